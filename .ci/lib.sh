@@ -1,0 +1,32 @@
+# What every step may rely on.
+
+export SHARED="${SHARED:-$PWD/../shared}"
+export CACHE="${VATFORGE_CI_CACHE:-$HOME/.cache/vatforge-ci}"
+export PATH="$CACHE/venv/bin:$PATH"
+export PYTHONDONTWRITEBYTECODE=1
+SCRATCH="$(mktemp -d)"
+export SCRATCH
+trap 'rm -rf "$SCRATCH"' EXIT
+
+apt_install() {
+  local package missing=()
+  for package in "$@"; do
+    [[ "$(dpkg-query -W -f='${Status}' "$package" 2>/dev/null)" == *"ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
+}
+
+pip_install() {
+  [[ -x "$CACHE/venv/bin/pip" ]] || python3 -m venv "$CACHE/venv"
+  "$CACHE/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+if [[ -z "${VATFORGE:-}" ]]; then
+  cargo build --release --locked -p vatforge-cli
+  VATFORGE="$PWD/target/release/vatforge"
+fi
+export VATFORGE
