@@ -1,0 +1,17 @@
+//! The glTF container and its accessors, read with checks and written.
+//!
+//! [`Document`] opens a .gltf or .glb and reads its accessors; [`GlbBuilder`] writes a .glb; [`Appearance`] carries
+//! materials and images from one to the other untouched. This crate is internal. The stable API is the `vatforge` crate.
+
+mod accessor;
+mod appearance;
+mod builder;
+mod container;
+mod document;
+pub mod json;
+mod mesh;
+
+pub use appearance::{Appearance, Image};
+pub use builder::{Component, GlbBuilder, Target};
+pub use document::{Document, SideFile};
+pub use mesh::Vertices;
