@@ -1,0 +1,22 @@
+//! Source readers, one validated [`Scene`], and posing. Nothing here knows about VATs.
+//!
+//! A reader fills a [`SceneData`]; [`Scene::new`] checks it once, so that later code can index without looking.
+//! This crate is internal. The stable API is the `vatforge` crate.
+
+mod animation;
+mod data;
+mod geometry;
+mod gltf;
+pub mod limits;
+mod pose;
+mod ragged;
+mod read;
+mod validate;
+
+pub use animation::{Animation, Channel, Interpolation, Property, Track};
+pub use data::{Node, Note, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
+pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
+pub use pose::Pose;
+pub use ragged::Ragged;
+pub use read::{read, read_bytes};
+pub use validate::Scene;
