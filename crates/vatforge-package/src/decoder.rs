@@ -1,0 +1,135 @@
+//! The reference decoder: plays a package as a vertex shader does.
+
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use vatforge_input::{Context, Error, Folder, MAX_FILE_BYTES, Result, read_file};
+
+use crate::manifest::{Clip, Texture};
+use crate::texture::TextureReader;
+use crate::{Manifest, Primitive, StaticMesh, octahedral};
+
+const MAX_MANIFEST_BYTES: u64 = 256 << 20;
+
+/// A package on disk. Its mesh and textures are read when they are asked for.
+#[derive(Debug, Clone)]
+pub struct Package {
+    pub manifest: Manifest,
+    /// Of the manifest.
+    pub path: PathBuf,
+}
+
+/// One frame's values for every texel of its block, by point. A list is empty when it was not baked.
+#[derive(Debug, Clone, Default)]
+pub struct Frame {
+    /// To be added to the mesh's positions.
+    pub offsets: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+}
+
+impl Package {
+    pub fn open(path: &Path) -> Result<Self> {
+        let manifest = Manifest::parse(&read_file(path, MAX_MANIFEST_BYTES)?).in_file(path)?;
+        Ok(Self { manifest, path: path.to_owned() })
+    }
+
+    /// The path of a file that the manifest names.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.with_file_name(name)
+    }
+
+    pub fn read_mesh(&self, name: &str) -> Result<StaticMesh> {
+        let path = self.file(name);
+        StaticMesh::from_glb(&read_file(&path, MAX_FILE_BYTES)?, &Folder::beside(&path)).in_file(&path)
+    }
+
+    /// The point that each vertex of a primitive fetches.
+    pub fn points_of(&self, primitive: &Primitive) -> Result<Vec<u32>> {
+        let set = self.manifest.mesh.index_uv;
+        let fault =
+            |cause: String| Error::new(cause, "bake the package again").in_file(&self.file(&self.manifest.mesh.file));
+        let uvs = primitive
+            .vertices
+            .uv_sets
+            .get(set)
+            .ok_or_else(|| fault(format!("the index UV, TEXCOORD_{set}, is missing")))?;
+        let point = |uv: &[f32; 2]| {
+            self.manifest.layout.point_at(*uv).ok_or_else(|| fault(format!("index UV {uv:?} is outside 0 to 1")))
+        };
+        uvs.iter().map(point).collect()
+    }
+
+    /// Moves a mesh of this package to a time in a clip.
+    pub fn pose(&self, mesh: &mut StaticMesh, clip: &Clip, time: f64) -> Result<()> {
+        let blend = clip.frames_at(time);
+        let mut decoder = FrameDecoder::new(self)?;
+        let (from, to) = (decoder.frame(clip, blend.from)?, decoder.frame(clip, blend.to)?);
+        for primitive in &mut mesh.primitives {
+            let points = self.points_of(primitive)?;
+            let vertices = &mut primitive.vertices;
+            for (vertex, point) in points.into_iter().enumerate() {
+                let mix =
+                    |from: &[Vec3], to: &[Vec3]| Some(from.get(point as usize)?.lerp(to[point as usize], blend.share));
+                let direction = |from: &[Vec3], to: &[Vec3]| mix(from, to)?.try_normalize();
+                let offset = mix(&from.offsets, &to.offsets).unwrap_or_default();
+                vertices.positions[vertex] = (Vec3::from(vertices.positions[vertex]) + offset).into();
+                if let Some((normal, baked)) =
+                    vertices.normals.get_mut(vertex).zip(direction(&from.normals, &to.normals))
+                {
+                    *normal = baked.into();
+                }
+                if let Some((tangent, baked)) =
+                    vertices.tangents.get_mut(vertex).zip(direction(&from.tangents, &to.tangents))
+                {
+                    *tangent = baked.extend(tangent[3]).into();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Decodes whole frames. It is quickest when they are asked for in order.
+pub struct FrameDecoder {
+    position: TextureReader,
+    normal: Option<TextureReader>,
+    tangent: Option<TextureReader>,
+    packed_normals: bool,
+}
+
+impl FrameDecoder {
+    pub fn new(package: &Package) -> Result<Self> {
+        let manifest = &package.manifest;
+        let open = |texture: &Texture, channels| {
+            let paths: Vec<_> = texture.files.iter().map(|name| package.file(name)).collect();
+            TextureReader::open(&paths, texture.format, channels, manifest.layout)
+        };
+        let packed_normals = manifest.has_packed_normals();
+        Ok(Self {
+            position: open(&manifest.position, 3 + usize::from(packed_normals))?,
+            normal: manifest.normal_texture().map(|texture| open(texture, 3)).transpose()?,
+            tangent: manifest.tangent.as_ref().map(|texture| open(texture, 3)).transpose()?,
+            packed_normals,
+        })
+    }
+
+    /// `frame` counts from the start of the texture, and belongs to `clip`.
+    pub fn frame(&mut self, clip: &Clip, frame: u32) -> Result<Frame> {
+        let directions = |reader: &mut Option<TextureReader>| match reader {
+            Some(reader) => Ok(vectors(reader.frame(frame)?).map(|t| (2.0 * t - 1.0).normalize_or_zero()).collect()),
+            None => Ok(Vec::new()),
+        };
+        let (mut normals, tangents) = (directions(&mut self.normal)?, directions(&mut self.tangent)?);
+        let texels = self.position.frame(frame)?;
+        if self.packed_normals {
+            normals = texels[3].iter().map(|alpha| octahedral::decode((alpha * 65535.0).round() as u16)).collect();
+        }
+        let (low, extent) = (Vec3::from(clip.range.min), Vec3::from(clip.range.extent()));
+        Ok(Frame { offsets: vectors(texels).map(|t| low + t * extent).collect(), normals, tangents })
+    }
+}
+
+fn vectors(channels: &[Vec<f32>]) -> impl Iterator<Item = Vec3> {
+    channels[0].iter().zip(&channels[1]).zip(&channels[2]).map(|((&x, &y), &z)| Vec3::new(x, y, z))
+}

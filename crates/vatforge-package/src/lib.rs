@@ -1,0 +1,21 @@
+//! The package on disk: manifest, layout, static mesh, texture codecs and the reference decoder.
+//!
+//! Nothing here knows about sources. `docs/format.md` defines the format.
+//! This crate is internal. The stable API is the `vatforge` crate.
+
+mod decoder;
+pub mod half_uv;
+mod layout;
+pub mod manifest;
+mod mesh;
+pub mod octahedral;
+mod playback;
+mod staging;
+pub mod texture;
+
+pub use decoder::{Frame, FrameDecoder, Package};
+pub use layout::{Layout, LayoutLimits, MAX_SIDE};
+pub use manifest::Manifest;
+pub use mesh::{Primitive, StaticMesh};
+pub use playback::FrameBlend;
+pub use staging::{StagedFile, Staging, WriteError, check_file_name};

@@ -1,0 +1,175 @@
+//! `NAME.vat.json`. The field names are the file's, and `docs/format.md` gives their meaning.
+
+mod read;
+mod write;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use self::write::to_readable_json;
+use crate::Layout;
+use crate::texture::Format;
+
+pub const FORMAT: &str = "vatforge";
+pub const VERSION: u32 = 1;
+pub const SUFFIX: &str = ".vat.json";
+pub const PACKED_NORMALS: &str = "packed-normals";
+
+/// Every entry of `requires` that this version can play.
+const FEATURES: &[&str] = &[PACKED_NORMALS];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    pub format: String,
+    pub version: u32,
+    #[serde(default)]
+    pub requires: Vec<String>,
+    pub mode: Mode,
+    pub fps: f64,
+    pub frame_count: u32,
+    pub mesh: Mesh,
+    pub layout: Layout,
+    pub bounds: Box3,
+    pub position: Texture,
+    pub normal: Option<Normals>,
+    pub tangent: Option<Texture>,
+    pub clips: Vec<Clip>,
+    #[serde(default)]
+    pub sources: Vec<Source>,
+    #[serde(default)]
+    pub hashes: BTreeMap<String, String>,
+    #[serde(default)]
+    pub settings: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Soft,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Mesh {
+    pub file: String,
+    pub index_uv: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Texture {
+    pub files: Vec<String>,
+    pub format: Format,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "format", rename_all = "kebab-case")]
+pub enum Normals {
+    PositionAlpha,
+    #[serde(untagged)]
+    Texture(Texture),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Clip {
+    pub name: String,
+    pub first_frame: u32,
+    pub frame_count: u32,
+    pub duration: f64,
+    #[serde(rename = "loop")]
+    pub looping: bool,
+    pub interpolate: bool,
+    pub range: Box3,
+    pub bounds: Box3,
+    #[serde(default)]
+    pub source: ClipSource,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClipSource {
+    pub file: usize,
+    /// None for the rest pose.
+    pub animation: Option<usize>,
+    pub start: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Source {
+    pub name: String,
+    pub hash: String,
+    /// Hashes by path, relative to the source.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub side_files: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Box3 {
+    pub min: [f32; 3],
+    pub max: [f32; 3],
+}
+
+impl Box3 {
+    /// Changes nothing in a union.
+    pub const EMPTY: Self = Self { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
+    pub const UNIT: Self = Self { min: [0.0; 3], max: [1.0; 3] };
+
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: std::array::from_fn(|axis| self.min[axis].min(other.min[axis])),
+            max: std::array::from_fn(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    /// Rounds outwards, so that the margin is never lost to float32.
+    #[must_use]
+    pub fn grown(self, margin: f32) -> Self {
+        Self {
+            min: self.min.map(|low| (low - margin).next_down()),
+            max: self.max.map(|high| (high + margin).next_up()),
+        }
+    }
+
+    pub fn extent(&self) -> [f32; 3] {
+        std::array::from_fn(|axis| self.max[axis] - self.min[axis])
+    }
+
+    pub fn diagonal(&self) -> f64 {
+        glam::Vec3::from(self.extent()).as_dvec3().length()
+    }
+}
+
+impl Manifest {
+    pub fn has_packed_normals(&self) -> bool {
+        self.normal == Some(Normals::PositionAlpha)
+    }
+
+    pub fn normal_texture(&self) -> Option<&Texture> {
+        match &self.normal {
+            Some(Normals::Texture(texture)) => Some(texture),
+            _ => None,
+        }
+    }
+
+    /// Each VAT texture with its layout.
+    pub fn textures(&self) -> impl Iterator<Item = (&Texture, &Layout)> {
+        [Some(&self.position), self.normal_texture(), self.tangent.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|texture| (texture, &self.layout))
+    }
+
+    /// The mesh and texture files.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        [&self.mesh.file].into_iter().chain(self.textures().flat_map(|(texture, _)| &texture.files))
+    }
+
+    /// What the VAT textures take on a GPU.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.textures().map(|(texture, layout)| texture.format.gpu_bytes_per_texel() * layout.texels()).sum()
+    }
+}
