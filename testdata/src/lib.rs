@@ -1,0 +1,3 @@
+//! The models that vatforge's tests and examples use, made from code.
+
+pub mod scout;
