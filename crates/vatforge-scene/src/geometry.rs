@@ -17,6 +17,9 @@ pub struct Geometry {
     /// Each target's non-zero deltas, in vertex order.
     pub morphs: Ragged<MorphDelta>,
     pub cache: Option<CacheBinding>,
+    /// The authoring tool's number for each vertex's point, which is the order of a point cache. Empty when the format
+    /// does not keep it.
+    pub source_points: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -20,7 +20,7 @@ pub(super) fn read(document: &Document, primitive: &Primitive) -> Result<Option<
         morphs.push(read_morph(document, primitive, target).at(format_args!("targets[{index}]"))?);
     }
     let (vertices, influences) = (document.vertices(primitive)?, read_influences(document, primitive)?);
-    Ok(Some(Geometry { vertices, triangles, influences, morphs, cache: None }))
+    Ok(Some(Geometry { vertices, triangles, influences, morphs, ..Geometry::default() }))
 }
 
 fn read_influences(document: &Document, primitive: &Primitive) -> Result<Influences> {
