@@ -1,0 +1,378 @@
+// The vatforge decoder for GLSL ES 3.00 and later. It is also valid Godot 4 shading language.
+// Paste it after your #version, `precision highp float; precision highp int;` and the defines.
+// Everything is in the mesh's own glTF space: metres, Y up, right-handed.
+//
+// Defines, from the manifest                      Textures (highp, not sRGB, no mipmaps)
+//   always                                          vatClips, vatPositions = position.files[0]
+//   VAT_SPLIT           position is png8x2          vatPositionsLow = position.files[1]
+//   VAT_NORMALS         normal has files            vatNormals
+//   VAT_PACKED_NORMALS  normal is position-alpha
+//   VAT_TANGENTS        tangent has files           vatTangents
+//   VAT_COLORS          color has files             vatColors
+//   VAT_BONES           mode is bone                vatInfluences = bones.influenceTexture
+//   VAT_SOCKETS         to call vatSocket           vatSockets = socketTexture
+//   VAT_FLIP_ROWS       your loader puts every texture's last row (the clip table's too) at y = 0
+//
+// Uniforms, all vec4. A layout is (columns, rowsPerFrame, framesPerRow, 0).
+//   vatLayout         layout
+//   vatBoneLayout     bones.layout
+//   vatBones          (bones.texelsPerJoint, bones.influences, bones.maxStretch, frameCount)
+//   vatPivotMin       (bones.pivotRange.min, 0)
+//   vatPivotSize      (bones.pivotRange.max - bones.pivotRange.min, 0)
+//   vatSocketLayout   socketTexture.layout
+//
+// vatClips is RGBA32F, 3 texels wide, with one row for each clip:
+//   (firstFrame, frameCount, duration, 1)  (range.min, loop)  (range.max - range.min, interpolate)
+//
+// An instance is a vec3 `state`: (clip index, position in seconds, speed). Its clip time is
+// position + speed * clock. Count `clock` from an epoch, and move the epoch up every few minutes:
+// add speed * step to each position (wrapping loops), and take the step off each fade's start.
+//
+// Entry points. Other names that start with vat or Vat are private.
+//   vatPlay(state, clock)                          -> VatPlayback
+//   vatCrossFade(state, previous, fade, clock)     -> VatPlayback; fade is (start, seconds), and
+//                                                     zero seconds means no fade
+//   vatVertex(playback, indexUv, position, normal, tangent) -> VatVertex, in local space
+//   vatSocket(playback, socket)                    -> mat4 from the socket's space to local space
+//   vatAttach(playback, socket, position, normal, tangent) -> VatVertex of a prop in that socket
+//   vatTransformNormal(model, normal)              -> the normal under any mat3, mirrors included
+//   vatTangentFrame(normal, tangent, handedness)   -> mat3 for a normal map, from baked tangents
+//   vatDerivativeFrame(normal, dFdx(position), dFdy(position), dFdx(uv), dFdy(uv)) -> without them
+// For motion vectors, decode again with the last frame's clock.
+
+uniform highp sampler2D vatClips;
+uniform highp sampler2D vatPositions;
+uniform vec4 vatLayout;
+#ifdef VAT_SPLIT
+uniform highp sampler2D vatPositionsLow;
+#endif
+#ifdef VAT_NORMALS
+uniform highp sampler2D vatNormals;
+#endif
+#ifdef VAT_TANGENTS
+uniform highp sampler2D vatTangents;
+#endif
+#ifdef VAT_COLORS
+uniform highp sampler2D vatColors;
+#endif
+#ifdef VAT_BONES
+uniform highp sampler2D vatInfluences;
+uniform vec4 vatBoneLayout;
+uniform vec4 vatBones;
+uniform vec4 vatPivotMin;
+uniform vec4 vatPivotSize;
+#endif
+#ifdef VAT_SOCKETS
+uniform highp sampler2D vatSockets;
+uniform vec4 vatSocketLayout;
+#endif
+
+// The two stored frames around one moment of one clip.
+struct VatFrames {
+    int first;
+    int second;
+    float blend;
+    vec3 rangeMin;
+    vec3 rangeSize;
+};
+
+struct VatPlayback {
+    VatFrames current;
+    VatFrames previous;
+    float weight; // Of `current`.
+};
+
+struct VatVertex {
+    vec3 position;
+    vec3 normal;
+    vec3 tangent;
+    vec4 color; // White unless VAT_COLORS.
+};
+
+// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+struct VatTransform {
+    vec3 translation;
+    vec4 rotation;
+    vec3 scale;
+    vec3 shear;
+};
+
+vec3 vatUnit(vec3 v, vec3 fallback) {
+    float squared = dot(v, v);
+    return squared > 1e-30 ? v * inversesqrt(squared) : fallback;
+}
+
+vec4 vatFetch(highp sampler2D image, ivec2 texel) {
+#ifdef VAT_FLIP_ROWS
+    return texelFetch(image, ivec2(texel.x, textureSize(image, 0).y - 1 - texel.y), 0);
+#else
+    return texelFetch(image, texel, 0);
+#endif
+}
+
+// Where a cell of a frame's block is in the image.
+ivec2 vatTexel(vec4 grid, ivec2 cell, int frame) {
+    int perRow = int(grid.z);
+    return cell + ivec2(frame % perRow, frame / perRow) * ivec2(grid.xy);
+}
+
+ivec2 vatPointTexel(vec4 grid, int index, int frame) {
+    int columns = int(grid.x);
+    return vatTexel(grid, ivec2(index % columns, index / columns), frame);
+}
+
+vec4 vatPositionTexel(ivec2 texel) {
+#ifdef VAT_SPLIT
+    vec4 high = round(vatFetch(vatPositions, texel) * 255.0);
+    vec4 low = round(vatFetch(vatPositionsLow, texel) * 255.0);
+    return (high * 256.0 + low) / 65535.0;
+#else
+    return vatFetch(vatPositions, texel);
+#endif
+}
+
+VatFrames vatFrames(vec3 state, float clock) {
+    int row = clamp(int(state.x + 0.5), 0, textureSize(vatClips, 0).y - 1);
+    vec4 timing = vatFetch(vatClips, ivec2(0, row));
+    vec4 minAndLoop = vatFetch(vatClips, ivec2(1, row));
+    vec4 sizeAndInterpolate = vatFetch(vatClips, ivec2(2, row));
+    float duration = timing.z;
+    float last = timing.y - 1.0;
+    float frame = 0.0;
+    if (duration > 0.0) {
+        float time = state.y + state.z * clock;
+        if (minAndLoop.w > 0.5 && (time < 0.0 || time > duration)) {
+            time -= duration * floor(time / duration);
+        }
+        frame = clamp(time / duration, 0.0, 1.0) * last;
+    }
+    // The margin keeps a time that lands a rounding error short of a frame on that frame.
+    float whole = min(floor(frame + 0.001), last);
+    return VatFrames(
+        int(timing.x + whole),
+        int(timing.x + min(whole + 1.0, last)),
+        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        minAndLoop.xyz,
+        sizeAndInterpolate.xyz);
+}
+
+VatPlayback vatPlay(vec3 state, float clock) {
+    VatFrames frames = vatFrames(state, clock);
+    return VatPlayback(frames, frames, 1.0);
+}
+
+VatPlayback vatCrossFade(vec3 state, vec3 previous, vec2 fade, float clock) {
+    VatPlayback playback = vatPlay(state, clock);
+    if (fade.y > 0.0 && clock < fade.x + fade.y) {
+        playback.previous = vatFrames(previous, clock);
+        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
+    }
+    return playback;
+}
+
+vec3 vatRotate(vec4 q, vec3 v) {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
+    vec4 shortArc = dot(a.rotation, b.rotation) < 0.0 ? -b.rotation : b.rotation;
+    return VatTransform(
+        mix(a.translation, b.translation, amount),
+        normalize(mix(a.rotation, shortArc, amount)),
+        mix(a.scale, b.scale, amount),
+        mix(a.shear, b.shear, amount));
+}
+
+// The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
+vec3 vatCofactorTimes(mat3 m, vec3 v) {
+    vec3 result = v.x * cross(m[1], m[2]) + v.y * cross(m[2], m[0]) + v.z * cross(m[0], m[1]);
+    return determinant(m) < 0.0 ? -result : result;
+}
+
+#ifdef VAT_BONES
+
+vec4 vatJointTexel(int joint, int part, int frame) {
+    return vatPositionTexel(vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + part, frame));
+}
+
+VatTransform vatJointAt(VatFrames frames, int joint, int frame) {
+    vec4 placement = vatJointTexel(joint, 0, frame);
+    vec4 rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
+    vec3 scale = vec3(placement.w * 2.0 - 1.0);
+    vec3 shear = vec3(0.0);
+    if (vatBones.x > 3.0) {
+        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
+        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
+    }
+    vec3 translation = frames.rangeMin + placement.xyz * frames.rangeSize;
+    return VatTransform(translation, rotation, scale * vatBones.z, shear * vatBones.z);
+}
+
+VatTransform vatJointIn(VatFrames frames, int joint) {
+    return vatMixTransforms(
+        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
+}
+
+VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
+    VatTransform pose = vatJointIn(playback.current, joint);
+    if (playback.weight < 1.0) {
+        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
+    }
+    vec3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
+    mat3 stretch = mat3(
+        vec3(pose.scale.x, pose.shear.x, pose.shear.z),
+        vec3(pose.shear.x, pose.scale.y, pose.shear.y),
+        vec3(pose.shear.z, pose.shear.y, pose.scale.z));
+    vec3 normal = rest.normal * pose.scale.x;
+    if (vatBones.x > 3.0) {
+        float volume = max(abs(determinant(stretch)), 1e-12);
+        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+    }
+    return VatVertex(
+        pose.translation + vatRotate(pose.rotation, stretch * (rest.position - pivot)),
+        vatRotate(pose.rotation, normal),
+        vatRotate(pose.rotation, stretch * rest.tangent),
+        rest.color);
+}
+
+VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
+    VatVertex sum = VatVertex(vec3(0.0), vec3(0.0), vec3(0.0), rest.color);
+    for (int slot = 0; slot < int(vatBones.y); slot++) {
+        vec4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
+        float weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
+        if (weight == 0.0) {
+            break; // Influences are stored strongest first.
+        }
+        VatVertex moved = vatSkin(playback, int(bytes.x * 256.0 + bytes.y), rest);
+        sum.position += weight * moved.position;
+        sum.normal += weight * moved.normal;
+        sum.tangent += weight * moved.tangent;
+    }
+    sum.normal = vatUnit(sum.normal, rest.normal);
+    sum.tangent = vatUnit(sum.tangent, rest.tangent);
+    return sum;
+}
+
+#else
+
+vec3 vatUnpackNormal(float alpha) {
+    float code = round(alpha * 65535.0);
+    float high = floor(code / 256.0);
+    vec2 e = vec2(high, code - high * 256.0) / 127.0 - 1.0;
+    float z = 1.0 - abs(e.x) - abs(e.y);
+    float fold = max(-z, 0.0);
+    return normalize(vec3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
+}
+
+VatVertex vatPointAt(VatFrames frames, ivec2 cell, int frame, VatVertex rest) {
+    ivec2 texel = vatTexel(vatLayout, cell, frame);
+    vec4 stored = vatPositionTexel(texel);
+    VatVertex moved = rest;
+    moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
+#ifdef VAT_NORMALS
+    moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+#endif
+#ifdef VAT_PACKED_NORMALS
+    moved.normal = vatUnpackNormal(stored.w);
+#endif
+#ifdef VAT_TANGENTS
+    moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+#endif
+#ifdef VAT_COLORS
+    moved.color = vatFetch(vatColors, texel);
+#endif
+    return moved;
+}
+
+VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
+    return VatVertex(
+        mix(a.position, b.position, amount),
+        vatUnit(mix(a.normal, b.normal, amount), a.normal),
+        vatUnit(mix(a.tangent, b.tangent, amount), a.tangent),
+        mix(a.color, b.color, amount));
+}
+
+VatVertex vatPointIn(VatFrames frames, ivec2 cell, VatVertex rest) {
+    return vatMixVertices(
+        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+}
+
+VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
+    VatVertex moved = vatPointIn(playback.current, cell, rest);
+    if (playback.weight < 1.0) {
+        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
+}
+
+#endif
+
+// `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
+VatVertex vatVertex(VatPlayback playback, vec2 indexUv, vec3 position, vec3 normal, vec3 tangent) {
+    ivec2 cell = ivec2(floor(indexUv * vatLayout.xy));
+    return vatDeform(playback, cell, VatVertex(position, normal, tangent, vec4(1.0)));
+}
+
+#ifdef VAT_SOCKETS
+
+vec4 vatSocketTexel(int socket, int part, int frame) {
+    return vatFetch(vatSockets, vatPointTexel(vatSocketLayout, socket * 4 + part, frame));
+}
+
+VatTransform vatSocketAt(int socket, int frame) {
+    return VatTransform(
+        vatSocketTexel(socket, 0, frame).xyz,
+        vatSocketTexel(socket, 1, frame),
+        vatSocketTexel(socket, 2, frame).xyz,
+        vec3(0.0));
+}
+
+VatTransform vatSocketIn(VatFrames frames, int socket) {
+    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+}
+
+mat4 vatSocket(VatPlayback playback, int socket) {
+    VatTransform pose = vatSocketIn(playback.current, socket);
+    if (playback.weight < 1.0) {
+        pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
+    }
+    vec3 anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
+    return mat4(
+        vec4(vatRotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)), 0.0),
+        vec4(vatRotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)), 0.0),
+        vec4(vatRotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)), 0.0),
+        vec4(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0));
+}
+
+VatVertex vatAttach(VatPlayback playback, int socket, vec3 position, vec3 normal, vec3 tangent) {
+    mat4 placement = vatSocket(playback, socket);
+    return VatVertex(
+        (placement * vec4(position, 1.0)).xyz,
+        vatUnit(vatCofactorTimes(mat3(placement), normal), normal),
+        vatUnit(mat3(placement) * tangent, tangent),
+        vec4(1.0));
+}
+
+#endif
+
+// Tangents need no such function: they are `model * tangent`.
+vec3 vatTransformNormal(mat3 model, vec3 normal) {
+    return vatUnit(vatCofactorTimes(model, normal), normal);
+}
+
+// Multiply a glTF normal map's (2 * texel - 1) by the result. `handedness` is the mesh's TANGENT.w,
+// negated if the instance is mirrored.
+mat3 vatTangentFrame(vec3 normal, vec3 tangent, float handedness) {
+    vec3 n = normalize(normal);
+    vec3 t = vatUnit(tangent - n * dot(n, tangent), vec3(0.0));
+    return mat3(t, cross(n, t) * handedness, n);
+}
+
+// The position is the animated one, in the normal's space; the UV is the normal map's, with glTF's V.
+// Mirrored UVs, mirrored instances and the direction of the screen's Y need no correction.
+mat3 vatDerivativeFrame(vec3 normal, vec3 positionDx, vec3 positionDy, vec2 uvDx, vec2 uvDy) {
+    float winding = sign(uvDx.x * uvDy.y - uvDx.y * uvDy.x);
+    vec3 right = (positionDx * uvDy.y - positionDy * uvDx.y) * winding;
+    vec3 up = (positionDx * uvDy.x - positionDy * uvDx.x) * winding;
+    return vatTangentFrame(normal, right, dot(cross(normal, right), up) < 0.0 ? -1.0 : 1.0);
+}

@@ -1,0 +1,370 @@
+// The vatforge decoder for HLSL, shader model 4 and later. It is the twin of vat.glsl, whose header
+// describes the defines, textures, uniforms and entry points. Matrices are used as mul(matrix, vector).
+//
+// Two more defines say where the textures and uniforms live:
+//   VAT_NO_DECLARATIONS   the host has declared them, as Unity's Shader Graph does
+//   VAT_AS_STRUCT         they and the functions are members of a struct VatDecoder, so that this file
+//                         can stand inside a function, as in Unreal's Custom node
+// There is no include guard, because Unreal pastes the file into more than one function.
+
+// The two stored frames around one moment of one clip.
+struct VatFrames {
+    int first;
+    int second;
+    float blend;
+    float3 rangeMin;
+    float3 rangeSize;
+};
+
+struct VatPlayback {
+    VatFrames current;
+    VatFrames previous;
+    float weight; // Of `current`.
+};
+
+struct VatVertex {
+    float3 position;
+    float3 normal;
+    float3 tangent;
+    float4 color; // White unless VAT_COLORS.
+};
+
+// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+struct VatTransform {
+    float3 translation;
+    float4 rotation;
+    float3 scale;
+    float3 shear;
+};
+
+#ifdef VAT_AS_STRUCT
+struct VatDecoder {
+#endif
+
+#ifndef VAT_NO_DECLARATIONS
+Texture2D<float4> vatClips;
+Texture2D<float4> vatPositions;
+float4 vatLayout;
+#ifdef VAT_SPLIT
+Texture2D<float4> vatPositionsLow;
+#endif
+#ifdef VAT_NORMALS
+Texture2D<float4> vatNormals;
+#endif
+#ifdef VAT_TANGENTS
+Texture2D<float4> vatTangents;
+#endif
+#ifdef VAT_COLORS
+Texture2D<float4> vatColors;
+#endif
+#ifdef VAT_BONES
+Texture2D<float4> vatInfluences;
+float4 vatBoneLayout;
+float4 vatBones;
+float4 vatPivotMin;
+float4 vatPivotSize;
+#endif
+#ifdef VAT_SOCKETS
+Texture2D<float4> vatSockets;
+float4 vatSocketLayout;
+#endif
+#endif
+
+float3 vatUnit(float3 v, float3 fallback) {
+    float squared = dot(v, v);
+    return squared > 1e-30 ? v * rsqrt(squared) : fallback;
+}
+
+int vatHeight(Texture2D<float4> image) {
+    uint width, height;
+    image.GetDimensions(width, height);
+    return int(height);
+}
+
+float4 vatFetch(Texture2D<float4> image, int2 texel) {
+#ifdef VAT_FLIP_ROWS
+    return image.Load(int3(texel.x, vatHeight(image) - 1 - texel.y, 0));
+#else
+    return image.Load(int3(texel, 0));
+#endif
+}
+
+// Where a cell of a frame's block is in the image.
+int2 vatTexel(float4 grid, int2 cell, int frame) {
+    uint perRow = uint(grid.z);
+    return cell + int2(uint(frame) % perRow, uint(frame) / perRow) * int2(grid.xy);
+}
+
+int2 vatPointTexel(float4 grid, int index, int frame) {
+    uint columns = uint(grid.x);
+    return vatTexel(grid, int2(uint(index) % columns, uint(index) / columns), frame);
+}
+
+float4 vatPositionTexel(int2 texel) {
+#ifdef VAT_SPLIT
+    float4 high = round(vatFetch(vatPositions, texel) * 255.0);
+    float4 low = round(vatFetch(vatPositionsLow, texel) * 255.0);
+    return (high * 256.0 + low) / 65535.0;
+#else
+    return vatFetch(vatPositions, texel);
+#endif
+}
+
+VatFrames vatFrames(float3 state, float clock) {
+    int row = clamp(int(state.x + 0.5), 0, vatHeight(vatClips) - 1);
+    float4 timing = vatFetch(vatClips, int2(0, row));
+    float4 minAndLoop = vatFetch(vatClips, int2(1, row));
+    float4 sizeAndInterpolate = vatFetch(vatClips, int2(2, row));
+    float duration = timing.z;
+    float last = timing.y - 1.0;
+    float frame = 0.0;
+    if (duration > 0.0) {
+        float time = state.y + state.z * clock;
+        if (minAndLoop.w > 0.5 && (time < 0.0 || time > duration)) {
+            time -= duration * floor(time / duration);
+        }
+        frame = clamp(time / duration, 0.0, 1.0) * last;
+    }
+    // The margin keeps a time that lands a rounding error short of a frame on that frame.
+    float whole = min(floor(frame + 0.001), last);
+    VatFrames result = {
+        int(timing.x + whole),
+        int(timing.x + min(whole + 1.0, last)),
+        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        minAndLoop.xyz,
+        sizeAndInterpolate.xyz};
+    return result;
+}
+
+VatPlayback vatPlay(float3 state, float clock) {
+    VatFrames frames = vatFrames(state, clock);
+    VatPlayback result = {frames, frames, 1.0};
+    return result;
+}
+
+VatPlayback vatCrossFade(float3 state, float3 previous, float2 fade, float clock) {
+    VatPlayback playback = vatPlay(state, clock);
+    if (fade.y > 0.0 && clock < fade.x + fade.y) {
+        playback.previous = vatFrames(previous, clock);
+        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
+    }
+    return playback;
+}
+
+float3 vatRotate(float4 q, float3 v) {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
+    float4 shortArc = dot(a.rotation, b.rotation) < 0.0 ? -b.rotation : b.rotation;
+    VatTransform result = {
+        lerp(a.translation, b.translation, amount),
+        normalize(lerp(a.rotation, shortArc, amount)),
+        lerp(a.scale, b.scale, amount),
+        lerp(a.shear, b.shear, amount)};
+    return result;
+}
+
+// The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
+float3 vatCofactorTimes(float3x3 m, float3 v) {
+    float3 result = float3(dot(cross(m[1], m[2]), v), dot(cross(m[2], m[0]), v), dot(cross(m[0], m[1]), v));
+    return determinant(m) < 0.0 ? -result : result;
+}
+
+#ifdef VAT_BONES
+
+float4 vatJointTexel(int joint, int part, int frame) {
+    return vatPositionTexel(vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + part, frame));
+}
+
+VatTransform vatJointAt(VatFrames frames, int joint, int frame) {
+    float4 placement = vatJointTexel(joint, 0, frame);
+    float4 rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
+    float3 scale = (float3)(placement.w * 2.0 - 1.0);
+    float3 shear = (float3)0.0;
+    if (vatBones.x > 3.0) {
+        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
+        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
+    }
+    float3 translation = frames.rangeMin + placement.xyz * frames.rangeSize;
+    VatTransform result = {translation, rotation, scale * vatBones.z, shear * vatBones.z};
+    return result;
+}
+
+VatTransform vatJointIn(VatFrames frames, int joint) {
+    return vatMixTransforms(
+        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
+}
+
+VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
+    VatTransform pose = vatJointIn(playback.current, joint);
+    if (playback.weight < 1.0) {
+        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
+    }
+    float3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
+    float3x3 stretch = float3x3(
+        float3(pose.scale.x, pose.shear.x, pose.shear.z),
+        float3(pose.shear.x, pose.scale.y, pose.shear.y),
+        float3(pose.shear.z, pose.shear.y, pose.scale.z));
+    float3 normal = rest.normal * pose.scale.x;
+    if (vatBones.x > 3.0) {
+        float volume = max(abs(determinant(stretch)), 1e-12);
+        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+    }
+    VatVertex result = {
+        pose.translation + vatRotate(pose.rotation, mul(stretch, rest.position - pivot)),
+        vatRotate(pose.rotation, normal),
+        vatRotate(pose.rotation, mul(stretch, rest.tangent)),
+        rest.color};
+    return result;
+}
+
+VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
+    VatVertex sum = {(float3)0.0, (float3)0.0, (float3)0.0, rest.color};
+    [loop] for (int slot = 0; slot < int(vatBones.y); slot++) {
+        float4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
+        float weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
+        if (weight == 0.0) {
+            break; // Influences are stored strongest first.
+        }
+        VatVertex moved = vatSkin(playback, int(bytes.x * 256.0 + bytes.y), rest);
+        sum.position += weight * moved.position;
+        sum.normal += weight * moved.normal;
+        sum.tangent += weight * moved.tangent;
+    }
+    sum.normal = vatUnit(sum.normal, rest.normal);
+    sum.tangent = vatUnit(sum.tangent, rest.tangent);
+    return sum;
+}
+
+#else
+
+float3 vatUnpackNormal(float alpha) {
+    float code = round(alpha * 65535.0);
+    float high = floor(code / 256.0);
+    float2 e = float2(high, code - high * 256.0) / 127.0 - 1.0;
+    float z = 1.0 - abs(e.x) - abs(e.y);
+    float fold = max(-z, 0.0);
+    return normalize(float3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
+}
+
+VatVertex vatPointAt(VatFrames frames, int2 cell, int frame, VatVertex rest) {
+    int2 texel = vatTexel(vatLayout, cell, frame);
+    float4 stored = vatPositionTexel(texel);
+    VatVertex moved = rest;
+    moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
+#ifdef VAT_NORMALS
+    moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+#endif
+#ifdef VAT_PACKED_NORMALS
+    moved.normal = vatUnpackNormal(stored.w);
+#endif
+#ifdef VAT_TANGENTS
+    moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+#endif
+#ifdef VAT_COLORS
+    moved.color = vatFetch(vatColors, texel);
+#endif
+    return moved;
+}
+
+VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
+    VatVertex result = {
+        lerp(a.position, b.position, amount),
+        vatUnit(lerp(a.normal, b.normal, amount), a.normal),
+        vatUnit(lerp(a.tangent, b.tangent, amount), a.tangent),
+        lerp(a.color, b.color, amount)};
+    return result;
+}
+
+VatVertex vatPointIn(VatFrames frames, int2 cell, VatVertex rest) {
+    return vatMixVertices(
+        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+}
+
+VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
+    VatVertex moved = vatPointIn(playback.current, cell, rest);
+    if (playback.weight < 1.0) {
+        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
+}
+
+#endif
+
+// `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
+VatVertex vatVertex(VatPlayback playback, float2 indexUv, float3 position, float3 normal, float3 tangent) {
+    int2 cell = int2(floor(indexUv * vatLayout.xy));
+    VatVertex rest = {position, normal, tangent, (float4)1.0};
+    return vatDeform(playback, cell, rest);
+}
+
+#ifdef VAT_SOCKETS
+
+float4 vatSocketTexel(int socket, int part, int frame) {
+    return vatFetch(vatSockets, vatPointTexel(vatSocketLayout, socket * 4 + part, frame));
+}
+
+VatTransform vatSocketAt(int socket, int frame) {
+    VatTransform result = {
+        vatSocketTexel(socket, 0, frame).xyz,
+        vatSocketTexel(socket, 1, frame),
+        vatSocketTexel(socket, 2, frame).xyz,
+        (float3)0.0};
+    return result;
+}
+
+VatTransform vatSocketIn(VatFrames frames, int socket) {
+    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+}
+
+float4x4 vatSocket(VatPlayback playback, int socket) {
+    VatTransform pose = vatSocketIn(playback.current, socket);
+    if (playback.weight < 1.0) {
+        pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
+    }
+    float3 anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
+    return transpose(float4x4(
+        float4(vatRotate(pose.rotation, float3(pose.scale.x, 0.0, 0.0)), 0.0),
+        float4(vatRotate(pose.rotation, float3(0.0, pose.scale.y, 0.0)), 0.0),
+        float4(vatRotate(pose.rotation, float3(0.0, 0.0, pose.scale.z)), 0.0),
+        float4(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0)));
+}
+
+VatVertex vatAttach(VatPlayback playback, int socket, float3 position, float3 normal, float3 tangent) {
+    float4x4 placement = vatSocket(playback, socket);
+    VatVertex result = {
+        mul(placement, float4(position, 1.0)).xyz,
+        vatUnit(vatCofactorTimes((float3x3)placement, normal), normal),
+        vatUnit(mul((float3x3)placement, tangent), tangent),
+        (float4)1.0};
+    return result;
+}
+
+#endif
+
+// Tangents need no such function: they are `mul(model, tangent)`.
+float3 vatTransformNormal(float3x3 model, float3 normal) {
+    return vatUnit(vatCofactorTimes(model, normal), normal);
+}
+
+// Use as mul(frame, 2 * texel - 1) on a glTF normal map. `handedness` is the mesh's TANGENT.w,
+// negated if the instance is mirrored.
+float3x3 vatTangentFrame(float3 normal, float3 tangent, float handedness) {
+    float3 n = normalize(normal);
+    float3 t = vatUnit(tangent - n * dot(n, tangent), (float3)0.0);
+    return transpose(float3x3(t, cross(n, t) * handedness, n));
+}
+
+// The position is the animated one, in the normal's space; the UV is the normal map's, with glTF's V.
+// Mirrored UVs, mirrored instances and the direction of the screen's Y need no correction.
+float3x3 vatDerivativeFrame(float3 normal, float3 positionDx, float3 positionDy, float2 uvDx, float2 uvDy) {
+    float winding = sign(uvDx.x * uvDy.y - uvDx.y * uvDy.x);
+    float3 right = (positionDx * uvDy.y - positionDy * uvDx.y) * winding;
+    float3 up = (positionDx * uvDy.x - positionDy * uvDx.x) * winding;
+    return vatTangentFrame(normal, right, dot(cross(normal, right), up) < 0.0 ? -1.0 : 1.0);
+}
+
+#ifdef VAT_AS_STRUCT
+};
+#endif

@@ -1,0 +1,329 @@
+// The vatforge decoder for WGSL. It is the twin of vat.glsl, whose header describes the textures,
+// uniforms and entry points. WGSL has no preprocessor, so the host declares, in the same module:
+//
+//   const VAT_SPLIT: bool = ...;    and VAT_NORMALS, VAT_PACKED_NORMALS, VAT_TANGENTS, VAT_COLORS,
+//                                   VAT_BONES and VAT_FLIP_ROWS
+//   var<uniform> vat: VatUniforms;
+//   var vatClips: texture_2d<f32>;  and vatPositions, vatPositionsLow, vatNormals, vatTangents,
+//                                   vatColors, vatInfluences and vatSockets
+//
+// Bind the textures as unfilterable. Where the package lacks one, bind any other in its place.
+
+struct VatUniforms {
+    vatLayout: vec4f,
+    vatBoneLayout: vec4f,
+    vatBones: vec4f,
+    vatPivotMin: vec4f,
+    vatPivotSize: vec4f,
+    vatSocketLayout: vec4f,
+}
+
+// The two stored frames around one moment of one clip.
+struct VatFrames {
+    first: i32,
+    second: i32,
+    blend: f32,
+    rangeMin: vec3f,
+    rangeSize: vec3f,
+}
+
+struct VatPlayback {
+    current: VatFrames,
+    previous: VatFrames,
+    weight: f32, // Of `current`.
+}
+
+struct VatVertex {
+    position: vec3f,
+    normal: vec3f,
+    tangent: vec3f,
+    color: vec4f, // White unless VAT_COLORS.
+}
+
+// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+struct VatTransform {
+    translation: vec3f,
+    rotation: vec4f,
+    scale: vec3f,
+    shear: vec3f,
+}
+
+fn vatUnit(v: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(v, v);
+    if squared > 1e-30 {
+        return v * inverseSqrt(squared);
+    }
+    return fallback;
+}
+
+fn vatHeight(image: texture_2d<f32>) -> i32 {
+    return i32(textureDimensions(image).y);
+}
+
+fn vatFetch(image: texture_2d<f32>, texel: vec2i) -> vec4f {
+    if VAT_FLIP_ROWS {
+        return textureLoad(image, vec2i(texel.x, vatHeight(image) - 1 - texel.y), 0);
+    }
+    return textureLoad(image, texel, 0);
+}
+
+// Where a cell of a frame's block is in the image.
+fn vatTexel(grid: vec4f, cell: vec2i, frame: i32) -> vec2i {
+    let perRow = i32(grid.z);
+    return cell + vec2i(frame % perRow, frame / perRow) * vec2i(grid.xy);
+}
+
+fn vatPointTexel(grid: vec4f, index: i32, frame: i32) -> vec2i {
+    let columns = i32(grid.x);
+    return vatTexel(grid, vec2i(index % columns, index / columns), frame);
+}
+
+fn vatPositionTexel(texel: vec2i) -> vec4f {
+    if VAT_SPLIT {
+        let high = round(vatFetch(vatPositions, texel) * 255.0);
+        let low = round(vatFetch(vatPositionsLow, texel) * 255.0);
+        return (high * 256.0 + low) / 65535.0;
+    }
+    return vatFetch(vatPositions, texel);
+}
+
+fn vatFrames(state: vec3f, clock: f32) -> VatFrames {
+    let row = clamp(i32(state.x + 0.5), 0, vatHeight(vatClips) - 1);
+    let timing = vatFetch(vatClips, vec2i(0, row));
+    let minAndLoop = vatFetch(vatClips, vec2i(1, row));
+    let sizeAndInterpolate = vatFetch(vatClips, vec2i(2, row));
+    let duration = timing.z;
+    let last = timing.y - 1.0;
+    var frame = 0.0;
+    if duration > 0.0 {
+        var time = state.y + state.z * clock;
+        if minAndLoop.w > 0.5 && (time < 0.0 || time > duration) {
+            time -= duration * floor(time / duration);
+        }
+        frame = clamp(time / duration, 0.0, 1.0) * last;
+    }
+    // The margin keeps a time that lands a rounding error short of a frame on that frame.
+    let whole = min(floor(frame + 0.001), last);
+    return VatFrames(
+        i32(timing.x + whole),
+        i32(timing.x + min(whole + 1.0, last)),
+        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        minAndLoop.xyz,
+        sizeAndInterpolate.xyz);
+}
+
+fn vatPlay(state: vec3f, clock: f32) -> VatPlayback {
+    let frames = vatFrames(state, clock);
+    return VatPlayback(frames, frames, 1.0);
+}
+
+fn vatCrossFade(state: vec3f, previous: vec3f, fade: vec2f, clock: f32) -> VatPlayback {
+    var playback = vatPlay(state, clock);
+    if fade.y > 0.0 && clock < fade.x + fade.y {
+        playback.previous = vatFrames(previous, clock);
+        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
+    }
+    return playback;
+}
+
+fn vatRotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+fn vatMixTransforms(a: VatTransform, b: VatTransform, amount: f32) -> VatTransform {
+    let shortArc = select(b.rotation, -b.rotation, dot(a.rotation, b.rotation) < 0.0);
+    return VatTransform(
+        mix(a.translation, b.translation, amount),
+        normalize(mix(a.rotation, shortArc, amount)),
+        mix(a.scale, b.scale, amount),
+        mix(a.shear, b.shear, amount));
+}
+
+// The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
+fn vatCofactorTimes(m: mat3x3f, v: vec3f) -> vec3f {
+    let result = v.x * cross(m[1], m[2]) + v.y * cross(m[2], m[0]) + v.z * cross(m[0], m[1]);
+    return select(result, -result, determinant(m) < 0.0);
+}
+
+fn vatJointTexel(joint: i32, part: i32, frame: i32) -> vec4f {
+    return vatPositionTexel(vatPointTexel(vat.vatBoneLayout, joint * i32(vat.vatBones.x) + part, frame));
+}
+
+fn vatJointAt(frames: VatFrames, joint: i32, frame: i32) -> VatTransform {
+    let placement = vatJointTexel(joint, 0, frame);
+    let rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
+    var scale = vec3f(placement.w * 2.0 - 1.0);
+    var shear = vec3f(0.0);
+    if vat.vatBones.x > 3.0 {
+        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
+        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
+    }
+    let translation = frames.rangeMin + placement.xyz * frames.rangeSize;
+    return VatTransform(translation, rotation, scale * vat.vatBones.z, shear * vat.vatBones.z);
+}
+
+fn vatJointIn(frames: VatFrames, joint: i32) -> VatTransform {
+    return vatMixTransforms(
+        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
+}
+
+fn vatSkin(playback: VatPlayback, joint: i32, rest: VatVertex) -> VatVertex {
+    var pose = vatJointIn(playback.current, joint);
+    if playback.weight < 1.0 {
+        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
+    }
+    let pivot = vat.vatPivotMin.xyz + vatJointTexel(joint, 0, i32(vat.vatBones.w)).xyz * vat.vatPivotSize.xyz;
+    let stretch = mat3x3f(
+        vec3f(pose.scale.x, pose.shear.x, pose.shear.z),
+        vec3f(pose.shear.x, pose.scale.y, pose.shear.y),
+        vec3f(pose.shear.z, pose.shear.y, pose.scale.z));
+    var normal = rest.normal * pose.scale.x;
+    if vat.vatBones.x > 3.0 {
+        let volume = max(abs(determinant(stretch)), 1e-12);
+        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+    }
+    return VatVertex(
+        pose.translation + vatRotate(pose.rotation, stretch * (rest.position - pivot)),
+        vatRotate(pose.rotation, normal),
+        vatRotate(pose.rotation, stretch * rest.tangent),
+        rest.color);
+}
+
+fn vatDeformByBones(playback: VatPlayback, cell: vec2i, rest: VatVertex) -> VatVertex {
+    var sum = VatVertex(vec3f(0.0), vec3f(0.0), vec3f(0.0), rest.color);
+    for (var slot = 0; slot < i32(vat.vatBones.y); slot++) {
+        let bytes = round(vatFetch(vatInfluences, vatTexel(vat.vatLayout, cell, slot)) * 255.0);
+        let weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
+        if weight == 0.0 {
+            break; // Influences are stored strongest first.
+        }
+        let moved = vatSkin(playback, i32(bytes.x * 256.0 + bytes.y), rest);
+        sum.position += weight * moved.position;
+        sum.normal += weight * moved.normal;
+        sum.tangent += weight * moved.tangent;
+    }
+    sum.normal = vatUnit(sum.normal, rest.normal);
+    sum.tangent = vatUnit(sum.tangent, rest.tangent);
+    return sum;
+}
+
+fn vatUnpackNormal(alpha: f32) -> vec3f {
+    let code = round(alpha * 65535.0);
+    let high = floor(code / 256.0);
+    let e = vec2f(high, code - high * 256.0) / 127.0 - 1.0;
+    let z = 1.0 - abs(e.x) - abs(e.y);
+    let fold = max(-z, 0.0);
+    return normalize(vec3f(select(e + fold, e - fold, e >= vec2f(0.0)), z));
+}
+
+fn vatPointAt(frames: VatFrames, cell: vec2i, frame: i32, rest: VatVertex) -> VatVertex {
+    let texel = vatTexel(vat.vatLayout, cell, frame);
+    let stored = vatPositionTexel(texel);
+    var moved = rest;
+    moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
+    if VAT_NORMALS {
+        moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+    }
+    if VAT_PACKED_NORMALS {
+        moved.normal = vatUnpackNormal(stored.w);
+    }
+    if VAT_TANGENTS {
+        moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+    }
+    if VAT_COLORS {
+        moved.color = vatFetch(vatColors, texel);
+    }
+    return moved;
+}
+
+fn vatMixVertices(a: VatVertex, b: VatVertex, amount: f32) -> VatVertex {
+    return VatVertex(
+        mix(a.position, b.position, amount),
+        vatUnit(mix(a.normal, b.normal, amount), a.normal),
+        vatUnit(mix(a.tangent, b.tangent, amount), a.tangent),
+        mix(a.color, b.color, amount));
+}
+
+fn vatPointIn(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+    return vatMixVertices(
+        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+}
+
+fn vatDeformByPoints(playback: VatPlayback, cell: vec2i, rest: VatVertex) -> VatVertex {
+    var moved = vatPointIn(playback.current, cell, rest);
+    if playback.weight < 1.0 {
+        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
+}
+
+// `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
+fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
+    let cell = vec2i(floor(indexUv * vat.vatLayout.xy));
+    let rest = VatVertex(position, normal, tangent, vec4f(1.0));
+    if VAT_BONES {
+        return vatDeformByBones(playback, cell, rest);
+    }
+    return vatDeformByPoints(playback, cell, rest);
+}
+
+fn vatSocketTexel(socket: i32, part: i32, frame: i32) -> vec4f {
+    return vatFetch(vatSockets, vatPointTexel(vat.vatSocketLayout, socket * 4 + part, frame));
+}
+
+fn vatSocketAt(socket: i32, frame: i32) -> VatTransform {
+    return VatTransform(
+        vatSocketTexel(socket, 0, frame).xyz,
+        vatSocketTexel(socket, 1, frame),
+        vatSocketTexel(socket, 2, frame).xyz,
+        vec3f(0.0));
+}
+
+fn vatSocketIn(frames: VatFrames, socket: i32) -> VatTransform {
+    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+}
+
+fn vatSocket(playback: VatPlayback, socket: i32) -> mat4x4f {
+    var pose = vatSocketIn(playback.current, socket);
+    if playback.weight < 1.0 {
+        pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
+    }
+    let anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
+    return mat4x4f(
+        vec4f(vatRotate(pose.rotation, vec3f(pose.scale.x, 0.0, 0.0)), 0.0),
+        vec4f(vatRotate(pose.rotation, vec3f(0.0, pose.scale.y, 0.0)), 0.0),
+        vec4f(vatRotate(pose.rotation, vec3f(0.0, 0.0, pose.scale.z)), 0.0),
+        vec4f(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0));
+}
+
+fn vatAttach(playback: VatPlayback, socket: i32, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
+    let placement = vatSocket(playback, socket);
+    let basis = mat3x3f(placement[0].xyz, placement[1].xyz, placement[2].xyz);
+    return VatVertex(
+        (placement * vec4f(position, 1.0)).xyz,
+        vatUnit(vatCofactorTimes(basis, normal), normal),
+        vatUnit(basis * tangent, tangent),
+        vec4f(1.0));
+}
+
+// Tangents need no such function: they are `model * tangent`.
+fn vatTransformNormal(model: mat3x3f, normal: vec3f) -> vec3f {
+    return vatUnit(vatCofactorTimes(model, normal), normal);
+}
+
+// Multiply a glTF normal map's (2 * texel - 1) by the result. `handedness` is the mesh's TANGENT.w,
+// negated if the instance is mirrored.
+fn vatTangentFrame(normal: vec3f, tangent: vec3f, handedness: f32) -> mat3x3f {
+    let n = normalize(normal);
+    let t = vatUnit(tangent - n * dot(n, tangent), vec3f(0.0));
+    return mat3x3f(t, cross(n, t) * handedness, n);
+}
+
+// The position is the animated one, in the normal's space; the UV is the normal map's, with glTF's V.
+// Mirrored UVs, mirrored instances and the direction of the screen's Y need no correction.
+fn vatDerivativeFrame(normal: vec3f, positionDx: vec3f, positionDy: vec3f, uvDx: vec2f, uvDy: vec2f) -> mat3x3f {
+    let winding = sign(uvDx.x * uvDy.y - uvDx.y * uvDy.x);
+    let right = (positionDx * uvDy.y - positionDy * uvDx.y) * winding;
+    let up = (positionDx * uvDy.x - positionDy * uvDx.x) * winding;
+    return vatTangentFrame(normal, right, select(1.0, -1.0, dot(cross(normal, right), up) < 0.0));
+}
