@@ -1,0 +1,147 @@
+//! Loads a `.vatplay` file and the files that it names.
+
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, AssetPath, LoadContext};
+use bevy::camera::primitives::Aabb;
+use bevy::gltf::Gltf;
+use bevy::image::ImageLoaderSettings;
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use crate::material::{DEFINES, VatExtension};
+
+const VECTORS: [&str; 6] = ["vatLayout", "vatBoneLayout", "vatBones", "vatPivotMin", "vatPivotSize", "vatSocketLayout"];
+
+/// One animation of a package.
+#[derive(Clone, Deserialize)]
+#[non_exhaustive]
+pub struct VatClip {
+    pub name: String,
+    /// In seconds.
+    pub duration: f32,
+    #[serde(rename = "loop")]
+    pub looping: bool,
+    /// Metres a second of extracted root motion, or zero.
+    pub speed: f32,
+}
+
+/// A baked character.
+#[derive(Asset, TypePath)]
+pub struct VatPackage {
+    pub clips: Vec<VatClip>,
+    pub sockets: Vec<String>,
+    /// The box around every frame.
+    pub bounds: Aabb,
+    /// Each level of detail, and the distance from which it is used.
+    pub(crate) levels: Vec<(Handle<Gltf>, f32)>,
+    pub(crate) cull_distance: f32,
+    pub(crate) extension: VatExtension,
+}
+
+impl VatPackage {
+    /// The index of the clip with this name.
+    pub fn clip_index(&self, name: &str) -> Option<usize> {
+        self.clips.iter().position(|clip| clip.name == name)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Description {
+    version: u32,
+    defines: Vec<String>,
+    textures: Vec<TextureFile>,
+    vectors: Vec<Uniform>,
+    clips: Vec<VatClip>,
+    sockets: Vec<String>,
+    bounds_min: [f32; 3],
+    bounds_max: [f32; 3],
+    meshes: Vec<MeshFile>,
+    cull_distance: f32,
+}
+
+#[derive(Deserialize)]
+struct TextureFile {
+    name: String,
+    file: String,
+}
+
+#[derive(Deserialize)]
+struct Uniform {
+    name: String,
+    value: [f32; 4],
+}
+
+#[derive(Deserialize)]
+struct MeshFile {
+    file: String,
+    distance: f32,
+}
+
+#[derive(TypePath)]
+pub(crate) struct Loader;
+
+impl AssetLoader for Loader {
+    type Asset = VatPackage;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<VatPackage> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        let description: Description = serde_json::from_slice(&bytes)?;
+        if description.version != 1 {
+            return Err("this file is from another version of vatforge: use the crate written beside it".into());
+        }
+        let meshes = description.meshes.iter();
+        Ok(VatPackage {
+            levels: meshes.map(|mesh| (context.load(sibling(context, &mesh.file)), mesh.distance)).collect(),
+            extension: extension(&description, context),
+            bounds: Aabb::from_min_max(description.bounds_min.into(), description.bounds_max.into()),
+            cull_distance: if description.cull_distance > 0.0 { description.cull_distance } else { f32::MAX },
+            clips: description.clips,
+            sockets: description.sockets,
+        })
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["vatplay"]
+    }
+}
+
+fn sibling(context: &LoadContext, file: &str) -> AssetPath<'static> {
+    let own = context.path();
+    AssetPath::from_path_buf(own.path().with_file_name(file)).with_source(own.source().clone_owned())
+}
+
+fn extension(description: &Description, context: &mut LoadContext) -> VatExtension {
+    // A texture that the package lacks is never read, so Bevy's default image stands in for it.
+    let mut texture = |name: &str| match description.textures.iter().find(|texture| texture.name == name) {
+        Some(texture) => load_linear(context, &texture.file),
+        None => Handle::default(),
+    };
+    let vector = |name: &str| description.vectors.iter().find(|vector| vector.name == name);
+    let defined = |name: &str| description.defines.iter().any(|define| define == name);
+    VatExtension {
+        defines: DEFINES.iter().enumerate().map(|(bit, name)| u32::from(defined(name)) << bit).sum(),
+        vectors: VECTORS.map(|name| vector(name).map_or(Vec4::ONE, |vector| vector.value.into())),
+        socket: IVec4::NEG_ONE,
+        states: Handle::default(),
+        clips: texture("vatClips"),
+        positions: texture("vatPositions"),
+        positions_low: texture("vatPositionsLow"),
+        normals: texture("vatNormals"),
+        tangents: texture("vatTangents"),
+        colors: texture("vatColors"),
+        influences: texture("vatInfluences"),
+        sockets: texture("vatSockets"),
+    }
+}
+
+fn load_linear(context: &mut LoadContext, file: &str) -> Handle<Image> {
+    let path = sibling(context, file);
+    if file.ends_with(".exr") {
+        return context.load(path);
+    }
+    context.load_builder().with_settings(|settings: &mut ImageLoaderSettings| settings.is_srgb = false).load(path)
+}

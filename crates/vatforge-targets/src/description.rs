@@ -1,0 +1,300 @@
+//! A manifest restated in the decoder's terms, so that no engine's script has to interpret one.
+//!
+//! It is flat and has no nulls or maps, because Unity's JSON reader handles neither. `docs/shaders.md` lists the fields.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use vatforge_input::Error;
+use vatforge_package::manifest::{self, Box3, Texture};
+use vatforge_package::texture::{Compression, Format, TextureSpec, TextureWriter};
+use vatforge_package::{Layout, Manifest, Staging, WriteError};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Description {
+    version: u32,
+    pub name: String,
+    index_uv: usize,
+    #[serde(flatten)]
+    pub inputs: ShaderInputs,
+    clips: Vec<Clip>,
+    sockets: Vec<String>,
+    bounds_min: [f32; 3],
+    bounds_max: [f32; 3],
+    /// The full mesh, then the levels of detail.
+    pub meshes: Vec<Mesh>,
+    /// Empty when there is none.
+    pub shadow_mesh: String,
+    /// Zero when there is none, as is the field of view.
+    cull_distance: f64,
+    lod_fov_degrees: f64,
+}
+
+/// What the header of `vat.glsl` asks for.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct ShaderInputs {
+    pub defines: Vec<&'static str>,
+    pub textures: Vec<Image>,
+    vectors: Vec<Vector>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Image {
+    pub name: &'static str,
+    pub file: String,
+    storage: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+struct Vector {
+    name: &'static str,
+    value: [f32; 4],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Clip {
+    name: String,
+    duration: f64,
+    #[serde(rename = "loop")]
+    looping: bool,
+    #[serde(default)]
+    speed: f64,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Mesh {
+    pub file: String,
+    #[serde(default)]
+    distance: f64,
+}
+
+/// The parts of a manifest's JSON that only some packages have.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Features {
+    clips: Vec<Clip>,
+    color: Option<Texture>,
+    bones: Option<Bones>,
+    sockets: Vec<Socket>,
+    socket_texture: Option<SocketTexture>,
+    lods: Vec<Mesh>,
+    shadow_mesh: Option<Mesh>,
+    cull_distance: Option<f64>,
+    lod_view: Option<LodView>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Bones {
+    texels_per_joint: f32,
+    influences: f32,
+    max_stretch: f32,
+    pivot_range: Box3,
+    layout: Layout,
+    influence_texture: Texture,
+}
+
+#[derive(Deserialize)]
+struct Socket {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct SocketTexture {
+    #[serde(flatten)]
+    texture: Texture,
+    layout: Layout,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LodView {
+    fov_degrees: f64,
+}
+
+impl Description {
+    pub fn new(name: &str, manifest: &Manifest) -> Result<Self, WriteError> {
+        let json = serde_json::to_value(manifest).map_err(unwritable)?;
+        Self::with_features(name, manifest, json)
+    }
+
+    fn with_features(name: &str, manifest: &Manifest, json: Value) -> Result<Self, WriteError> {
+        let features = Features::deserialize(json).map_err(unwritable)?;
+        let full_mesh = Mesh { file: manifest.mesh.file.clone(), distance: 0.0 };
+        Ok(Self {
+            version: VERSION,
+            name: name.to_owned(),
+            index_uv: manifest.mesh.index_uv,
+            inputs: ShaderInputs::new(name, manifest, &features),
+            clips: features.clips,
+            sockets: features.sockets.into_iter().map(|socket| socket.name).collect(),
+            bounds_min: manifest.bounds.min,
+            bounds_max: manifest.bounds.max,
+            meshes: [full_mesh].into_iter().chain(features.lods).collect(),
+            shadow_mesh: features.shadow_mesh.map(|mesh| mesh.file).unwrap_or_default(),
+            cull_distance: features.cull_distance.unwrap_or_default(),
+            lod_fov_degrees: features.lod_view.map_or(0.0, |view| view.fov_degrees),
+        })
+    }
+
+    pub fn to_json(&self) -> Result<String, WriteError> {
+        serde_json::to_string_pretty(self).map_err(unwritable)
+    }
+
+    /// Stages `NAME.vatplay`. The extension is our own because Unity and Bevy choose an importer by it.
+    pub fn write(&self, staging: &mut Staging) -> Result<(), WriteError> {
+        staging.write(&format!("{}.vatplay", self.name), (self.to_json()? + "\n").as_bytes())
+    }
+
+    /// Stages the image behind `vatClips`.
+    pub fn write_clip_table(&self, clips: &[manifest::Clip], staging: &mut Staging) -> Result<(), WriteError> {
+        let spec = TextureSpec {
+            format: Format::Exr32,
+            channels: 4,
+            width: 3,
+            height: clips.len(),
+            compression: Compression::None,
+        };
+        TextureWriter::write_whole(staging, &clip_table_stem(&self.name), spec, |x, y| clip_row(&clips[y])[x]).map(drop)
+    }
+}
+
+impl ShaderInputs {
+    fn new(name: &str, manifest: &Manifest, features: &Features) -> Self {
+        let mut inputs = Self::default();
+        let clip_table = Texture { files: Format::Exr32.file_names(&clip_table_stem(name)), format: Format::Exr32 };
+        inputs.bind(&["vatClips"], &clip_table);
+        inputs.bind(&["vatPositions", "vatPositionsLow"], &manifest.position);
+        inputs.set("vatLayout", grid(&manifest.layout));
+        inputs.defines.extend((manifest.position.format == Format::Png8x2).then_some("VAT_SPLIT"));
+        inputs.defines.extend(manifest.has_packed_normals().then_some("VAT_PACKED_NORMALS"));
+        for (define, uniform, texture) in [
+            ("VAT_NORMALS", "vatNormals", manifest.normal_texture()),
+            ("VAT_TANGENTS", "vatTangents", manifest.tangent.as_ref()),
+            ("VAT_COLORS", "vatColors", features.color.as_ref()),
+            ("VAT_BONES", "vatInfluences", features.bones.as_ref().map(|bones| &bones.influence_texture)),
+            ("VAT_SOCKETS", "vatSockets", features.socket_texture.as_ref().map(|sockets| &sockets.texture)),
+        ] {
+            if let Some(texture) = texture {
+                inputs.defines.push(define);
+                inputs.bind(&[uniform], texture);
+            }
+        }
+        if let Some(bones) = &features.bones {
+            let pivot_frame = manifest.frame_count as f32;
+            inputs.set("vatBoneLayout", grid(&bones.layout));
+            inputs.set("vatBones", [bones.texels_per_joint, bones.influences, bones.max_stretch, pivot_frame]);
+            inputs.set("vatPivotMin", extend(bones.pivot_range.min, 0.0));
+            inputs.set("vatPivotSize", extend(bones.pivot_range.extent(), 0.0));
+        }
+        if let Some(sockets) = &features.socket_texture {
+            inputs.set("vatSocketLayout", grid(&sockets.layout));
+        }
+        inputs
+    }
+
+    fn bind(&mut self, uniforms: &[&'static str], texture: &Texture) {
+        let storage = match texture.format {
+            Format::Exr16 => "half",
+            Format::Exr32 => "float",
+            Format::Png16 => "unorm16",
+            Format::Png8 | Format::Png8x2 => "unorm8",
+        };
+        let files = uniforms.iter().zip(&texture.files);
+        self.textures.extend(files.map(|(name, file)| Image { name, file: file.clone(), storage }));
+    }
+
+    fn set(&mut self, name: &'static str, value: [f32; 4]) {
+        self.vectors.push(Vector { name, value });
+    }
+}
+
+fn clip_table_stem(name: &str) -> String {
+    format!("{name}_clips")
+}
+
+fn clip_row(clip: &manifest::Clip) -> [[f32; 4]; 3] {
+    [
+        [clip.first_frame as f32, clip.frame_count as f32, clip.duration as f32, 1.0],
+        extend(clip.range.min, clip.looping.into()),
+        extend(clip.range.extent(), clip.interpolate.into()),
+    ]
+}
+
+fn grid(layout: &Layout) -> [f32; 4] {
+    [layout.columns as f32, layout.rows_per_frame as f32, layout.frames_per_row as f32, 0.0]
+}
+
+fn extend([x, y, z]: [f32; 3], w: f32) -> [f32; 4] {
+    [x, y, z, w]
+}
+
+fn unwritable(error: serde_json::Error) -> WriteError {
+    WriteError(Error::new(format!("the package cannot be described to an engine ({error})"), "bake without --target"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const FOX: &[u8] = include_bytes!("../tests/fox.vat.json");
+
+    fn described(features: Value) -> Value {
+        let description = Description::with_features("Fox", &Manifest::parse(FOX).unwrap(), features).unwrap();
+        serde_json::to_value(description).unwrap()
+    }
+
+    fn layout(columns: u32) -> Value {
+        json!({"points": columns, "columns": columns, "rowsPerFrame": 1, "framesPerRow": 2, "width": 64, "height": 64})
+    }
+
+    #[test]
+    fn bones_and_sockets_become_defines_textures_and_vectors() {
+        let description = described(json!({
+            "bones": {
+                "texelsPerJoint": 2, "influences": 4, "maxStretch": 1.5, "layout": layout(6),
+                "pivotRange": {"min": [-1, 0, 1], "max": [1, 3, 5]},
+                "influenceTexture": {"files": ["Fox_inf.png"], "format": "png8"},
+            },
+            "sockets": [{"name": "hand"}],
+            "socketTexture": {"files": ["Fox_sockets.exr"], "format": "exr32", "layout": layout(4)},
+        }));
+        assert_eq!(description["defines"], json!(["VAT_SPLIT", "VAT_NORMALS", "VAT_BONES", "VAT_SOCKETS"]));
+        assert_eq!(description["sockets"], json!(["hand"]));
+        assert_eq!(
+            description["textures"][5],
+            json!({"name": "vatSockets", "file": "Fox_sockets.exr", "storage": "float"})
+        );
+        assert_eq!(
+            description["vectors"],
+            json!([
+                {"name": "vatLayout", "value": [5.0, 2.0, 1.0, 0.0]},
+                {"name": "vatBoneLayout", "value": [6.0, 1.0, 2.0, 0.0]},
+                {"name": "vatBones", "value": [2.0, 4.0, 1.5, 7.0]},
+                {"name": "vatPivotMin", "value": [-1.0, 0.0, 1.0, 0.0]},
+                {"name": "vatPivotSize", "value": [2.0, 3.0, 4.0, 0.0]},
+                {"name": "vatSocketLayout", "value": [4.0, 1.0, 2.0, 0.0]},
+            ])
+        );
+    }
+
+    #[test]
+    fn levels_of_detail_follow_the_full_mesh() {
+        let description = described(json!({
+            "lods": [{"file": "Fox_lod1.glb", "distance": 12.5}],
+            "shadowMesh": {"file": "Fox_shadow.glb"},
+            "cullDistance": 80,
+            "lodView": {"fovDegrees": 60},
+        }));
+        assert_eq!(
+            description["meshes"],
+            json!([{"file": "Fox_mesh.glb", "distance": 0.0}, {"file": "Fox_lod1.glb", "distance": 12.5}])
+        );
+        assert_eq!(description["shadowMesh"], "Fox_shadow.glb");
+        assert_eq!((&description["cullDistance"], &description["lodFovDegrees"]), (&json!(80.0), &json!(60.0)));
+    }
+}

@@ -1,0 +1,68 @@
+//! The formats and limits that survive each engine's importer.
+
+use std::ops::RangeInclusive;
+
+use vatforge_package::texture::Format::{self, Exr16, Exr32, Png8x2, Png16};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Engine {
+    Unreal,
+    Unity,
+    Godot,
+    Web,
+    Bevy,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Profile {
+    /// As it reads in a message.
+    pub title: &'static str,
+    /// What `--position-format auto` tries, in order.
+    pub auto_formats: &'static [Format],
+    /// The default for `--max-size`: a side that the engine's usual devices all load.
+    pub default_max_size: u32,
+    /// The longest side that the engine loads at all without shrinking it.
+    pub max_size: u32,
+    /// The UV sets from which our player can read the index.
+    pub index_uv_sets: RangeInclusive<usize>,
+    /// Whether our player takes an FBX mesh as well as a GLB.
+    pub plays_fbx: bool,
+    /// Whether the importer keeps all 16 bits of a PNG.
+    keeps_png16: bool,
+}
+
+impl Profile {
+    /// Whether a texture reaches the shader with all its bits.
+    pub fn keeps(&self, format: Format) -> bool {
+        format != Png16 || self.keeps_png16
+    }
+}
+
+impl Engine {
+    pub fn profile(self) -> Profile {
+        let usual = |title| Profile {
+            title,
+            auto_formats: &[Exr16, Png8x2, Exr32],
+            default_max_size: 8192,
+            max_size: 16384,
+            index_uv_sets: 1..=1,
+            plays_fbx: false,
+            keeps_png16: true,
+        };
+        match self {
+            Self::Unreal => Profile { index_uv_sets: 0..=7, ..usual("Unreal") },
+            Self::Unity => Profile { plays_fbx: true, ..usual("Unity") },
+            Self::Godot => Profile { keeps_png16: false, ..usual("Godot") },
+            // Every web loader reads an 8-bit PNG, and png8x2 takes no more memory than exr16.
+            Self::Web => Profile {
+                auto_formats: &[Png8x2, Exr32],
+                default_max_size: 4096,
+                index_uv_sets: 0..=3,
+                keeps_png16: false,
+                ..usual("the web")
+            },
+            // Bevy widens every EXR to 32 bits, so exr16 would lose precision and save nothing.
+            Self::Bevy => Profile { auto_formats: &[Png8x2, Exr32], ..usual("Bevy") },
+        }
+    }
+}

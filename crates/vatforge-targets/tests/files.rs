@@ -1,0 +1,94 @@
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use vatforge_package::texture::Format;
+use vatforge_package::{Manifest, Staging};
+use vatforge_targets::{Engine, write_files};
+
+const AWKWARD_CLIP: &str = "Sit \"down\"\n[node]\\";
+
+fn written(engine: Engine, name: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let mut staging = Staging::new(folder.path(), &[]);
+    write_files(engine, name, &Manifest::parse(include_bytes!("fox.vat.json")).unwrap(), &mut staging).unwrap();
+    staging.commit().unwrap();
+    folder
+}
+
+fn text(folder: &TempDir, file: &str) -> String {
+    fs::read_to_string(folder.path().join(file)).unwrap()
+}
+
+fn file_names(folder: &Path) -> BTreeSet<String> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let names = |path: &Path| match path.is_dir() {
+        true => file_names(path),
+        false => [path.file_name().unwrap().to_string_lossy().into_owned()].into(),
+    };
+    paths.filter(|path| !path.ends_with("__pycache__")).flat_map(|path| names(&path)).collect()
+}
+
+#[test]
+fn every_source_file_of_an_engine_is_written() {
+    let templates = ["launcher.py", "mesh.import", "texture.import", "Cargo.toml.in"];
+    for (engine, folder) in
+        [(Engine::Unreal, "unreal"), (Engine::Unity, "unity"), (Engine::Godot, "godot"), (Engine::Bevy, "bevy")]
+    {
+        let sources = file_names(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        let written = file_names(written(engine, "Fox").path());
+        let missing: Vec<_> = sources.difference(&written).filter(|name| !templates.contains(&name.as_str())).collect();
+        assert!(missing.is_empty(), "{missing:?}");
+    }
+}
+
+#[test]
+fn the_description_names_the_decoders_inputs() {
+    let description: Value = serde_json::from_str(&text(&written(Engine::Unity, "Fox"), "Fox.vatplay")).unwrap();
+    assert_eq!(description["defines"], json!(["VAT_SPLIT", "VAT_NORMALS"]));
+    assert_eq!(
+        description["textures"],
+        json!([
+            {"name": "vatClips", "file": "Fox_clips.exr", "storage": "float"},
+            {"name": "vatPositions", "file": "Fox_pos_hi.png", "storage": "unorm8"},
+            {"name": "vatPositionsLow", "file": "Fox_pos_lo.png", "storage": "unorm8"},
+            {"name": "vatNormals", "file": "Fox_nrm.png", "storage": "unorm8"},
+        ])
+    );
+    assert_eq!(description["clips"][1], json!({"name": AWKWARD_CLIP, "duration": 1.0, "loop": false, "speed": 0.0}));
+}
+
+#[test]
+fn names_stay_text_in_a_godot_scene() {
+    let folder = written(Engine::Godot, "50% 狐.v2] x='1'");
+    let scene = text(&folder, "50% 狐.v2] x='1'.tscn");
+    let nodes: Vec<_> = scene.lines().filter(|line| line.starts_with("[node")).collect();
+    assert_eq!(nodes, [r#"[node name="50_ 狐_v2] x='1'" type="MultiMeshInstance3D"]"#]);
+    let package: Value = serde_json::from_str(scene.split_once("\npackage = ").unwrap().1).unwrap();
+    assert_eq!(package["clips"][1]["name"], AWKWARD_CLIP);
+    assert!(text(&folder, "Fox_pos_lo.png.import").contains("compress/mode=0"));
+}
+
+#[test]
+fn the_unreal_script_is_the_same_for_every_name() {
+    let plain = text(&written(Engine::Unreal, "Fox"), "Fox-unreal.py");
+    assert_eq!(text(&written(Engine::Unreal, "it's {x}"), "it's {x}-unreal.py"), plain);
+}
+
+#[test]
+fn the_unity_importer_knows_the_guid_of_its_shader() {
+    let folder = written(Engine::Unity, "Fox");
+    let meta = text(&folder, "vatforge-unity/Shaders/VatLit.shader.meta");
+    let guid = meta.lines().find_map(|line| line.strip_prefix("guid: ")).unwrap();
+    assert!(text(&folder, "vatforge-unity/Editor/VatImporter.cs").contains(guid));
+}
+
+#[test]
+fn godot_and_the_web_never_get_a_16_bit_png() {
+    for profile in [Engine::Godot, Engine::Web].map(Engine::profile) {
+        assert!(!profile.keeps(Format::Png16));
+        assert!(profile.auto_formats.iter().all(|&format| profile.keeps(format)));
+    }
+}

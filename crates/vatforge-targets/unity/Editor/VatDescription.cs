@@ -1,0 +1,77 @@
+using System;
+using System.IO;
+using System.Linq;
+using UnityEngine;
+
+namespace Vatforge
+{
+    /// <summary>The contents of a .vatplay file.</summary>
+    [Serializable]
+    sealed class VatDescription
+    {
+        [Serializable]
+        public sealed class TextureFile
+        {
+            public string name;
+            public string file;
+            public string storage;
+        }
+
+        [Serializable]
+        public sealed class Uniform
+        {
+            public string name;
+            public float[] value;
+        }
+
+        [Serializable]
+        public sealed class MeshFile
+        {
+            public string file;
+            public float distance;
+        }
+
+        public int version;
+        public string name;
+        public string[] defines;
+        public TextureFile[] textures;
+        public Uniform[] vectors;
+        public VatPackage.Clip[] clips;
+        public string[] sockets;
+        public float[] boundsMin;
+        public float[] boundsMax;
+        public MeshFile[] meshes;
+        public string shadowMesh;
+        public float cullDistance;
+        public float lodFovDegrees;
+
+        /// <summary>The box around every frame. Unity's importers negate x.</summary>
+        public Bounds Bounds
+        {
+            get
+            {
+                var bounds = new Bounds();
+                bounds.SetMinMax(
+                    new Vector3(-boundsMax[0], boundsMin[1], boundsMin[2]),
+                    new Vector3(-boundsMin[0], boundsMax[1], boundsMax[2]));
+                return bounds;
+            }
+        }
+
+        public string[] MeshFiles =>
+            meshes.Select(mesh => mesh.file).Append(shadowMesh).Where(file => !string.IsNullOrEmpty(file)).ToArray();
+
+        public static VatDescription Read(string path) => JsonUtility.FromJson<VatDescription>(File.ReadAllText(path));
+
+        /// <summary>The descriptions in the folder of an asset.</summary>
+        public static VatDescription[] Beside(string assetPath)
+        {
+            string folder = Path.GetDirectoryName(assetPath);
+            string[] paths = Directory.Exists(folder) ? Directory.GetFiles(folder, "*.vatplay") : new string[0];
+            return paths.Select(Read).Where(description => description != null && description.version == 1).ToArray();
+        }
+
+        public static string Sibling(string assetPath, string file) =>
+            Path.GetDirectoryName(assetPath).Replace('\\', '/') + "/" + file;
+    }
+}

@@ -1,0 +1,178 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using UnityEditor;
+using UnityEditor.AssetImporters;
+using UnityEngine;
+using UnityEngine.Rendering;
+
+namespace Vatforge
+{
+    /// <summary>Imports a .vatplay file as a prefab, with its materials, meshes and package inside.</summary>
+    [ScriptedImporter(1, "vatplay", 5000)]
+    sealed class VatImporter : ScriptedImporter
+    {
+        // The GUID in VatLit.shader.meta finds the shader under Packages and under Assets alike.
+        static string DefaultShader => AssetDatabase.GUIDToAssetPath("5b0c1e7a94d34f6e8a2c7d913f6be048");
+
+        [Tooltip("A shader or Shader Graph of your own. Empty means vatforge/Lit.")]
+        public Shader shader;
+
+        static string[] GatherDependenciesFromSourceFile(string path)
+        {
+            VatDescription description = VatDescription.Read(path);
+            return description.textures.Select(texture => texture.file)
+                .Concat(description.MeshFiles)
+                .Select(file => VatDescription.Sibling(path, file))
+                .Append(DefaultShader)
+                .ToArray();
+        }
+
+        public override void OnImportAsset(AssetImportContext context)
+        {
+            VatDescription description = VatDescription.Read(context.assetPath);
+            if (description.version != 1)
+            {
+                context.LogImportError("This file is from another version of vatforge. Install the package beside it.");
+                return;
+            }
+            try
+            {
+                new Builder(context, description, shader ? shader : Load<Shader>(context, DefaultShader)).Build();
+            }
+            catch (FileNotFoundException error)
+            {
+                context.LogImportError(error.Message);
+            }
+        }
+
+        static T Load<T>(AssetImportContext context, string path) where T : UnityEngine.Object
+        {
+            context.DependsOnArtifact(path);
+            T asset = AssetDatabase.LoadAssetAtPath<T>(path);
+            return asset ? asset : throw new FileNotFoundException(
+                $"{path} is missing or was not imported as a {typeof(T).Name}. Copy the whole bake; a GLB needs glTFast.");
+        }
+
+        sealed class Builder
+        {
+            readonly AssetImportContext context;
+            readonly VatDescription description;
+            readonly Shader shader;
+            readonly Dictionary<string, Material> materials = new Dictionary<string, Material>();
+
+            public Builder(AssetImportContext context, VatDescription description, Shader shader)
+            {
+                this.context = context;
+                this.description = description;
+                this.shader = shader;
+            }
+
+            public void Build()
+            {
+                var package = ScriptableObject.CreateInstance<VatPackage>();
+                package.name = description.name;
+                package.clips = description.clips;
+                package.sockets = description.sockets;
+                package.levels = description.meshes.Select(mesh => Level(mesh.file, mesh.distance)).ToArray();
+                context.AddObjectToAsset("package", package);
+
+                var root = new GameObject(description.name);
+                context.AddObjectToAsset("prefab", root);
+                context.SetMainObject(root);
+                root.AddComponent<VatPlayer>().package = package;
+                Renderer[][] parts = package.levels
+                    .Select((level, index) => new[] { Part(root, $"LOD{index}", level) })
+                    .ToArray();
+                if (!string.IsNullOrEmpty(description.shadowMesh))
+                {
+                    Renderer shadow = Part(root, "Shadow", Level(description.shadowMesh, 0));
+                    shadow.shadowCastingMode = ShadowCastingMode.ShadowsOnly;
+                    parts[0][0].shadowCastingMode = ShadowCastingMode.Off;
+                    parts[0] = new[] { parts[0][0], shadow };
+                }
+                if (parts.Length > 1)
+                {
+                    AddLods(root, parts);
+                }
+            }
+
+            // Unity leaves a level when the model's longest side covers less than a share of the screen's height.
+            void AddLods(GameObject root, Renderer[][] parts)
+            {
+                Vector3 size = description.Bounds.size;
+                float reach = 2 * Mathf.Tan(description.lodFovDegrees * Mathf.Deg2Rad / 2);
+                var lods = new LOD[parts.Length];
+                float share = 1;
+                for (int index = 0; index < lods.Length; index++)
+                {
+                    bool last = index + 1 == lods.Length;
+                    float end = last ? description.cullDistance : description.meshes[index + 1].distance;
+                    float wanted = Mathf.Max(size.x, size.y, size.z) / (Mathf.Max(end, 1e-6f) * reach);
+                    share = last && end == 0 ? 0 : Mathf.Min(wanted, share * 0.99f);
+                    lods[index] = new LOD(share, parts[index]);
+                }
+                var group = root.AddComponent<LODGroup>();
+                group.SetLODs(lods);
+                group.RecalculateBounds();
+            }
+
+            static Renderer Part(GameObject root, string name, VatPackage.Level level)
+            {
+                var part = new GameObject(name);
+                part.transform.SetParent(root.transform, false);
+                part.AddComponent<MeshFilter>().sharedMesh = level.mesh;
+                var renderer = part.AddComponent<MeshRenderer>();
+                renderer.sharedMaterials = level.materials;
+                return renderer;
+            }
+
+            VatPackage.Level Level(string file, float distance)
+            {
+                MeshRenderer source = Sibling<GameObject>(file).GetComponentInChildren<MeshRenderer>();
+                Mesh mesh = Instantiate(source.GetComponent<MeshFilter>().sharedMesh);
+                mesh.name = Path.GetFileNameWithoutExtension(file);
+                if (description.defines.Contains("VAT_BONES"))
+                {
+                    // Bone mode skins the mesh's tangents, and glTFast mirrors those in z though positions in x.
+                    mesh.RecalculateTangents();
+                }
+                mesh.bounds = description.Bounds;
+                context.AddObjectToAsset($"mesh {file}", mesh);
+                Material[] converted = source.sharedMaterials.Select(Convert).ToArray();
+                return new VatPackage.Level { mesh = mesh, materials = converted, distance = distance };
+            }
+
+            // Levels of detail share their materials.
+            Material Convert(Material source, int submesh)
+            {
+                string key = $"material {submesh} {(source ? source.name : "")}";
+                if (materials.TryGetValue(key, out Material material))
+                {
+                    return material;
+                }
+                material = new Material(shader) { name = source ? source.name : "Default", enableInstancing = true };
+                if (source)
+                {
+                    VatSurface.Copy(source, material);
+                }
+                Array.ForEach(description.defines, define => material.EnableKeyword(define));
+                foreach (VatDescription.TextureFile texture in description.textures)
+                {
+                    material.SetTexture(texture.name, Sibling<Texture2D>(texture.file));
+                }
+                foreach (VatDescription.Uniform vector in description.vectors)
+                {
+                    float[] v = vector.value;
+                    material.SetVector(vector.name, new Vector4(v[0], v[1], v[2], v[3]));
+                }
+                context.AddObjectToAsset(key, material);
+                return materials[key] = material;
+            }
+
+            T Sibling<T>(string file) where T : UnityEngine.Object =>
+                Load<T>(context, VatDescription.Sibling(context.assetPath, file));
+        }
+    }
+}

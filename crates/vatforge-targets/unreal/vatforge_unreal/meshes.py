@@ -1,0 +1,83 @@
+"""Imports the static mesh and its LODs without letting Unreal touch the index UV."""
+
+import math
+
+import unreal
+
+from .assets import asset_name, configure, import_file
+from .gltf import Glb, Json
+
+CENTIMETRES = 100.0
+
+
+def editor() -> unreal.StaticMeshEditorSubsystem:
+    subsystem = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
+    if not isinstance(subsystem, unreal.StaticMeshEditorSubsystem):
+        raise RuntimeError("The static mesh editor is not loaded: run the full editor, with -ExecutePythonScript")
+    return subsystem
+
+
+def import_options() -> unreal.InterchangePipelineStackOverride:
+    pipeline = unreal.InterchangeGenericAssetsPipeline()
+    configure(
+        pipeline.common_meshes_properties,
+        force_all_mesh_as_type=unreal.InterchangeForceMeshType.IFMT_STATIC_MESH,
+        use_full_precision_u_vs=True,
+        recompute_normals=False,
+        recompute_tangents=False,
+        remove_degenerates=False,
+    )
+    # Nanite interpolates UVs as it simplifies, and lightmap UVs overwrite set 1.
+    configure(pipeline.mesh_pipeline, build_nanite=False, generate_lightmap_u_vs=False, combine_static_meshes=True)
+    configure(pipeline.material_pipeline, import_materials=False)
+    configure(pipeline.material_pipeline.texture_pipeline, import_textures=False)
+    options = unreal.InterchangePipelineStackOverride()
+    options.add_pipeline(pipeline)
+    return options
+
+
+def keep_vertices(mesh: unreal.StaticMesh, lod: int) -> None:
+    """Sets the build options again, since a re-import or a copied LOD may bring its own."""
+    settings = editor().get_lod_build_settings(mesh, lod)
+    settings.use_full_precision_u_vs = True
+    settings.generate_lightmap_u_vs = False
+    settings.recompute_normals = False
+    settings.recompute_tangents = False
+    settings.remove_degenerates = False
+    editor().set_lod_build_settings(mesh, lod, settings)
+
+
+def import_mesh(glb: Glb, folder: str, materials: dict[int, unreal.MaterialInstanceConstant]) -> unreal.StaticMesh:
+    mesh = import_file(glb.path, folder, "SM_" + asset_name(glb.path.stem), unreal.StaticMesh, import_options())
+    editor().set_lod_group(mesh, unreal.Name("None"))
+    editor().remove_lods(mesh)
+    keep_vertices(mesh, 0)
+    for section, material in enumerate(glb.material_indices()):
+        mesh.set_material(editor().get_lod_material_slot(mesh, 0, section), materials[material])
+    return mesh
+
+
+def add_lods(levels: list[unreal.StaticMesh], package: Json) -> None:
+    if len(levels) == 1:
+        return
+    # Unreal switches on the share of the screen's height that the bounding sphere covers.
+    radius = math.dist(package["boundsMin"], package["boundsMax"]) / 2
+    reach = math.tan(math.radians(package["lodFovDegrees"]) / 2)
+    sizes = [1.0]
+    for lod in range(1, len(levels)):
+        if editor().set_lod_from_static_mesh(levels[0], lod, levels[lod], 0, True) != lod:
+            raise RuntimeError(f"Unreal did not take LOD {lod}: the Output Log says why")
+        keep_vertices(levels[0], lod)
+        distance = max(package["meshes"][lod]["distance"], 1e-6)
+        sizes.append(min(radius / (distance * reach), sizes[-1] * 0.99))
+    editor().set_lod_screen_sizes(levels[0], sizes)  # type: ignore[arg-type]
+
+
+def extend_bounds(mesh: unreal.StaticMesh, package: Json) -> None:
+    """Makes culling use the box around every frame, which in Unreal's axes is (x, z, y)."""
+    configure(mesh, negative_bounds_extension=unreal.Vector(), positive_bounds_extension=unreal.Vector())
+    box = mesh.get_bounding_box()
+    low, high = ([package[key][axis] * CENTIMETRES for axis in (0, 2, 1)] for key in ("boundsMin", "boundsMax"))
+    below = [max(have - want, 0.0) for have, want in zip((box.min.x, box.min.y, box.min.z), low)]
+    above = [max(want - have, 0.0) for have, want in zip((box.max.x, box.max.y, box.max.z), high)]
+    configure(mesh, negative_bounds_extension=unreal.Vector(*below), positive_bounds_extension=unreal.Vector(*above))
