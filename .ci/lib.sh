@@ -25,6 +25,17 @@ pip_install() {
   "$CACHE/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
+# Runs Python with Blender as a module. It has its own environment, because it pins an old numpy.
+bpy_python() {
+  if [[ ! -e "$CACHE/bpy/installed" ]]; then
+    apt_install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1
+    python3 -m venv "$CACHE/bpy"
+    "$CACHE/bpy/bin/pip" install --quiet --disable-pip-version-check --no-compile "bpy==4.5.*"
+    touch "$CACHE/bpy/installed"
+  fi >&2
+  "$CACHE/bpy/bin/python" "$@"
+}
+
 if [[ -z "${VATFORGE:-}" ]]; then
   cargo build --release --locked -p vatforge-cli
   VATFORGE="$PWD/target/release/vatforge"
