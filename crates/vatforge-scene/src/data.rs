@@ -31,6 +31,8 @@ pub struct Node {
     pub transform: Transform,
     /// The rest weight of each morph target of this node's parts.
     pub morph_weights: Vec<f64>,
+    /// The name of each morph target, or none if the file does not name them all.
+    pub morph_names: Arc<[String]>,
     /// The author marked it as not to be baked.
     pub opted_out: bool,
 }

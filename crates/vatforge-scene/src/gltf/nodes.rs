@@ -1,5 +1,7 @@
 //! The node hierarchy and the skins.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::Value;
 use vatforge_gltf::Document;
@@ -10,11 +12,9 @@ use crate::{Node, Skin, Transform, Trs};
 
 pub(super) fn read_nodes(document: &Document) -> Result<Vec<Node>> {
     let sources = &document.root.nodes;
-    let target_counts: Vec<usize> = (document.root.meshes.iter())
-        .map(|mesh| mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0))
-        .collect();
+    let targets: Vec<Targets> = document.root.meshes.iter().map(Targets::of).collect();
     let mut nodes = (sources.iter().enumerate())
-        .map(|(index, source)| read_node(document, source, &target_counts).at(format_args!("nodes[{index}]")))
+        .map(|(index, source)| read_node(document, source, &targets).at(format_args!("nodes[{index}]")))
         .collect::<Result<Vec<_>>>()?;
     for (parent, source) in sources.iter().enumerate() {
         for child in &source.children {
@@ -30,11 +30,27 @@ pub(super) fn read_nodes(document: &Document) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-fn read_node(document: &Document, source: &json::Node, target_counts: &[usize]) -> Result<Node> {
-    let mut morph_weights = Vec::new();
+/// A mesh's morph targets.
+struct Targets {
+    count: usize,
+    names: Arc<[String]>,
+}
+
+impl Targets {
+    fn of(mesh: &json::Mesh) -> Self {
+        let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+        let listed = mesh.extras["targetNames"].as_array().into_iter().flatten();
+        let names: Vec<String> = listed.filter_map(Value::as_str).map(str::to_owned).collect();
+        Self { count, names: if names.len() == count { names.into() } else { Arc::default() } }
+    }
+}
+
+fn read_node(document: &Document, source: &json::Node, targets: &[Targets]) -> Result<Node> {
+    let (mut morph_weights, mut morph_names) = (Vec::new(), Arc::default());
     if let Some(mesh) = source.mesh {
         let defaults = &mesh.pick(&document.root.meshes, "meshes")?.weights;
-        let count = target_counts[mesh.0];
+        let count = targets[mesh.0].count;
+        morph_names = Arc::clone(&targets[mesh.0].names);
         document.charge(8 * count as u64)?;
         morph_weights.extend(source.weights.as_ref().unwrap_or(defaults).iter().take(count));
         morph_weights.resize(count, 0.0);
@@ -52,7 +68,8 @@ fn read_node(document: &Document, source: &json::Node, target_counts: &[usize]) 
         Value::String(word) => word.eq_ignore_ascii_case("false"),
         value => *value == false || value.as_f64() == Some(0.0),
     };
-    Ok(Node { name: source.name.clone().unwrap_or_default(), parent: None, transform, morph_weights, opted_out })
+    let name = source.name.clone().unwrap_or_default();
+    Ok(Node { name, parent: None, transform, morph_weights, morph_names, opted_out })
 }
 
 fn affine(columns: [f64; 16]) -> DAffine3 {
