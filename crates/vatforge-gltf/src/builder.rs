@@ -36,12 +36,13 @@ pub struct GlbBuilder {
     /// The document so far. It starts with one empty scene; `buffers` is added by [`Self::finish`].
     pub json: Value,
     binary: Vec<u8>,
+    trailing_bytes: usize,
 }
 
 impl Default for GlbBuilder {
     fn default() -> Self {
         let json = json!({"asset": {"version": "2.0", "generator": "vatforge"}, "scene": 0, "scenes": [{}]});
-        Self { json, binary: Vec::new() }
+        Self { json, binary: Vec::new(), trailing_bytes: 0 }
     }
 }
 
@@ -63,6 +64,14 @@ impl GlbBuilder {
 
     pub fn view(&mut self, bytes: &[u8]) -> usize {
         self.view_of(Target::Other, |binary| binary.extend_from_slice(bytes))
+    }
+
+    /// A view whose bytes the caller writes after those of [`Self::finish`], so that they need not be in memory.
+    /// Such views come after all others, and their lengths are multiples of 4.
+    pub fn trailing_view(&mut self, length: usize) -> usize {
+        let start = self.binary.len() + self.trailing_bytes;
+        self.trailing_bytes += length;
+        self.push("bufferViews", json!({"buffer": 0, "byteOffset": start, "byteLength": length}))
     }
 
     fn view_of(&mut self, target: Target, fill: impl FnOnce(&mut Vec<u8>)) -> usize {
@@ -113,21 +122,23 @@ impl GlbBuilder {
     }
 
     pub fn finish(mut self) -> Result<Vec<u8>> {
-        if !self.binary.is_empty() {
-            self.json["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        let binary_length = self.binary.len() + self.trailing_bytes;
+        if binary_length > 0 {
+            self.json["buffers"] = json!([{"byteLength": binary_length}]);
         }
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks =
-            [(JSON_CHUNK, &text), (BINARY_CHUNK, &self.binary)].into_iter().filter(|(_, data)| !data.is_empty());
-        let length = 12 + chunks.clone().map(|(_, data)| 8 + data.len()).sum::<usize>();
+        let chunks = [(JSON_CHUNK, &text, text.len()), (BINARY_CHUNK, &self.binary, binary_length)]
+            .into_iter()
+            .filter(|&(.., length)| length > 0);
+        let length = 12 + chunks.clone().map(|(.., length)| 8 + length).sum::<usize>();
         let length = u32::try_from(length).map_err(|_| {
             Error::new("the GLB would exceed the format's 4 GiB", "use fewer vertices or smaller images")
         })?;
-        let mut bytes = Vec::with_capacity(length as usize);
+        let mut bytes = Vec::with_capacity(length as usize - self.trailing_bytes);
         bytes.extend([*MAGIC, 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened());
-        for (kind, data) in chunks {
-            bytes.extend([(data.len() as u32).to_le_bytes(), *kind].as_flattened());
+        for (kind, data, length) in chunks {
+            bytes.extend([(length as u32).to_le_bytes(), *kind].as_flattened());
             bytes.extend_from_slice(data);
         }
         Ok(bytes)

@@ -1,0 +1,82 @@
+//! Every instance of a plan, by cell and variant.
+
+use vatforge_package::manifest::Box3;
+
+use crate::instance::{Instance, Rounding};
+use crate::layer::{self, Layer};
+use crate::{Plan, parallel};
+
+#[derive(Debug)]
+pub struct Field<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) threads: usize,
+    /// Row by row. Empty ones are left out.
+    pub(crate) cells: Vec<Cell>,
+    /// One for each variant.
+    pub tallies: Vec<Tally>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tally {
+    /// By density and weights, before spacing.
+    pub asked: u64,
+    pub placed: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cell {
+    pub column: usize,
+    pub row: usize,
+    pub bounds: Box3,
+    rounding: Rounding,
+    /// By variant.
+    instances: Vec<Vec<Instance>>,
+}
+
+impl<'a> Field<'a> {
+    pub fn scatter(plan: &'a Plan, threads: usize) -> Self {
+        let (layers, asked) = layer::place(plan, threads);
+        let [columns, rows] = plan.cells();
+        let mut cells = parallel::map(columns * rows, threads, |index| {
+            Cell::gather(plan, &layers, index % columns, index / columns)
+        });
+        cells.retain(|cell| cell.count() > 0);
+        let placed = |variant: usize| cells.iter().map(|cell| cell.instances[variant].len() as u64).sum();
+        let tally = |(variant, asked): (usize, &f64)| Tally { asked: asked.round() as u64, placed: placed(variant) };
+        let tallies = asked.iter().enumerate().map(tally).collect();
+        Self { plan, threads, cells, tallies }
+    }
+
+    /// Of those that hold something.
+    pub fn cell_count(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn rounding(&self) -> Rounding {
+        self.cells.iter().map(|cell| cell.rounding).fold(Rounding::default(), Rounding::max)
+    }
+}
+
+impl Cell {
+    fn gather(plan: &Plan, layers: &[Layer], column: usize, row: usize) -> Self {
+        let mut instances = vec![Vec::new(); plan.variants.len()];
+        let (mut bounds, mut worst) = (Box3::EMPTY, Rounding::default());
+        layers.iter().flat_map(|layer| layer.in_cell(plan, [column, row])).for_each(|(index, point, random)| {
+            let variant = &plan.variants[index];
+            let (instance, rounding) = Instance::new(plan, variant, point, random);
+            (bounds, worst) = (bounds.union(instance.bounds(variant)), worst.max(rounding));
+            instances[index].push(instance);
+        });
+        instances.iter_mut().for_each(Vec::shrink_to_fit);
+        Self { column, row, bounds: bounds.grown(0.0), rounding: worst, instances }
+    }
+
+    fn count(&self) -> usize {
+        self.instances.iter().map(Vec::len).sum()
+    }
+
+    /// Each variant that is here, with its instances.
+    pub fn batches(&self) -> impl Iterator<Item = (usize, &[Instance])> {
+        self.instances.iter().map(Vec::as_slice).enumerate().filter(|(_, instances)| !instances.is_empty())
+    }
+}

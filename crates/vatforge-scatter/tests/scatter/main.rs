@@ -1,0 +1,6 @@
+//! Plans go in as text, and what comes out is read from the files as `docs/scatter.md` describes them.
+
+mod bad_plans;
+mod files;
+mod placement;
+mod site;
