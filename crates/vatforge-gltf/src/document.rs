@@ -10,12 +10,14 @@ use vatforge_input::{
     Context, Error, MAX_FILE_BYTES, Result, SideFiles, excerpt, hash_bytes, parse_json, relative_path,
 };
 
-use crate::container;
 use crate::json::{self, Root, Whole};
+use crate::{compression, container};
 
 /// Accessors can overlap or have no data at all, so what they decode to is capped in proportion to the input.
 const DECODED_BYTES_FREE: u64 = 64 << 20;
 const DECODED_BYTES_PER_INPUT_BYTE: u64 = 32;
+/// Decompressed data adds to the cap: a byte may become a float, and an accessor may be read more than once.
+const DECODED_BYTES_PER_DECOMPRESSED_BYTE: u64 = 8;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -45,6 +47,7 @@ pub struct Document<'a> {
     side_files: RefCell<Vec<SideFile>>,
     input_bytes: Cell<u64>,
     decoded_bytes: Cell<u64>,
+    decompressed_bytes: u64,
 }
 
 impl<'a> Document<'a> {
@@ -61,6 +64,7 @@ impl<'a> Document<'a> {
             side_files: RefCell::default(),
             input_bytes: Cell::new(bytes.len() as u64),
             decoded_bytes: Cell::new(0),
+            decompressed_bytes: 0,
         };
         document.buffers = (document.root.buffers.iter().enumerate())
             .map(|(index, buffer)| {
@@ -68,6 +72,7 @@ impl<'a> Document<'a> {
                 document.load_buffer(buffer, chunk).at(format_args!("buffers[{index}]"))
             })
             .collect::<Result<_>>()?;
+        compression::decompress(&mut document)?;
         Ok(document)
     }
 
@@ -78,6 +83,7 @@ impl<'a> Document<'a> {
 
     fn load_buffer(&self, buffer: &json::Buffer, chunk: Option<Range<usize>>) -> Result<Buffer> {
         let (length, loaded) = match (&buffer.uri, chunk) {
+            (Some(_), _) if compression::is_unneeded_fallback(buffer) => return Ok(Buffer::Absent),
             (Some(uri), _) => {
                 let bytes = self.load_uri(uri)?;
                 (bytes.len(), Buffer::Loaded(bytes))
@@ -132,7 +138,9 @@ impl<'a> Document<'a> {
 
     /// Accounts for memory that is about to be allocated on the file's word.
     pub fn charge(&self, bytes: u64) -> Result<()> {
-        let limit = DECODED_BYTES_FREE + DECODED_BYTES_PER_INPUT_BYTE * self.input_bytes.get();
+        let limit = DECODED_BYTES_FREE
+            + DECODED_BYTES_PER_INPUT_BYTE * self.input_bytes.get()
+            + DECODED_BYTES_PER_DECOMPRESSED_BYTE * self.decompressed_bytes;
         let total = self.decoded_bytes.get().saturating_add(bytes);
         if total > limit {
             return Err(Error::malformed(format!(
@@ -153,7 +161,7 @@ impl<'a> Document<'a> {
         Ok((bytes.at(format_args!("bufferViews[{index}]"))?, stride))
     }
 
-    fn buffer_range(&self, buffer: Whole, offset: Whole, length: Whole) -> Result<&[u8]> {
+    pub(crate) fn buffer_range(&self, buffer: Whole, offset: Whole, length: Whole) -> Result<&[u8]> {
         let bytes = match buffer.pick(&self.buffers, "buffers")? {
             Buffer::Chunk(range) => &self.bytes[range.clone()],
             Buffer::Loaded(bytes) => bytes,
@@ -162,6 +170,24 @@ impl<'a> Document<'a> {
         bytes.get(offset.0..offset.0.saturating_add(length.0)).ok_or_else(|| {
             Error::malformed(format!("{length} bytes from {offset} run past the end of a buffer of {}", bytes.len()))
         })
+    }
+}
+
+#[cfg(feature = "compressed")]
+impl Document<'_> {
+    /// How many more bytes the compressed data may expand to.
+    pub(crate) fn room_to_decompress(&self) -> u64 {
+        const FREE: u64 = 128 << 20;
+        const PER_INPUT_BYTE: u64 = 256;
+        (FREE + PER_INPUT_BYTE * self.input_bytes.get()).min(MAX_FILE_BYTES).saturating_sub(self.decompressed_bytes)
+    }
+
+    /// Keeps decompressed bytes as a buffer of their own, and gives a view of them.
+    pub(crate) fn adopt(&mut self, bytes: Vec<u8>) -> json::BufferView {
+        let (buffer, byte_length) = (Whole(self.buffers.len()), Whole(bytes.len()));
+        self.decompressed_bytes += bytes.len() as u64;
+        self.buffers.push(Buffer::Loaded(bytes));
+        json::BufferView { buffer, byte_length, ..Default::default() }
     }
 }
 

@@ -6,6 +6,7 @@
 mod accessor;
 mod appearance;
 mod builder;
+mod compression;
 mod container;
 mod document;
 pub mod json;
@@ -13,5 +14,6 @@ mod mesh;
 
 pub use appearance::{Appearance, Image};
 pub use builder::{Component, GlbBuilder, Target};
+pub use compression::COMPRESSION_EXTENSIONS;
 pub use document::{Document, SideFile};
 pub use mesh::Vertices;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use vatforge_gltf::Appearance;
 use vatforge_gltf::json::{Primitive, Root};
+use vatforge_gltf::{Appearance, COMPRESSION_EXTENSIONS};
 use vatforge_input::{Error, Result, excerpt};
 
 use crate::Note;
 
 /// Extensions whose effect is in the scene once it is read.
-const APPLIED: &[&str] = &["KHR_mesh_quantization", "KHR_animation_pointer"];
+fn is_applied(name: &str) -> bool {
+    matches!(name, "KHR_mesh_quantization" | "KHR_animation_pointer") || COMPRESSION_EXTENSIONS.contains(&name)
+}
 
 /// Extensions that cannot change geometry or motion, so that requiring them is no obstacle.
 const HARMLESS_PREFIXES: &[&str] = &[
@@ -23,8 +25,7 @@ const HARMLESS_PREFIXES: &[&str] = &[
 ];
 
 pub(super) fn check_required_extensions(root: &Root) -> Result<()> {
-    let is_known =
-        |name: &str| APPLIED.contains(&name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let is_known = |name: &str| is_applied(name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     match root.extensions_required.iter().find(|name| !is_known(name)) {
         None => Ok(()),
         Some(name) => Err(Error::new(
@@ -57,12 +58,8 @@ impl Dropped {
 
     pub fn into_notes(self, root: &Root, appearance: &Appearance) -> Vec<Note> {
         let kept = appearance.extensions();
-        let extensions: BTreeSet<String> = root
-            .extensions_used
-            .iter()
-            .filter(|name| !kept.contains(*name) && !APPLIED.contains(&name.as_str()))
-            .cloned()
-            .collect();
+        let extensions: BTreeSet<String> =
+            root.extensions_used.iter().filter(|name| !kept.contains(*name) && !is_applied(name)).cloned().collect();
         let listed =
             |names: &BTreeSet<String>| names.iter().take(12).map(String::as_str).collect::<Vec<_>>().join(", ");
         let note = |rule, count, message: String, fix: &str| Note { rule, count, message, fix: fix.to_owned() };
