@@ -10,6 +10,7 @@ pub mod manifest;
 mod mesh;
 pub mod octahedral;
 mod playback;
+mod quantize;
 mod staging;
 pub mod texture;
 
@@ -18,4 +19,5 @@ pub use layout::{Layout, LayoutLimits, MAX_SIDE};
 pub use manifest::Manifest;
 pub use mesh::{Primitive, StaticMesh};
 pub use playback::FrameBlend;
+pub use quantize::Quantizer;
 pub use staging::{StagedFile, Staging, WriteError, check_file_name};

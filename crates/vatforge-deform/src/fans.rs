@@ -1,0 +1,151 @@
+//! Groups triangle corners into fans: the faces whose normals are averaged at one point.
+
+use glam::Vec3;
+use vatforge_scene::Ragged;
+
+use crate::chains::Chains;
+use crate::surface::winding_normal;
+use crate::weld::directions_agree;
+
+/// A face of a fan, and its share in the normal.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Blade {
+    pub face: u32,
+    pub weight: f32,
+}
+
+/// The faces whose normals are recomputed on every frame. Corner `c` belongs to face `c / 3`, and starts in a fan of its own.
+#[derive(Debug, Default)]
+pub(crate) struct FanBuilder {
+    /// As motions.
+    faces: Vec<[u32; 3]>,
+    /// A union-find forest over the corners.
+    leaders: Vec<u32>,
+    /// Corners that are to be joined wherever these normals agree.
+    smooth_corners: Vec<(u32, Vec3)>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Fans {
+    pub faces: Vec<[u32; 3]>,
+    pub of_corner: Vec<u32>,
+    pub blades: Ragged<Blade>,
+}
+
+impl FanBuilder {
+    pub fn corner_count(&self) -> usize {
+        self.leaders.len()
+    }
+
+    pub fn add_face(&mut self, motions: [u32; 3], rest_normals: Option<[Vec3; 3]>) {
+        let first = self.leaders.len() as u32;
+        self.faces.push(motions);
+        self.leaders.extend(first..first + 3);
+        self.smooth_corners.extend((first..).zip(rest_normals.into_iter().flatten()));
+    }
+
+    /// `positions` are the motions', at rest.
+    pub fn finish(mut self, positions: &[Vec3], hard_edge_degrees: Option<f64>) -> Fans {
+        match hard_edge_degrees {
+            Some(180.0..) => {
+                let all = (0..self.leaders.len() as u32).map(|corner| (corner, Vec3::Y)).collect();
+                self.join_agreeing(all, positions.len());
+            }
+            Some(degrees) => self.join_soft_edges(positions, degrees),
+            None => {
+                let corners = std::mem::take(&mut self.smooth_corners);
+                self.join_agreeing(corners, positions.len());
+            }
+        }
+        let (mut of_corner, mut blades, mut count) = (Vec::new(), Vec::new(), 0);
+        for corner in 0..self.leaders.len() as u32 {
+            let leader = self.leader(corner);
+            let fan = if leader == corner { count } else { of_corner[leader as usize] };
+            count += u32::from(leader == corner);
+            of_corner.push(fan);
+            blades.push((fan, Blade { face: corner / 3, weight: self.corner_angle(corner, positions) }));
+        }
+        Fans { faces: self.faces, of_corner, blades: Ragged::grouped(count as usize, blades) }
+    }
+
+    fn motion(&self, corner: u32) -> u32 {
+        self.faces.as_flattened()[corner as usize]
+    }
+
+    /// Weighting by angle makes a normal independent of how its polygons were cut into triangles.
+    fn corner_angle(&self, corner: u32, positions: &[Vec3]) -> f32 {
+        let [here, after, before] =
+            [corner, next(corner), next(next(corner))].map(|corner| positions[self.motion(corner) as usize]);
+        let cosine = (after - here).normalize_or_zero().dot((before - here).normalize_or_zero());
+        // A face that is flat at rest may open later, and must count then.
+        libm::acosf(cosine.clamp(-1.0, 1.0)).max(1e-3)
+    }
+
+    fn join_agreeing(&mut self, corners: Vec<(u32, Vec3)>, motions: usize) {
+        let (mut chains, mut firsts) = (Chains::new(motions), Vec::<(u32, Vec3)>::new());
+        for (corner, normal) in corners {
+            match chains.find(self.motion(corner), |known| directions_agree(firsts[known].1, normal)) {
+                Some(known) => self.join(firsts[known as usize].0, corner),
+                None => {
+                    chains.push(self.motion(corner));
+                    firsts.push((corner, normal));
+                }
+            }
+        }
+    }
+
+    fn join_soft_edges(&mut self, positions: &[Vec3], degrees: f64) {
+        // The margin keeps faces that meet at exactly the angle together, whatever the rounding.
+        let least_cosine = libm::cos((degrees + 0.05).min(180.0).to_radians()) as f32;
+        let normal = |face: &[u32; 3]| winding_normal(face.map(|motion| positions[motion as usize]));
+        let normals: Vec<Vec3> = self.faces.iter().map(normal).collect();
+        let edge = |corner: u32| {
+            let mut ends = [corner, next(corner)];
+            ends.sort_by_key(|&end| self.motion(end));
+            (ends.map(|end| self.motion(end)), ends)
+        };
+        let mut edges: Vec<_> = (0..self.leaders.len() as u32).map(edge).collect();
+        edges.sort_unstable();
+        for shared in edges.chunk_by(|a, b| a.0 == b.0) {
+            for (index, (_, ours)) in shared.iter().enumerate() {
+                // A sound mesh has two faces on an edge; the cap is for one that has thousands.
+                for (_, theirs) in shared[index + 1..].iter().take(8) {
+                    if normals[ours[0] as usize / 3].dot(normals[theirs[0] as usize / 3]) >= least_cosine {
+                        self.join(ours[0], theirs[0]);
+                        self.join(ours[1], theirs[1]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The lowest corner of the fan.
+    fn leader(&mut self, mut corner: u32) -> u32 {
+        while self.leaders[corner as usize] != corner {
+            let above = self.leaders[self.leaders[corner as usize] as usize];
+            self.leaders[corner as usize] = above;
+            corner = above;
+        }
+        corner
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.leader(a), self.leader(b));
+        self.leaders[a.max(b) as usize] = a.min(b);
+    }
+}
+
+fn next(corner: u32) -> u32 {
+    corner - corner % 3 + (corner + 1) % 3
+}
+
+/// Nothing when the faces have collapsed or cancel out, as the two sides of a card do.
+pub(crate) fn fan_normal(blades: &[Blade], face_normals: &[Vec3]) -> Option<Vec3> {
+    let (mut sum, mut weights) = (Vec3::ZERO, 0.0);
+    for blade in blades {
+        sum += face_normals[blade.face as usize] * blade.weight;
+        weights += blade.weight;
+    }
+    let length = sum.length();
+    (length > 1e-3 * weights).then(|| sum / length)
+}

@@ -1,0 +1,31 @@
+//! Turns a scene's vertices into points, and moves the points to any pose.
+//!
+//! [`Model::new`] welds and orders the points once; each thread then poses them through a [`Deformer`] of its own.
+//! Nothing here knows about textures. This crate is internal. The stable API is the `vatforge` crate.
+
+mod blocks;
+mod chains;
+mod deformer;
+mod fans;
+mod mesh_pose;
+mod model;
+mod morph_runs;
+mod motion;
+mod planes;
+mod rig;
+mod scalar;
+mod shading;
+mod simd;
+mod surface;
+mod tangents;
+mod weld;
+
+pub use deformer::{Deformer, Detail};
+pub use fearless_simd::Level;
+pub use model::{Model, Settings};
+pub use planes::{Span, Vectors};
+pub use rig::{Joint, Rig};
+pub use weld::{MeshPart, MeshVertex};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,131 @@
+//! Skinning in the widest registers that the CPU has. `scalar.rs` is the readable twin.
+//!
+//! Multiplies and adds stay apart, and there are no estimates, so that every CPU gives the same bits.
+//! Everything is `inline(always)` and free of closures, or it would be compiled without the wide instructions.
+
+use fearless_simd::prelude::*;
+use vatforge_scene::Ragged;
+
+use crate::blocks::{BLOCK, JointWeights};
+use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
+use crate::rig::Palette;
+use crate::scalar::{LEAST_SQUARED_LENGTH, LEAST_SQUARED_SINE};
+
+/// Skins, in place, whole blocks from `first_block` on.
+#[inline(always)]
+pub(crate) fn skin<S: Simd>(
+    simd: S,
+    blocks: &Ragged<JointWeights>,
+    first_block: usize,
+    palette: &Palette,
+    planes: &mut Planes,
+) {
+    for at in (0..planes.0[POSITIONS][0].len()).step_by(S::f32s::LEN) {
+        let (joints, lane) = (&blocks[first_block + at / BLOCK], at % BLOCK);
+        let matrix = blend(simd, joints, lane, &palette.matrices);
+        let moved = Wide::load(simd, &planes.0[POSITIONS], at).turned(&matrix);
+        Wide::<S>(moved.0 + matrix[9], moved.1 + matrix[10], moved.2 + matrix[11]).store(&mut planes.0[POSITIONS], at);
+        if planes.kinds() <= NORMALS {
+            continue;
+        }
+        let normal = Wide::load(simd, &planes.0[NORMALS], at);
+        let normal = if palette.normal_matrices.is_empty() {
+            normal.turned(&matrix)
+        } else {
+            normal.turned(&blend(simd, joints, lane, &palette.normal_matrices))
+        };
+        let normal = normal.unit_or(LEAST_SQUARED_LENGTH, Wide::splat(simd, 0.0, 1.0));
+        normal.store(&mut planes.0[NORMALS], at);
+        if planes.kinds() > TANGENTS {
+            let tangent = Wide::load(simd, &planes.0[TANGENTS], at).turned(&matrix);
+            across(simd, normal, tangent).store(&mut planes.0[TANGENTS], at);
+        }
+    }
+}
+
+#[inline(always)]
+fn blend<S: Simd, const N: usize>(
+    simd: S,
+    joints: &[JointWeights],
+    lane: usize,
+    matrices: &[[f32; N]],
+) -> [S::f32s; N] {
+    let mut sum = [S::f32s::splat(simd, 0.0); N];
+    for JointWeights { joint, weights } in joints {
+        let weights = S::f32s::from_slice(simd, &weights[lane..lane + S::f32s::LEN]);
+        let matrix = &matrices[*joint as usize];
+        for entry in 0..N {
+            sum[entry] += weights * matrix[entry];
+        }
+    }
+    sum
+}
+
+#[inline(always)]
+fn across<S: Simd>(simd: S, normal: Wide<S>, tangent: Wide<S>) -> Wide<S> {
+    let zero = Wide::splat(simd, 0.0, 0.0);
+    let tangent = tangent.unit_or(LEAST_SQUARED_LENGTH, zero);
+    let along = normal.times(normal.dot(tangent));
+    let flat = Wide::<S>(tangent.0 - along.0, tangent.1 - along.1, tangent.2 - along.2);
+    let Wide(x, y, z) = normal;
+    let any = Wide::<S>(z, zero.0, -x).or(y.abs().simd_lt(0.9), Wide(y, -x, zero.0));
+    any.or(flat.dot(flat).simd_le(LEAST_SQUARED_SINE), flat).unit_or(0.0, Wide::splat(simd, 1.0, 0.0))
+}
+
+/// One vector in each lane.
+#[derive(Clone, Copy)]
+struct Wide<S: Simd>(S::f32s, S::f32s, S::f32s);
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    fn splat(simd: S, x: f32, y: f32) -> Self {
+        Self(S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, 0.0))
+    }
+
+    #[inline(always)]
+    fn load(simd: S, [x, y, z]: &[Vec<f32>; 3], at: usize) -> Self {
+        let end = at + S::f32s::LEN;
+        Self(
+            S::f32s::from_slice(simd, &x[at..end]),
+            S::f32s::from_slice(simd, &y[at..end]),
+            S::f32s::from_slice(simd, &z[at..end]),
+        )
+    }
+
+    #[inline(always)]
+    fn store(self, [x, y, z]: &mut [Vec<f32>; 3], at: usize) {
+        let end = at + S::f32s::LEN;
+        self.0.store_slice(&mut x[at..end]);
+        self.1.store_slice(&mut y[at..end]);
+        self.2.store_slice(&mut z[at..end]);
+    }
+
+    /// By the first three columns of a matrix.
+    #[inline(always)]
+    fn turned<const N: usize>(self, m: &[S::f32s; N]) -> Self {
+        Self(self.dot(Self(m[0], m[3], m[6])), self.dot(Self(m[1], m[4], m[7])), self.dot(Self(m[2], m[5], m[8])))
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> S::f32s {
+        self.0 * other.0 + self.1 * other.1 + self.2 * other.2
+    }
+
+    #[inline(always)]
+    fn times(self, factor: S::f32s) -> Self {
+        Self(self.0 * factor, self.1 * factor, self.2 * factor)
+    }
+
+    /// This where `keep` is set, and `other` elsewhere.
+    #[inline(always)]
+    fn or(self, keep: S::mask32s, other: Self) -> Self {
+        Self(keep.select(self.0, other.0), keep.select(self.1, other.1), keep.select(self.2, other.2))
+    }
+
+    #[inline(always)]
+    fn unit_or(self, least_squared_length: f32, fallback: Self) -> Self {
+        let squared = self.dot(self);
+        let has_direction = squared.simd_gt(least_squared_length) & squared.simd_lt(f32::INFINITY);
+        self.times(squared.sqrt().recip()).or(has_direction, fallback)
+    }
+}

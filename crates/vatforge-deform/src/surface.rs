@@ -1,0 +1,119 @@
+//! Normals and tangents that follow the deformed faces instead of the skin.
+
+use glam::{Mat3, Vec3};
+use vatforge_scene::Ragged;
+
+use crate::fans::{Blade, Fans, fan_normal};
+use crate::motion::Motions;
+use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
+use crate::rig::{Palette, Rig};
+use crate::scalar::across;
+use crate::weld::{MeshPart, Point};
+
+#[derive(Debug, Clone, Copy)]
+struct Face {
+    points: [u32; 3],
+    /// The joint that says whether it is mirrored.
+    joint: u32,
+}
+
+/// A tangent that is carried by a face, as shares of that face's [`axes`].
+#[derive(Debug, Clone, Copy)]
+struct Anchor {
+    point: u32,
+    face: Face,
+    shares: Vec3,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Surface {
+    faces: Vec<Face>,
+    blades: Ragged<Blade>,
+    /// Each as a point and its fan.
+    fanned: Vec<(u32, u32)>,
+    anchors: Vec<Anchor>,
+}
+
+impl Surface {
+    pub fn new(fans: Fans, points: &[Point], motions: &Motions) -> Self {
+        let mut point_of_motion = vec![0; motions.len()];
+        (0..).zip(points).for_each(|(index, point)| point_of_motion[point.motion as usize] = index);
+        let face = |corners: &[u32; 3]| Face {
+            points: corners.map(|motion| point_of_motion[motion as usize]),
+            joint: motions.get(corners[0]).strongest_joint(),
+        };
+        Self {
+            faces: fans.faces.iter().map(face).collect(),
+            blades: fans.blades,
+            fanned: (0..).zip(points).filter_map(|(index, point)| Some((index, point.fan?))).collect(),
+            anchors: Vec::new(),
+        }
+    }
+
+    /// Ties each tangent that no skin or cache can turn to the largest face at its point.
+    pub fn anchor_tangents(&mut self, parts: &[MeshPart], points: &[Point], motions: &Motions, rig: &Rig) {
+        let motion = |point: u32| motions.get(points[point as usize].motion);
+        let is_loose = |point: u32| {
+            let cache = motion(point).cached.map(|cached| &rig.caches[cached.cache as usize]);
+            points[point as usize].fan.is_some() || cache.is_some_and(|cache| !cache.has_tangents())
+        };
+        let mut largest: Vec<Option<(f32, Anchor)>> = vec![None; points.len()];
+        for corners in parts.iter().flat_map(MeshPart::triangle_points) {
+            for point in corners.into_iter().filter(|&point| is_loose(point)) {
+                let rest = axes(corners.map(|corner| motion(corner).position));
+                let size = rest.z_axis.length();
+                let shares = (rest / size).inverse() * points[point as usize].tangent;
+                if shares.is_finite() && largest[point as usize].is_none_or(|known| size > known.0) {
+                    let face = Face { points: corners, joint: motion(corners[0]).strongest_joint() };
+                    largest[point as usize] = Some((size, Anchor { point, face, shares }));
+                }
+            }
+        }
+        self.anchors = largest.into_iter().flatten().map(|(_, anchor)| anchor).collect();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.faces.is_empty() && self.anchors.is_empty()
+    }
+
+    pub fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    /// The points of each face that normals are recomputed from.
+    pub fn faces(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.faces.iter().map(|face| face.points)
+    }
+
+    /// `planes` holds every point, skinned. Where the faces give no direction, the skinned one stays.
+    pub fn apply(&self, palette: &Palette, planes: &mut Planes, face_normals: &mut Vec<Vec3>) {
+        let corners = |planes: &Planes, face: &Face| face.points.map(|point| planes.get(POSITIONS, point));
+        face_normals.clear();
+        face_normals
+            .extend(self.faces.iter().map(|face| palette.outwards(face.joint, winding_normal(corners(planes, face)))));
+        for &(point, fan) in &self.fanned {
+            if let Some(normal) = fan_normal(&self.blades[fan as usize], face_normals) {
+                planes.set(NORMALS, point, normal);
+            }
+        }
+        if planes.kinds() <= TANGENTS {
+            return;
+        }
+        for anchor in &self.anchors {
+            let mut moved = axes(corners(planes, &anchor.face));
+            moved.z_axis = palette.outwards(anchor.face.joint, moved.z_axis);
+            planes.set(TANGENTS, anchor.point, across(planes.get(NORMALS, anchor.point), moved * anchor.shares));
+        }
+    }
+}
+
+/// Of unit length, or zero for a face without area.
+pub(crate) fn winding_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+/// Two edges, and a normal that grows with the face as they do.
+fn axes([a, b, c]: [Vec3; 3]) -> Mat3 {
+    let area = (b - a).cross(c - a);
+    Mat3::from_cols(b - a, c - a, area.normalize_or_zero() * area.length().sqrt())
+}

@@ -1,0 +1,121 @@
+//! Shares a point between the corners that move alike and are shaded alike.
+
+use glam::{Vec3, Vec4};
+
+use crate::chains::Chains;
+use crate::fans::Fans;
+use crate::shading::{Directions, MovingPart, usable_tangent};
+
+/// The distance between two unit vectors that are 0.1 degree apart.
+const WELD_DISTANCE: f32 = 0.1 * std::f32::consts::PI / 180.0;
+
+pub(crate) fn directions_agree(a: Vec3, b: Vec3) -> bool {
+    a.distance_squared(b) <= WELD_DISTANCE * WELD_DISTANCE
+}
+
+/// Its directions are in the space of the unposed mesh.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Point {
+    pub motion: u32,
+    pub fan: Option<u32>,
+    pub normal: Vec3,
+    pub tangent: Vec3,
+}
+
+/// One of the scene's parts as the static mesh has it.
+#[derive(Debug, Clone)]
+pub struct MeshPart {
+    /// An index into the scene's parts.
+    pub part: usize,
+    /// In the source's order. An unused vertex is left out, and one that hard edges split appears several times.
+    pub vertices: Vec<MeshVertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct MeshVertex {
+    /// The vertex of the part's geometry that has its UVs and colours.
+    pub source: u32,
+    pub point: u32,
+    /// In the mesh's pose.
+    pub normal: Vec3,
+    /// In the mesh's pose, with its handedness. Meaningless unless tangents are baked.
+    pub tangent: Vec4,
+}
+
+impl MeshPart {
+    pub fn triangle_points(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].point))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Welder {
+    pub points: Vec<Point>,
+    by_motion: Chains,
+}
+
+impl Welder {
+    pub fn new(motions: usize) -> Self {
+        Self { points: Vec::new(), by_motion: Chains::new(motions) }
+    }
+
+    /// The vertices' directions are left for the model to fill in, once it can pose its points.
+    pub fn add_part(
+        &mut self,
+        part: &MovingPart<'_>,
+        fans: &Fans,
+        normals: &Directions<Vec3>,
+        tangents: Option<&Directions<Vec4>>,
+    ) -> MeshPart {
+        let splits_vertices = normals.by_corner || tangents.is_some_and(|tangents| tangents.by_corner);
+        let (mut by_source, mut vertices) = (Chains::new(part.motions.len()), Vec::<MeshVertex>::new());
+        let mut triangles = part.part.geometry.triangles.clone();
+        for (corner, index) in triangles.as_flattened_mut().iter_mut().enumerate() {
+            let source = *index;
+            if !splits_vertices && let Some(known) = by_source.find(source, |_| true) {
+                *index = known;
+                continue;
+            }
+            let (normal, tangent) = (normals.get(corner, source), tangents.map(|all| all.get(corner, source)));
+            let point = self.add_point(Point {
+                motion: part.motions[source as usize],
+                fan: part.fan(fans, corner),
+                normal,
+                tangent: tangent.map_or(Vec3::ZERO, |tangent| usable_tangent(normal, tangent.truncate())),
+            });
+            let tangent = if tangent.is_some_and(|tangent| tangent.w < 0.0) { Vec4::NEG_W } else { Vec4::W };
+            let known =
+                by_source.find(source, |known| vertices[known].point == point && vertices[known].tangent == tangent);
+            *index = known.unwrap_or_else(|| {
+                vertices.push(MeshVertex { source, point, normal, tangent });
+                by_source.push(source)
+            });
+        }
+        let places = sort_and_renumber(&mut vertices, |a, b| a.source.cmp(&b.source));
+        triangles.as_flattened_mut().iter_mut().for_each(|index| *index = places[*index as usize]);
+        MeshPart { part: part.index, vertices, triangles }
+    }
+
+    fn add_point(&mut self, point: Point) -> u32 {
+        let is_alike = |known: &Point| {
+            known.fan == point.fan
+                && directions_agree(known.normal, point.normal)
+                && directions_agree(known.tangent, point.tangent)
+        };
+        self.by_motion.find(point.motion, |known| is_alike(&self.points[known])).unwrap_or_else(|| {
+            self.points.push(point);
+            self.by_motion.push(point.motion)
+        })
+    }
+}
+
+/// Sorts stably, and gives the new place of each old one.
+pub(crate) fn sort_and_renumber<T: Copy>(items: &mut Vec<T>, order: impl Fn(&T, &T) -> std::cmp::Ordering) -> Vec<u32> {
+    let mut old_places: Vec<u32> = (0..items.len() as u32).collect();
+    old_places.sort_by(|&a, &b| order(&items[a as usize], &items[b as usize]));
+    *items = old_places.iter().map(|&old| items[old as usize]).collect();
+    let mut places = vec![0; items.len()];
+    (0..).zip(old_places).for_each(|(new, old)| places[old as usize] = new);
+    places
+}
