@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use vatforge::BakeOptions;
+
+use crate::outcome::Outcome;
+use crate::progress;
+use crate::render::Detail;
+use crate::reporting::Reporting;
+
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// A model, or a package's NAME.vat.json
+    file: PathBuf,
+    #[command(flatten)]
+    options: BakeOptions,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Inspect {
+    pub fn run(self) -> Outcome {
+        self.reporting.validate(&[&self.file])?;
+        let asset = vatforge::inspect(&self.file, &progress::watched(self.options))?;
+        self.reporting.deliver(&asset.into(), Detail::Contents)
+    }
+}

@@ -1,0 +1,29 @@
+//! One module for each subcommand.
+
+mod bake;
+mod inspect;
+mod sample;
+
+use clap::Subcommand;
+
+use crate::outcome::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Bake a model into a static mesh, textures and a manifest
+    Bake(Box<bake::Bake>),
+    /// Show what a model or a package holds, and what a bake would cost
+    Inspect(Box<inspect::Inspect>),
+    /// Decode a package at one moment, and write the posed mesh
+    Sample(sample::Sample),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Bake(command) => command.run(),
+            Self::Inspect(command) => command.run(),
+            Self::Sample(command) => command.run(),
+        }
+    }
+}

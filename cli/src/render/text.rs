@@ -1,0 +1,117 @@
+//! The report for people at a terminal.
+
+use vatforge::{Asset, Finding, Report, Severity};
+
+use super::units::{bytes, count, counted, millimetres};
+use super::{Detail, plain};
+
+pub fn render(report: &Report, detail: Detail) -> String {
+    let lines = |asset: &Asset| {
+        let mut lines = vec![asset.path.clone()];
+        lines.extend(summary(asset));
+        if detail == Detail::Contents {
+            lines.extend(clips(asset).into_iter().chain(parts(asset)));
+        }
+        lines.extend(asset.findings.iter().flat_map(finding));
+        lines.iter().map(|line| plain(line) + "\n").collect::<String>()
+    };
+    report.assets.iter().map(lines).collect::<Vec<_>>().join("\n")
+}
+
+fn summary(asset: &Asset) -> Vec<String> {
+    let metrics = &asset.metrics;
+    let mut lines = Vec::new();
+    let mut line = |label: &str, facts: &[Option<String>]| {
+        let known: Vec<&str> = facts.iter().flatten().map(String::as_str).collect();
+        lines.extend((!known.is_empty()).then(|| format!("  {label:<8} {}", known.join(", "))));
+    };
+    let skipped = asset.parts.iter().filter(|part| !part.baked).count();
+    line(
+        "mesh",
+        &[
+            metrics.vertices.map(|vertices| format!("{} vertices", count(vertices))),
+            metrics.triangles.map(|triangles| counted(triangles, "triangle")),
+            (skipped > 0).then(|| format!("{} skipped", counted(skipped, "node"))),
+        ],
+    );
+    line(
+        "points",
+        &[
+            metrics.points.map(count),
+            metrics.splits.map(|splits| format!("{} of them splits at hard edges", count(splits))),
+        ],
+    );
+    line(
+        "frames",
+        &[metrics.frames.map(|frames| format!("{} in {}", count(frames), counted(asset.clips.len(), "clip")))],
+    );
+    for texture in &asset.textures {
+        line(
+            "texture",
+            &[texture.files.join(" + "), texture.format.clone(), format!("{} x {}", texture.width, texture.height)]
+                .map(Some),
+        );
+    }
+    line(
+        "size",
+        &[
+            metrics.gpu_bytes.map(|size| format!("{} on the GPU", bytes(size))),
+            metrics.file_bytes.map(|size| format!("{} on disk", bytes(size))),
+        ],
+    );
+    let limit = metrics.error_limit.map_or(String::new(), |limit| format!(" (limit {})", millimetres(limit)));
+    line(
+        "error",
+        &[
+            metrics.max_error.map(|error| format!("{} at worst{limit}", millimetres(error))),
+            metrics.max_error_between_frames.map(|error| format!("{} between frames", millimetres(error))),
+            metrics.max_normal_degrees.map(|degrees| format!("normals {degrees:.2} degrees")),
+            metrics.max_tangent_degrees.map(|degrees| format!("tangents {degrees:.2} degrees")),
+        ],
+    );
+    lines
+}
+
+fn clips(asset: &Asset) -> Vec<String> {
+    let rows = asset.clips.iter().enumerate().map(|(index, clip)| {
+        let plays = clip.looping.map_or("", |looping| if looping { "loop" } else { "once" });
+        [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), plays.into()]
+    });
+    table([">clip", "name", ">seconds", ">frames", "plays"], rows)
+}
+
+fn parts(asset: &Asset) -> Vec<String> {
+    let rows = asset.parts.iter().map(|part| {
+        let verdict = format!("{}: {}", if part.baked { "baked" } else { "skipped" }, part.reason);
+        [part.node.to_string(), part.name.clone(), count(part.vertices), count(part.triangles), verdict]
+    });
+    table([">node", "name", ">vertices", ">triangles", ""], rows)
+}
+
+/// A heading that starts with `>` aligns its column to the right. Without rows there is no table.
+pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+    /// One very long name should not push every row across the screen.
+    const WIDEST: usize = 48;
+    let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
+    let rows: Vec<[String; N]> = [titles].into_iter().chain(rows.map(|row| row.map(|cell| plain(&cell)))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cell = |column: usize| match (&row[column], widths[column].min(WIDEST)) {
+            (text, width) if headings[column].starts_with('>') => format!("  {text:>width$}"),
+            (text, width) => format!("  {text:<width$}"),
+        };
+        (0..N).map(cell).collect::<String>().trim_end().to_owned()
+    };
+    if rows.len() == 1 { Vec::new() } else { [String::new()].into_iter().chain(rows.iter().map(line)).collect() }
+}
+
+fn finding(finding: &Finding) -> [String; 3] {
+    let severity = match finding.severity {
+        Severity::Note => "note",
+        Severity::Warning => "warning",
+        _ => "error",
+    };
+    let heading = format!("  {severity} [{}] ({}): {}", finding.rule, count(finding.count), finding.message);
+    [String::new(), heading, format!("    fix: {}", finding.fix)]
+}

@@ -1,0 +1,101 @@
+//! The flags that say where reports go and which findings fail a run.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use vatforge::{Report, Severity};
+
+use crate::outcome::{Outcome, Status};
+use crate::render::{Detail, Kind};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reporting {
+    /// Print this kind of report instead of the text, or with a path, also write it there. Kinds: text, json
+    #[arg(long, value_name = "KIND[=PATH]", value_parser = destination)]
+    report: Vec<Destination>,
+
+    /// Exit with 1 when a finding is at least this severe.
+    #[arg(long, value_name = "SEVERITY", value_enum, default_value = "error")]
+    fail_on: FailOn,
+}
+
+#[derive(Debug, Clone)]
+struct Destination {
+    kind: Kind,
+    path: Option<PathBuf>,
+}
+
+fn destination(text: &str) -> Result<Destination, String> {
+    let (kind, path) = text.split_once('=').map_or((text, None), |(kind, path)| (kind, Some(path)));
+    let kinds: Vec<String> =
+        Kind::value_variants().iter().filter_map(|kind| Some(kind.to_possible_value()?.get_name().into())).collect();
+    let kind = Kind::from_str(kind, true).map_err(|_| format!("the kinds are {}", kinds.join(", ")))?;
+    if path == Some("") {
+        return Err("the path after = is empty".into());
+    }
+    Ok(Destination { kind, path: path.map(PathBuf::from) })
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum FailOn {
+    Note,
+    Warning,
+    Error,
+    Never,
+}
+
+impl Reporting {
+    /// Refuses, before any work is done, reports that could not be delivered.
+    pub fn validate(&self, inputs: &[&Path]) -> Outcome<()> {
+        if self.report.iter().filter(|destination| destination.path.is_none()).count() > 1 {
+            return Err("two reports would be printed; give all but one a path, as --report json=report.json".into());
+        }
+        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let mut paths = self.report.iter().filter_map(|destination| destination.path.as_ref());
+        match paths.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
+            Some(path) => {
+                Err(format!("{}: the report would overwrite this input file; choose another path", path.display())
+                    .into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn deliver(&self, report: &Report, detail: Detail) -> Outcome {
+        let mut printed = Kind::Text;
+        for Destination { kind, path } in &self.report {
+            match path {
+                Some(path) => write_file(path, &kind.render(report, detail))?,
+                None => printed = *kind,
+            }
+        }
+        print(&printed.render(report, detail))?;
+        let threshold = match self.fail_on {
+            FailOn::Note => Severity::Note,
+            FailOn::Warning => Severity::Warning,
+            FailOn::Error => Severity::Error,
+            FailOn::Never => return Ok(Status::Done),
+        };
+        Ok(if report.worst() >= Some(threshold) { Status::Findings } else { Status::Done })
+    }
+}
+
+fn write_file(path: &Path, text: &str) -> Outcome<()> {
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text));
+    Ok(written.map_err(|error| {
+        format!("{}: cannot write the report ({error}); check the path and the free space", path.display())
+    })?)
+}
+
+/// A reader that has stopped listening, such as `head`, is no failure.
+pub fn print(text: &str) -> Outcome<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("cannot print ({error}); check where the output goes").into())
+        }
+        _ => Ok(()),
+    }
+}

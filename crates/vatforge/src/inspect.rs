@@ -1,0 +1,58 @@
+//! Describes a source or a package without writing anything.
+
+use std::path::Path;
+
+use vatforge_package::Package;
+
+use crate::bake::Draft;
+use crate::plan::{PartChoice, Plan, Timeline};
+use crate::source::Source;
+use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, findings};
+
+/// Lists what a file holds. For a source, that is its clips and mesh nodes and what a bake with `options` would cost; a
+/// reason why that bake would fail is the finding `cannot-bake`. For a package's `NAME.vat.json`, `options` are ignored.
+pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
+    let path = file.as_ref();
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        return inspect_package(&Package::open(path)?);
+    }
+    options.validate()?;
+    inspect_source(&Source::load(path, options)?, options).map_err(|error| error.in_file(path))
+}
+
+fn inspect_package(package: &Package) -> Result<Asset> {
+    let manifest = &package.manifest;
+    let mesh = package.read_mesh(&manifest.mesh.file)?;
+    let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
+    let paths = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]);
+    asset.metrics.file_bytes = paths.map(|path| Some(path.metadata().ok()?.len())).sum();
+    asset.add_findings(findings::half_uvs(manifest, &mesh));
+    Ok(asset)
+}
+
+fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
+    let scene = &source.scene;
+    let parts = PartChoice::new(scene, options)?;
+    let timeline = Timeline::new(scene, options);
+    if let Err(error) = &timeline
+        && error.kind() == ErrorKind::Options
+    {
+        return Err(error.clone());
+    }
+    // Without clips, the cost of the rest pose is still worth knowing.
+    let costed = BakeOptions { rest_pose: options.rest_pose || timeline.is_err(), ..options.clone() };
+    let planned =
+        Plan::new(scene, &costed).and_then(|mut plan| Ok(Draft::new(source, &mut plan)?.describe(&source.path, &plan)));
+    let (mut asset, obstacle) = match planned {
+        Ok(asset) => (asset, timeline.err()),
+        Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+        Err(error) => {
+            let clips = timeline.map(|timeline| timeline.describe()).unwrap_or_default();
+            let mut asset = Asset { clips, parts: parts.nodes, ..Asset::new(&source.path) };
+            asset.add_findings(findings::of_reader(scene));
+            (asset, Some(error))
+        }
+    };
+    asset.add_findings(obstacle.map(|error: Error| Finding::new("cannot-bake", 1, error.cause(), error.remedy())));
+    Ok(asset)
+}

@@ -1,0 +1,38 @@
+//! Bakes animated models into vertex animation textures (VATs): a static mesh, plus textures from which a vertex shader
+//! replays the motion.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let (model, output) = (vatforge_testdata::scout::PATH, folder.path());
+//! let mut options = vatforge::BakeOptions::default();
+//! options.clips.push("Walk".into());
+//! let baked = vatforge::bake(model, output, &options)?;
+//! assert!(baked.metrics.max_error < Some(0.001));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`bake`] writes a package, [`inspect`] describes a source or a package, and [`sample`] decodes one pose. Nothing here
+//! prints: results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy.
+#![deny(missing_docs)]
+
+mod bake;
+mod error;
+mod findings;
+mod inspect;
+mod mesh;
+mod options;
+mod plan;
+mod progress;
+mod report;
+mod sample;
+mod soft;
+mod source;
+mod workers;
+
+pub use bake::bake;
+pub use error::{Error, ErrorKind, Result};
+pub use inspect::inspect;
+pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents};
+pub use progress::{Monitor, Progress};
+pub use report::{Asset, ClipInfo, Finding, Metrics, PartInfo, Report, Severity, TextureInfo};
+pub use sample::{SampleOptions, sample};

@@ -1,0 +1,96 @@
+//! The options that take one of a few words.
+
+use vatforge_package::texture::{self, Format};
+
+/// An enum that the command line and recipes spell alike.
+macro_rules! choice {
+    ($(#[$about:meta])* $name:ident { $($variants:tt)* }) => {
+        $(#[$about])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum $name { $($variants)* }
+    };
+}
+
+choice! {
+    /// How positions are stored.
+    PositionFormat {
+        /// The first of exr16, png8x2 and exr32 that meets the error limit.
+        #[default]
+        Auto,
+        /// Half floats: 11 bits.
+        Exr16,
+        /// Full floats.
+        Exr32,
+        /// 16 bits, which some loaders cut to 8.
+        Png16,
+        /// 8 bits, for small or distant motion.
+        Png8,
+        /// 16 bits in two 8-bit files, which survive any loader.
+        Png8x2,
+    }
+}
+
+choice! {
+    /// Where normals are stored.
+    Normals {
+        /// In a texture of their own.
+        #[default]
+        Texture,
+        /// In the position texture's alpha, which saves a fetch. Needs png16, png8x2 or exr32.
+        Packed,
+        /// Nowhere, for unlit materials.
+        None,
+    }
+}
+
+choice! {
+    /// Whether tangents get a texture.
+    Tangents {
+        /// When a material has a normal map.
+        #[default]
+        Auto,
+        /// Always.
+        On,
+        /// Never; shaders fall back on screen derivatives.
+        Off,
+    }
+}
+
+choice! {
+    /// How hard texture files are compressed.
+    Compression {
+        /// Not at all: the quickest bake.
+        None,
+        /// Most of the saving for little time.
+        #[default]
+        Fast,
+        /// The smallest files, many times slower.
+        Max,
+    }
+}
+
+impl PositionFormat {
+    pub(crate) fn fixed(self) -> Option<Format> {
+        match self {
+            Self::Auto => None,
+            Self::Exr16 => Some(Format::Exr16),
+            Self::Exr32 => Some(Format::Exr32),
+            Self::Png16 => Some(Format::Png16),
+            Self::Png8 => Some(Format::Png8),
+            Self::Png8x2 => Some(Format::Png8x2),
+        }
+    }
+}
+
+impl Compression {
+    pub(crate) fn for_textures(self) -> texture::Compression {
+        match self {
+            Self::None => texture::Compression::None,
+            Self::Fast => texture::Compression::Fast,
+            Self::Max => texture::Compression::Max,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What a bake can be told. One struct gives the library's fields, the command line's flags and the recipe's keys, so
+//! each field's comment is also its help text.
+
+mod choices;
+mod clip;
+mod length;
+mod settings;
+mod validate;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::choices::{Compression, Normals, PositionFormat, Tangents};
+pub use self::clip::ClipChoice;
+pub use self::length::Length;
+use crate::Monitor;
+
+const DEFAULT_FPS: f64 = 30.0;
+const DEFAULT_INDEX_UV: usize = 1;
+
+/// The settings of a bake. Start from [`Default`], which is what the command line does without flags.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// What the package's files are called. By default, the source's name without its extension.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub name: Option<String>,
+
+    /// A clip to bake, by name, index or glob. By default, all of them.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long = "clip", value_name = "CLIP", allow_hyphen_values = true, help_heading = "Clips")
+    )]
+    #[serde(alias = "clip")]
+    pub clips: Vec<ClipChoice>,
+
+    /// Add a clip of one frame that holds the rest pose.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
+    pub rest_pose: bool,
+
+    /// Frames a second.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_FPS, allow_negative_numbers = true, help_heading = "Clips"))]
+    pub fps: f64,
+
+    /// Make these clips loop. By default, a clip loops when its ends agree within 1% of the model's size.
+    #[cfg_attr(feature = "clap", arg(long = "loop", value_name = "GLOB", help_heading = "Clips"))]
+    #[serde(rename = "loop")]
+    pub looping: Vec<String>,
+
+    /// Make these clips play once and hold their last frame.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Clips"))]
+    pub once: Vec<String>,
+
+    /// Bake only the mesh nodes with these names.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
+    pub include: Vec<String>,
+
+    /// Skip the mesh nodes with these names, even when they are included.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
+    pub exclude: Vec<String>,
+
+    /// Multiply every length by this, as 0.01 for a model in centimetres.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, default_value_t = 1.0, allow_negative_numbers = true, help_heading = "Mesh")
+    )]
+    pub scale: f64,
+
+    /// Discard the source's normals, recompute them on every frame, and split them where faces meet more sharply than
+    /// this at rest. 180 is all smooth.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "DEGREES", allow_negative_numbers = true, help_heading = "Mesh")
+    )]
+    pub hard_edge_angle: Option<f64>,
+
+    /// The UV set that holds each vertex's texel. Sets that are already there move up.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SET", default_value_t = DEFAULT_INDEX_UV, help_heading = "Mesh"))]
+    pub index_uv: usize,
+
+    /// How positions are stored.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "FORMAT", value_enum, default_value_t, help_heading = "Textures")
+    )]
+    pub position_format: PositionFormat,
+
+    /// How far a baked position may be from the source, as 0.5mm or a share of the model's size. By default, 0.05%.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Textures")
+    )]
+    pub max_error: Option<Length>,
+
+    /// Where normals are stored.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, help_heading = "Textures"))]
+    pub normals: Normals,
+
+    /// Whether tangents get a texture.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, help_heading = "Textures"))]
+    pub tangents: Tangents,
+
+    /// Store offsets in metres instead of from 0 to 1. Needs an EXR format.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    pub no_normalize: bool,
+
+    /// Give all clips one range, for materials that are built by hand.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    pub shared_range: bool,
+
+    /// Texels across one frame. By default at most 1024, which survives half-float UVs.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
+    pub columns: Option<u32>,
+
+    /// The longest side of a texture. By default, 8192.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
+    pub max_size: Option<u32>,
+
+    /// Pad each side of a texture to a power of two.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    pub power_of_two: bool,
+
+    /// How hard the texture files are compressed. All choices are lossless.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, help_heading = "Textures"))]
+    pub compression: Compression,
+
+    /// Threads to use; 0 is one for each core. The files are the same for any number.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
+    pub threads: usize,
+
+    /// Receives progress, and may cancel.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub monitor: Monitor,
+}
+
+impl Default for BakeOptions {
+    fn default() -> Self {
+        Self {
+            name: None,
+            clips: Vec::new(),
+            rest_pose: false,
+            fps: DEFAULT_FPS,
+            looping: Vec::new(),
+            once: Vec::new(),
+            include: Vec::new(),
+            exclude: Vec::new(),
+            scale: 1.0,
+            hard_edge_angle: None,
+            index_uv: DEFAULT_INDEX_UV,
+            position_format: PositionFormat::default(),
+            max_error: None,
+            normals: Normals::default(),
+            tangents: Tangents::default(),
+            no_normalize: false,
+            shared_range: false,
+            columns: None,
+            max_size: None,
+            power_of_two: false,
+            compression: Compression::default(),
+            threads: 0,
+            monitor: Monitor::default(),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The manifest's `settings`: the options of a bake, under their recipe keys.
+
+use serde_json::{Map, Value};
+
+use super::BakeOptions;
+
+/// The error limit in metres, whichever way it was given.
+pub(crate) const ERROR_LIMIT: &str = "error-limit";
+
+/// Keys that must not change a package's bytes.
+const UNRECORDED: [&str; 1] = ["threads"];
+
+impl BakeOptions {
+    pub(crate) fn to_settings(&self, error_limit: f64) -> Map<String, Value> {
+        let Ok(Value::Object(mut settings)) = serde_json::to_value(self) else { return Map::new() };
+        let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));
+        settings.insert(ERROR_LIMIT.into(), error_limit.into());
+        settings
+    }
+}

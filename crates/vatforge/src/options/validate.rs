@@ -1,0 +1,80 @@
+//! Refuses options that no model could satisfy, before any file is read.
+
+use vatforge_package::texture::Format;
+use vatforge_package::{LayoutLimits, MAX_SIDE, check_file_name};
+
+use super::{BakeOptions, Length, Normals, Tangents};
+use crate::{Error, Result};
+
+const DEFAULT_MAX_SIZE: u32 = 8192;
+const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
+const MAX_FPS: f64 = 10_000.0;
+/// Unity and Unreal have eight UV sets.
+const MAX_INDEX_UV: usize = 7;
+/// Leaves room for the longest suffix within a file name's 255 bytes.
+const MAX_NAME_BYTES: usize = 200;
+
+fn require(holds: bool, cause: impl Into<String>, remedy: impl Into<String>) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::options(cause, remedy)) }
+}
+
+fn require_within<T: PartialOrd + std::fmt::Display>(flag: &str, value: Option<T>, least: T, most: T) -> Result<()> {
+    let Some(value) = value else { return Ok(()) };
+    let cause = format!("--{flag} {value} is out of range");
+    require(value >= least && value <= most, cause, format!("give a number from {least} to {most}"))
+}
+
+impl BakeOptions {
+    pub(crate) fn validate(&self) -> Result<()> {
+        require_within("fps", Some(self.fps), 0.001, MAX_FPS)?;
+        require_within("scale", Some(self.scale), 1e-6, 1e6)?;
+        require_within("hard-edge-angle", self.hard_edge_angle, 0.0, 180.0)?;
+        require_within("index-uv", Some(self.index_uv), 0, MAX_INDEX_UV)?;
+        require_within("max-size", self.max_size, 1, MAX_SIDE)?;
+        require_within("columns", self.columns, 1, MAX_SIDE)?;
+        require(self.max_error.is_none_or(Length::is_valid), "--max-error is out of range", "give a length above 0")?;
+        if let Some(name) = &self.name {
+            check_file_name(name).map_err(|error| Error::options(format!("--name {}", error.cause), error.remedy))?;
+            require(name.len() <= MAX_NAME_BYTES, "--name is too long", format!("use at most {MAX_NAME_BYTES} bytes"))?;
+        }
+        require(
+            self.tangents != Tangents::On || self.normals != Normals::None,
+            "--tangents on is useless with --normals none",
+            "drop one of them",
+        )?;
+        self.position_formats().map(drop)
+    }
+
+    /// The formats that a bake may use, best first.
+    pub(crate) fn position_formats(&self) -> Result<Vec<Format>> {
+        let mut formats =
+            self.position_format.fixed().map_or(vec![Format::Exr16, Format::Png8x2, Format::Exr32], |only| vec![only]);
+        let first = formats[0];
+        formats.retain(|format| !self.no_normalize || format.is_float());
+        let cause = format!("--no-normalize cannot use {first}, which holds only values from 0 to 1");
+        require(!formats.is_empty(), cause, "use --position-format exr16 or exr32")?;
+        formats.retain(|format| self.normals != Normals::Packed || !matches!(format, Format::Exr16 | Format::Png8));
+        let cause = format!("--normals packed needs 16 exact bits of alpha, and {first} has too few");
+        require(!formats.is_empty(), cause, "use --position-format png16, png8x2 or exr32, or --normals texture")?;
+        Ok(formats)
+    }
+
+    pub(crate) fn layout_limits(&self) -> LayoutLimits {
+        let max_size = self.max_size.unwrap_or(DEFAULT_MAX_SIZE);
+        LayoutLimits { columns: self.columns, max_size, power_of_two: self.power_of_two }
+    }
+
+    /// In metres, for a model of this size.
+    pub(crate) fn error_limit(&self, size: f64) -> f64 {
+        self.max_error.unwrap_or(DEFAULT_MAX_ERROR).metres(size)
+    }
+
+    /// The stem of the package's files. One taken from the source loses what some file system would refuse.
+    pub(crate) fn package_name(&self, source_stem: &str) -> String {
+        self.name.clone().unwrap_or_else(|| {
+            let portable = |letter: char| if check_file_name(&format!("{letter}x")).is_ok() { letter } else { '_' };
+            let name: String = source_stem.chars().map(portable).collect();
+            name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned()
+        })
+    }
+}

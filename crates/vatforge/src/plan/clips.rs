@@ -1,0 +1,192 @@
+//! Which clips are baked, under which names, and at which moments.
+
+use vatforge_input::excerpt;
+use vatforge_package::manifest::{Clip, ClipSource};
+use vatforge_scene::{Animation, Interpolation, Pose, Scene};
+
+use super::names::{find_clips, made_unique};
+use crate::{BakeOptions, ClipChoice, ClipInfo, Error, Result};
+
+const REST_POSE_NAME: &str = "rest_pose";
+
+#[derive(Debug, Clone)]
+pub(crate) struct PlannedClip {
+    /// Its range, bounds and loop flag wait for the survey.
+    pub clip: Clip,
+    /// An index into the scene's animations, or none for the rest pose.
+    pub animation: Option<usize>,
+    /// What the user said about looping.
+    pub forced_loop: Option<bool>,
+}
+
+impl PlannedClip {
+    /// `time` counts from the clip's start.
+    pub fn pose(&self, scene: &Scene, time: f64) -> Pose {
+        scene.pose(self.animation, self.clip.source.start + time)
+    }
+
+    pub fn frame_pose(&self, scene: &Scene, k: u32) -> Pose {
+        self.pose(scene, self.clip.frame_time(k))
+    }
+}
+
+/// Both ends are stored. The count saturates, so that an endless clip can be measured and refused.
+pub(crate) fn frame_count(duration: f64, fps: f64) -> u32 {
+    if duration > 0.0 { ((duration * fps).round() + 1.0).max(2.0) as u32 } else { 1 }
+}
+
+/// The clips one after another, as the textures have them.
+#[derive(Debug, Clone)]
+pub(crate) struct Timeline {
+    pub clips: Vec<PlannedClip>,
+}
+
+impl Timeline {
+    pub fn new(scene: &Scene, options: &BakeOptions) -> Result<Self> {
+        let names = animation_names(scene);
+        let mut clips = chosen_clips(scene, &names, options)?;
+        if options.rest_pose {
+            let clip = Clip { name: REST_POSE_NAME.into(), interpolate: true, ..Clip::default() };
+            clips.push(PlannedClip { clip, animation: None, forced_loop: None });
+        }
+        if clips.is_empty() {
+            return Err(Error::input(
+                "the file has no animation clips",
+                "export it with its clips, or add --rest-pose",
+            ));
+        }
+        let unique = made_unique(clips.iter().map(|planned| planned.clip.name.clone()).collect());
+        let mut first_frame = 0u32;
+        for (PlannedClip { clip, .. }, name) in clips.iter_mut().zip(unique) {
+            (clip.name, clip.first_frame, clip.frame_count) =
+                (name, first_frame, frame_count(clip.duration, options.fps));
+            first_frame = first_frame.saturating_add(clip.frame_count);
+        }
+        force_loops(&mut clips, names, options)?;
+        Ok(Self { clips })
+    }
+
+    pub fn frame_count(&self) -> u64 {
+        self.clips.iter().map(|planned| u64::from(planned.clip.frame_count)).sum()
+    }
+
+    /// The clip that stores a frame of the texture, and which of its frames that is.
+    pub fn locate(&self, frame: u32) -> Option<(&PlannedClip, u32)> {
+        let planned = &self.clips[self.clips.partition_point(|planned| planned.clip.first_frame <= frame) - 1];
+        let k = frame - planned.clip.first_frame;
+        (k < planned.clip.frame_count).then_some((planned, k))
+    }
+
+    /// For a timeline that was never surveyed, so that nothing is known about loops.
+    pub fn describe(&self) -> Vec<ClipInfo> {
+        self.clips
+            .iter()
+            .map(|planned| ClipInfo { looping: planned.forced_loop, ..ClipInfo::new(&planned.clip) })
+            .collect()
+    }
+}
+
+/// Distinct, and the same whichever clips are chosen.
+fn animation_names(scene: &Scene) -> Vec<String> {
+    let name = |(index, animation): (usize, &Animation)| match animation.name.trim() {
+        "" => format!("clip_{index}"),
+        _ => animation.name.clone(),
+    };
+    made_unique(scene.animations.iter().enumerate().map(name).collect())
+}
+
+/// In the order of the choices, which is the order of the package's clip indices.
+fn chosen_clips(scene: &Scene, names: &[String], options: &BakeOptions) -> Result<Vec<PlannedClip>> {
+    let whole = |index: usize| plan_clip(scene, index, &names[index], &ClipChoice::default());
+    if options.clips.is_empty() {
+        return (0..names.len()).map(whole).collect();
+    }
+    let mut clips: Vec<PlannedClip> = Vec::new();
+    let mut places: Vec<Option<usize>> = vec![None; names.len()];
+    for choice in &options.clips {
+        let found = find_clips("clip", &choice.name, names)?;
+        if let Some(name) = &choice.rename {
+            let cause = format!(
+                "{} clips match {}, and only one can be called {}",
+                found.len(),
+                excerpt(&choice.name),
+                excerpt(name)
+            );
+            if found.len() > 1 {
+                return Err(Error::options(cause, "name one clip"));
+            }
+            if name.trim().is_empty() || clips.iter().any(|known| known.clip.name == *name) {
+                return Err(Error::options(
+                    format!("the clip name {} is empty or taken", excerpt(name)),
+                    "choose another",
+                ));
+            }
+        }
+        for index in found {
+            let planned = plan_clip(scene, index, &names[index], choice)?;
+            let is_variant = choice.rename.is_some() || choice.start.is_some() || choice.end.is_some();
+            match places[index] {
+                // A clip that two choices match is baked once, and the one that says more about it counts.
+                Some(_) if *choice == choice.name.as_str().into() => {}
+                Some(place) if !is_variant => clips[place] = planned,
+                _ => {
+                    if choice.rename.is_none() {
+                        places[index].get_or_insert(clips.len());
+                    }
+                    clips.push(planned);
+                }
+            }
+        }
+    }
+    Ok(clips)
+}
+
+fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Result<PlannedClip> {
+    let animation = &scene.animations[index];
+    let (start, end) = (choice.start.unwrap_or(animation.start), choice.end.unwrap_or(animation.end));
+    // People round the end of a clip when they type it, and start at 0 where the first key is a frame later.
+    if !(start >= animation.start.min(0.0)
+        && start <= end
+        && start <= animation.end
+        && end >= animation.start
+        && end <= animation.end + 0.05)
+    {
+        let cause = format!("clip {} cannot be cut from {start} s to {end} s", excerpt(name));
+        let remedy =
+            format!("give a start and an end between {:.3} and {:.3}, in that order", animation.start, animation.end);
+        return Err(Error::options(cause, remedy));
+    }
+    let (start, end) = (start.max(animation.start), end.min(animation.end));
+    let clip = Clip {
+        name: choice.rename.as_deref().unwrap_or(name).into(),
+        duration: end - start,
+        interpolate: !is_stepped(animation),
+        source: ClipSource { file: animation.file, animation: Some(animation.index), start },
+        ..Clip::default()
+    };
+    Ok(PlannedClip { clip, animation: Some(index), forced_loop: choice.looping })
+}
+
+fn is_stepped(animation: &Animation) -> bool {
+    let mut moving = animation.channels.iter().map(|channel| &channel.track).filter(|track| track.moves()).peekable();
+    moving.peek().is_some() && moving.all(|track| track.interpolation == Interpolation::Step)
+}
+
+/// A clip's own setting beats an exact name, which beats a glob; between equals, `--once` wins.
+fn force_loops(clips: &mut [PlannedClip], source_names: Vec<String>, options: &BakeOptions) -> Result<()> {
+    // Naming a clip that the source has but this bake leaves out is no mistake.
+    let baked: Vec<String> = clips.iter().map(|planned| planned.clip.name.clone()).collect();
+    let mut rules = Vec::new();
+    for (flag, patterns, looping) in [("once", &options.once, false), ("loop", &options.looping, true)] {
+        for pattern in patterns {
+            let found = find_clips(flag, pattern, &baked)
+                .or_else(|_| find_clips(flag, pattern, &source_names).map(|_| Vec::new()))?;
+            rules.push((pattern.contains(['*', '?']), looping, found));
+        }
+    }
+    rules.sort_by_key(|rule| (rule.0, rule.1));
+    for (_, looping, found) in rules {
+        found.into_iter().for_each(|index| _ = clips[index].forced_loop.get_or_insert(looping));
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use crate::{Error, ErrorKind, Result};
+
+/// How far one stage of a job has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// A word for people, such as `measuring` or `writing`.
+    pub stage: &'static str,
+    /// Steps of this stage that are finished.
+    pub done: usize,
+    /// All of its steps.
+    pub total: usize,
+}
+
+/// Watches a job, and may stop it. The default does neither.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let mut options = vatforge::BakeOptions::default();
+/// options.monitor = vatforge::Monitor::new(|progress| {
+///     println!("{}: {} of {}", progress.stage, progress.done, progress.total);
+///     ControlFlow::Continue(())
+/// });
+/// ```
+#[derive(Clone, Default)]
+pub struct Monitor(Option<Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>>);
+
+impl Monitor {
+    /// `watch` is called often, from any of the job's threads. When it breaks, the job fails with
+    /// [`ErrorKind::Cancelled`] and leaves nothing behind.
+    pub fn new(watch: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(watch)))
+    }
+
+    pub(crate) fn tell(&self, stage: &'static str, done: usize, total: usize) -> Result<()> {
+        match self.0.as_ref().map(|watch| watch(Progress { stage, done, total })) {
+            Some(ControlFlow::Break(())) => {
+                Err(Error::new(ErrorKind::Cancelled, "the job was cancelled", "run it again"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Monitor")
+    }
+}

@@ -1,0 +1,46 @@
+//! Fills in an [`Asset`] from a package.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use vatforge_package::manifest::{Clip, Texture};
+use vatforge_package::{Layout, Manifest, StaticMesh};
+
+use super::{Asset, ClipInfo, Finding, Metrics, TextureInfo};
+
+impl Asset {
+    pub(crate) fn new(path: &Path) -> Self {
+        Self { path: path.display().to_string(), ..Self::default() }
+    }
+
+    /// Everything that can be said without reading a texture or the source.
+    pub(crate) fn of_package(path: &Path, manifest: &Manifest, mesh: Option<&StaticMesh>) -> Self {
+        let texture = |(texture, layout): (&Texture, &Layout)| TextureInfo {
+            files: texture.files.clone(),
+            format: texture.format.to_string(),
+            width: layout.width,
+            height: layout.height,
+        };
+        let metrics = Metrics {
+            gpu_bytes: Some(manifest.gpu_bytes()),
+            vertices: mesh.map(StaticMesh::vertex_count),
+            triangles: mesh.map(StaticMesh::triangle_count),
+            points: Some(manifest.layout.points as usize),
+            frames: Some(manifest.frame_count.into()),
+            ..Metrics::default()
+        };
+        let clips = manifest.clips.iter().map(ClipInfo::new).collect();
+        Self { metrics, textures: manifest.textures().map(texture).collect(), clips, ..Self::new(path) }
+    }
+
+    pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by_key(|finding| Reverse(finding.severity));
+    }
+}
+
+impl ClipInfo {
+    pub(crate) fn new(clip: &Clip) -> Self {
+        Self { name: clip.name.clone(), duration: clip.duration, frames: clip.frame_count, looping: Some(clip.looping) }
+    }
+}

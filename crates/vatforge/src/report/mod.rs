@@ -1,0 +1,166 @@
+//! What a job found, as data. Serialized, it is the command line's JSON report.
+
+mod describe;
+mod rules;
+
+use serde::{Deserialize, Serialize};
+
+/// The results of one run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// One for each package or source.
+    pub assets: Vec<Asset>,
+}
+
+impl Report {
+    /// The severity of the worst finding.
+    pub fn worst(&self) -> Option<Severity> {
+        self.assets.iter().flat_map(|asset| &asset.findings).map(|finding| finding.severity).max()
+    }
+}
+
+impl From<Asset> for Report {
+    fn from(asset: Asset) -> Self {
+        Self { assets: vec![asset] }
+    }
+}
+
+/// What is known about one package or source.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Asset {
+    /// The package's manifest, or the source that was inspected.
+    pub path: String,
+    /// The worst first.
+    pub findings: Vec<Finding>,
+    /// Sizes and errors.
+    pub metrics: Metrics,
+    /// The textures that it has, or would have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub textures: Vec<TextureInfo>,
+    /// In the order of their indices.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clips: Vec<ClipInfo>,
+    /// The source's mesh nodes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartInfo>,
+}
+
+/// Every occurrence of one kind of problem in one asset.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's id, such as `uv-half-precision`.
+    pub rule: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// How many vertices, clips or other things it concerns.
+    pub count: usize,
+    /// What was found, and where.
+    pub message: String,
+    /// What to do.
+    pub fix: String,
+}
+
+/// How much a finding matters, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// May look wrong in some engines or clips.
+    Warning,
+    /// Will look wrong, or breaks a stated limit.
+    Error,
+}
+
+macro_rules! metrics {
+    ($($(#[$about:meta])* $name:ident: $kind:ty,)*) => {
+        /// An asset's figures. Lengths are in metres, and one that was not measured is `None`.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        #[non_exhaustive]
+        pub struct Metrics {
+            $($(#[$about])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
+        }
+    };
+}
+
+metrics! {
+    /// The VAT textures as a GPU holds them, with RGB padded to RGBA.
+    gpu_bytes: u64,
+    /// The package's files together.
+    file_bytes: u64,
+    /// The farthest that a decoded position is from the source, on the stored frames.
+    max_error: f64,
+    /// The same halfway between frames.
+    max_error_between_frames: f64,
+    /// The widest angle between a decoded normal and the source's.
+    max_normal_degrees: f64,
+    /// The same for tangents.
+    max_tangent_degrees: f64,
+    /// What `max_error` is allowed to be.
+    error_limit: f64,
+    /// The longest diagonal of any one frame's bounding box.
+    size: f64,
+    /// In the static mesh.
+    vertices: usize,
+    /// In the static mesh.
+    triangles: usize,
+    /// Texels that one frame uses.
+    points: usize,
+    /// Points that exist only because of a hard edge or a tangent seam.
+    splits: usize,
+    /// Frames in the textures.
+    frames: u64,
+}
+
+/// One VAT texture.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TextureInfo {
+    /// Its file names, beside the manifest.
+    pub files: Vec<String>,
+    /// Such as `exr16`.
+    pub format: String,
+    /// In texels.
+    pub width: u32,
+    /// In texels.
+    pub height: u32,
+}
+
+/// One clip.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClipInfo {
+    /// Distinct within its asset.
+    pub name: String,
+    /// In seconds.
+    pub duration: f64,
+    /// Frames stored.
+    pub frames: u32,
+    /// Whether it loops, if that is known.
+    #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
+    pub looping: Option<bool>,
+}
+
+/// One of a source's nodes that has a mesh.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PartInfo {
+    /// Its index in the source.
+    pub node: usize,
+    /// What `include` and `exclude` match: its name, or `node` and its index.
+    pub name: String,
+    /// In the source.
+    pub vertices: usize,
+    /// In the source.
+    pub triangles: usize,
+    /// Whether it is in the package.
+    pub baked: bool,
+    /// How it moves if it is baked, and otherwise why it is not.
+    pub reason: String,
+}

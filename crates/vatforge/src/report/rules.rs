@@ -1,0 +1,34 @@
+//! Every rule that a finding can have, with its default severity.
+
+use super::{Finding, Severity};
+
+const RULES: &[(&str, Severity)] = &[
+    ("cannot-bake", Severity::Warning),
+    ("dropped-channel", Severity::Note),
+    ("dropped-extension", Severity::Note),
+    ("dropped-geometry", Severity::Note),
+    ("morph-normals", Severity::Note),
+    ("position-error", Severity::Error),
+    ("unmatched-pattern", Severity::Warning),
+    ("uv-half-precision", Severity::Warning),
+    ("uv-set-displaced", Severity::Warning),
+    ("weights", Severity::Warning),
+];
+
+impl Finding {
+    pub(crate) fn new(rule: &'static str, count: usize, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        let severity = RULES.iter().find(|known| known.0 == rule).map(|known| known.1);
+        debug_assert!(severity.is_some(), "{rule} is not in the table of rules");
+        Self {
+            rule: rule.into(),
+            severity: severity.unwrap_or(Severity::Note),
+            count,
+            message: message.into(),
+            fix: fix.into(),
+        }
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}

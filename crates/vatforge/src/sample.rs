@@ -1,0 +1,63 @@
+//! Writes one pose of a package, as the reference decoder sees it.
+
+use std::path::Path;
+
+use vatforge_input::excerpt;
+use vatforge_package::manifest::Clip;
+use vatforge_package::{Package, Staging};
+
+use crate::plan::names::find_clips;
+use crate::{Error, Result};
+
+/// Which pose [`sample`] writes. The default is the start of the first clip.
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[non_exhaustive]
+pub struct SampleOptions {
+    /// The clip, by name, index or a glob that matches one. By default, the first.
+    #[cfg_attr(feature = "clap", arg(long, allow_hyphen_values = true))]
+    pub clip: Option<String>,
+
+    /// Seconds from the clip's start. Past its end, time wraps or clamps as in playback.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true)
+    )]
+    pub time: f64,
+
+    /// The level of detail; 0 is the full mesh.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
+    pub lod: usize,
+}
+
+/// Decodes a package at one moment, and writes the posed mesh, with its materials and UVs, as a GLB file.
+pub fn sample(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &SampleOptions) -> Result<()> {
+    let package = Package::open(package.as_ref())?;
+    write_pose(&package, output.as_ref(), options).map_err(|error| error.in_file(&package.path))
+}
+
+fn write_pose(package: &Package, output: &Path, options: &SampleOptions) -> Result<()> {
+    let manifest = &package.manifest;
+    let clip = one_clip(&manifest.clips, options.clip.as_deref())?;
+    if !options.time.is_finite() {
+        return Err(Error::options(format!("--time {} is not a time", options.time), "give a number of seconds"));
+    }
+    if options.lod > 0 {
+        return Err(Error::options(format!("the package has no LOD {}", options.lod), "use --lod 0"));
+    }
+    let mut mesh = package.read_mesh(&manifest.mesh.file)?;
+    package.pose(&mut mesh, clip, options.time)?;
+    let inputs: Vec<_> = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]).collect();
+    Ok(Staging::write_one(output, &mesh.to_glb()?, &inputs)?)
+}
+
+fn one_clip<'a>(clips: &'a [Clip], wanted: Option<&str>) -> Result<&'a Clip> {
+    let Some(wanted) = wanted else { return Ok(&clips[0]) };
+    let names: Vec<String> = clips.iter().map(|clip| clip.name.clone()).collect();
+    match find_clips("clip", wanted, &names)?[..] {
+        [index] => Ok(&clips[index]),
+        ref several => {
+            Err(Error::options(format!("--clip {} matches {} clips", excerpt(wanted), several.len()), "name one"))
+        }
+    }
+}
