@@ -1,0 +1,237 @@
+// The NAME.vat.json of a package: its types, and the checks that a player needs before trusting it.
+
+/**
+ * @typedef {[number, number, number]} Vec3
+ * @typedef {{min: Vec3, max: Vec3}} Box
+ * @typedef {{points: number, columns: number, rowsPerFrame: number, framesPerRow: number, width: number, height: number}} Layout
+ * @typedef {{format: string, files?: string[]}} TextureEntry
+ * @typedef {{name: string, time: number}} ClipEvent
+ * @typedef {{name: string, anchor: Vec3, frames: number[][]}} Socket
+ * @typedef {{file: string, triangles: number, error: number, distance: number}} Lod
+ */
+
+/**
+ * @typedef {object} Clip
+ * @property {string} name
+ * @property {number} firstFrame
+ * @property {number} frameCount
+ * @property {number} duration In seconds.
+ * @property {boolean} loop
+ * @property {boolean} interpolate
+ * @property {Box} range What a texel's 0 and 1 stand for.
+ * @property {Box} bounds Holds every pose of the clip.
+ * @property {{file: number, animation: number | null, start: number} | null} [source]
+ * @property {number | null} [speed] Metres a second, when root motion was extracted.
+ * @property {Vec3[] | null} [track] The root's x, z and yaw on each frame.
+ * @property {ClipEvent[] | null} [events]
+ */
+
+/**
+ * @typedef {object} Bones
+ * @property {number} joints
+ * @property {number} texelsPerJoint
+ * @property {number} influences
+ * @property {number} maxStretch
+ * @property {Box} pivotRange
+ * @property {Layout} layout
+ * @property {TextureEntry} influenceTexture
+ */
+
+/**
+ * @typedef {object} Manifest
+ * @property {'soft' | 'bone'} mode
+ * @property {number} fps
+ * @property {number} frameCount
+ * @property {{file: string, indexUv: number}} mesh
+ * @property {Layout} layout
+ * @property {Box} bounds
+ * @property {Clip[]} clips
+ * @property {TextureEntry} position
+ * @property {TextureEntry | null} [normal]
+ * @property {TextureEntry | null} [tangent]
+ * @property {TextureEntry | null} [color]
+ * @property {Bones | null} [bones]
+ * @property {Socket[] | null} [sockets]
+ * @property {(TextureEntry & {layout: Layout}) | null} [socketTexture]
+ * @property {Lod[] | null} [lods]
+ * @property {{file: string, triangles: number} | null} [shadowMesh]
+ * @property {number | null} [cullDistance]
+ * @property {{fovDegrees: number, heightPixels: number} | null} [lodView]
+ */
+
+const KNOWN_FEATURES = ['packed-normals', 'color'];
+const POSITION_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
+const MAX_SIDE = 32768;
+
+/**
+ * Returns parsed JSON as a manifest, or throws an error that says why it cannot be played.
+ * @param {any} json
+ * @returns {Manifest}
+ */
+export function checkManifest(json) {
+  if (json?.format !== 'vatforge') {
+    throw new Error('this is not a vatforge manifest; give the NAME.vat.json that `vatforge bake` wrote');
+  }
+  supported(json.version, [1], 'version');
+  supported(json.mode, ['soft', 'bone'], 'mode');
+  for (const feature of list(json.requires, 'requires')) supported(feature, KNOWN_FEATURES, 'required feature');
+  need(isCount(json.frameCount), 'frameCount');
+  need(isFileName(json.mesh?.file) && isIndex(json.mesh.indexUv), 'mesh');
+  need(isBox(json.bounds), 'bounds');
+  checkTextures(json);
+  need(list(json.clips, 'clips').length > 0, 'clips');
+  json.clips.forEach((/** @type {any} */ clip, /** @type {number} */ i) => checkClip(clip, `clips[${i}]`, json.frameCount));
+  checkSockets(json);
+  checkLods(json);
+  return json;
+}
+
+/**
+ * The index of a clip given by name or index.
+ * @param {Manifest} manifest
+ * @param {string | number} clip
+ */
+export function clipIndex(manifest, clip) {
+  const index = typeof clip === 'number' ? clip : manifest.clips.findIndex(({ name }) => name === clip);
+  if (manifest.clips[index]) return index;
+  throw new Error(`there is no clip ${JSON.stringify(clip)}; the package has ${names(manifest.clips)}`);
+}
+
+/**
+ * The index of a socket given by name.
+ * @param {Manifest} manifest
+ * @param {string} socket
+ */
+export function socketIndex(manifest, socket) {
+  const sockets = manifest.sockets ?? [];
+  const index = sockets.findIndex(({ name }) => name === socket);
+  if (index >= 0) return index;
+  throw new Error(`there is no socket ${JSON.stringify(socket)}; the package has ${names(sockets)}. Bake it with --socket`);
+}
+
+/** @param {{name: string}[]} items */
+function names(items) {
+  return items.map(({ name }) => JSON.stringify(name)).join(', ') || 'none';
+}
+
+/** @param {any} json */
+function checkTextures(json) {
+  checkTexture(json.position, POSITION_FORMATS, 'position');
+  if (json.normal != null) checkTexture(json.normal, ['png8', 'position-alpha'], 'normal');
+  if (json.tangent != null) checkTexture(json.tangent, ['png8'], 'tangent');
+  if (json.color != null) checkTexture(json.color, ['png8', 'exr16'], 'color');
+  if (json.mode === 'soft') {
+    checkLayout(json.layout, json.frameCount, 'layout');
+    return;
+  }
+  const { bones } = json;
+  need(isCount(bones?.joints) && [2, 4].includes(bones.texelsPerJoint), 'bones');
+  need(isCount(bones.influences) && bones.influences <= 8, 'bones.influences');
+  need(Number.isFinite(bones.maxStretch) && isBox(bones.pivotRange), 'bones');
+  checkTexture(bones.influenceTexture, ['png8'], 'bones.influenceTexture');
+  checkLayout(json.layout, bones.influences, 'layout');
+  checkLayout(bones.layout, json.frameCount + 1, 'bones.layout');
+}
+
+/**
+ * @param {any} entry
+ * @param {string[]} formats
+ * @param {string} field
+ */
+function checkTexture(entry, formats, field) {
+  need(typeof entry?.format === 'string', field);
+  supported(entry.format, formats, `${field} format`);
+  if (entry.format === 'position-alpha') return;
+  const files = list(entry.files, `${field}.files`);
+  need(files.length === (entry.format === 'png8x2' ? 2 : 1) && files.every(isFileName), `${field}.files`);
+}
+
+/**
+ * @param {any} layout
+ * @param {number} frames
+ * @param {string} field
+ */
+function checkLayout(layout, frames, field) {
+  const { points, columns, rowsPerFrame, framesPerRow, width, height } = layout ?? {};
+  need([points, columns, rowsPerFrame, framesPerRow, width, height].every(isCount), field);
+  need(points <= columns * rowsPerFrame && width <= MAX_SIDE && height <= MAX_SIDE, field);
+  need(columns * Math.min(framesPerRow, frames) <= width && Math.ceil(frames / framesPerRow) * rowsPerFrame <= height, field);
+}
+
+/**
+ * @param {any} clip
+ * @param {string} field
+ * @param {number} frames
+ */
+function checkClip(clip, field, frames) {
+  need(typeof clip?.name === 'string', `${field}.name`);
+  need(isIndex(clip.firstFrame) && isCount(clip.frameCount) && clip.firstFrame + clip.frameCount <= frames, `${field}.frameCount`);
+  need(Number.isFinite(clip.duration) && clip.duration >= 0, `${field}.duration`);
+  need(typeof clip.loop === 'boolean', `${field}.loop`);
+  need(typeof clip.interpolate === 'boolean', `${field}.interpolate`);
+  need(isBox(clip.range), `${field}.range`);
+  need(isBox(clip.bounds), `${field}.bounds`);
+  need(Number.isFinite(clip.speed ?? 0), `${field}.speed`);
+  need(clip.track == null || isTable(clip.track, clip.frameCount, 3), `${field}.track`);
+  for (const event of list(clip.events, `${field}.events`)) {
+    need(typeof event?.name === 'string' && Number.isFinite(event.time), `${field}.events`);
+  }
+}
+
+/** @param {any} json */
+function checkSockets(json) {
+  for (const socket of list(json.sockets, 'sockets')) {
+    need(typeof socket?.name === 'string' && isVector(socket.anchor, 3) && isTable(socket.frames, json.frameCount, 10), 'sockets');
+  }
+  if (json.socketTexture == null) return;
+  checkTexture(json.socketTexture, ['exr32'], 'socketTexture');
+  checkLayout(json.socketTexture.layout, json.frameCount, 'socketTexture.layout');
+}
+
+/** @param {any} json */
+function checkLods(json) {
+  for (const lod of list(json.lods, 'lods')) need(isFileName(lod?.file) && Number.isFinite(lod.distance), 'lods');
+  need(json.shadowMesh == null || isFileName(json.shadowMesh.file), 'shadowMesh');
+  need(Number.isFinite(json.cullDistance ?? 0), 'cullDistance');
+}
+
+/**
+ * @param {boolean} holds
+ * @param {string} field
+ */
+function need(holds, field) {
+  if (!holds) throw new Error(`the manifest's "${field}" is missing or invalid; bake the package again`);
+}
+
+/**
+ * @param {unknown} value
+ * @param {unknown[]} known
+ * @param {string} what
+ */
+function supported(value, known, what) {
+  if (known.includes(value)) return;
+  throw new Error(`this player does not know the ${what} ${JSON.stringify(value)} (only ${known.join(', ')}); use the player of the vatforge that baked it`);
+}
+
+/**
+ * @param {any} value
+ * @param {string} field
+ * @returns {any[]}
+ */
+function list(value, field) {
+  need(value == null || Array.isArray(value), field);
+  return value ?? [];
+}
+
+/** @param {any} value */
+const isIndex = (value) => Number.isSafeInteger(value) && value >= 0;
+/** @param {any} value */
+const isCount = (value) => isIndex(value) && value > 0;
+/** @param {any} value @param {number} length */
+const isVector = (value, length) => Array.isArray(value) && value.length === length && value.every(Number.isFinite);
+/** @param {any} value @param {number} rows @param {number} columns */
+const isTable = (value, rows, columns) => Array.isArray(value) && value.length === rows && value.every((row) => isVector(row, columns));
+/** @param {any} value */
+const isBox = (value) => isVector(value?.min, 3) && isVector(value.max, 3);
+/** A package's files lie beside its manifest. @param {any} value */
+const isFileName = (value) => typeof value === 'string' && !/^\.{0,2}$|[/\\]/.test(value);

@@ -1,0 +1,117 @@
+// The defines, uniforms and textures that vat.glsl asks for, from a package's files.
+import { decodeExr } from './exr.js';
+import { decodePng } from './png.js';
+
+/** @import { Box, Layout, Manifest, TextureEntry } from './manifest.js' */
+
+/**
+ * RGBA texels, rows from the top: bytes for RGBA8, half-float bits for RGBA16F, or floats for RGBA32F.
+ * @typedef {{width: number, height: number, data: Uint8Array | Uint16Array | Float32Array}} Texels
+ */
+
+/**
+ * Uniforms (all vec4) and textures go by their names in the shader.
+ * @typedef {{defines: string[], uniforms: Record<string, number[]>, textures: Record<string, Texels>}} ShaderInputs
+ */
+
+/** @typedef {(file: string) => Uint8Array | Promise<Uint8Array>} ReadFile */
+
+/**
+ * @param {Manifest} manifest
+ * @param {ReadFile} read Gives the bytes of one of the package's files.
+ * @returns {Promise<ShaderInputs>}
+ */
+export async function loadShaderInputs(manifest, read) {
+  const bones = manifest.mode === 'bone' ? manifest.bones : null;
+  const { layout, socketTexture } = manifest;
+  /** @type {[string[], TextureEntry | null | undefined, Layout][]} */
+  const wanted = [
+    [['vatPositions', 'vatPositionsLow'], manifest.position, bones?.layout ?? layout],
+    [['vatNormals'], manifest.normal, layout],
+    [['vatTangents'], manifest.tangent, layout],
+    [['vatColors'], manifest.color, layout],
+    [['vatInfluences'], bones?.influenceTexture, layout],
+    [['vatSockets'], socketTexture, socketTexture?.layout ?? layout],
+  ];
+  const decoded = await Promise.all(wanted.map(([, entry, size]) => readPlanes(entry, size, read)));
+  /** @type {Record<string, Texels>} */
+  const textures = { vatClips: clipTable(manifest) };
+  wanted.forEach(([samplers, , { width, height }], i) => {
+    samplers.slice(0, decoded[i].length).forEach((name, plane) => (textures[name] = { width, height, data: decoded[i][plane] }));
+  });
+  const defines = Object.keys(textures).flatMap((name) => DEFINE_FOR[name] ?? []);
+  if (manifest.normal?.format === 'position-alpha') defines.push('VAT_PACKED_NORMALS');
+  return { defines, uniforms: uniforms(manifest), textures };
+}
+
+/** @type {Record<string, string | undefined>} */
+const DEFINE_FOR = {
+  vatPositionsLow: 'VAT_SPLIT',
+  vatNormals: 'VAT_NORMALS',
+  vatTangents: 'VAT_TANGENTS',
+  vatColors: 'VAT_COLORS',
+  vatInfluences: 'VAT_BONES',
+  vatSockets: 'VAT_SOCKETS',
+};
+
+/**
+ * WebGL 2 has no 16-bit integer texture that samples as 0..1, so a png16 becomes two planes, like a png8x2.
+ * @param {TextureEntry | null | undefined} entry
+ * @param {Layout} size
+ * @param {ReadFile} read
+ */
+async function readPlanes(entry, size, read) {
+  if (!entry?.files || entry.format === 'position-alpha') return [];
+  const planes = entry.files.map(async (file) => {
+    const bytes = await read(file);
+    return naming(file, async () => (entry.format.startsWith('exr') ? [await decodeExr(bytes, size)] : decodePng(bytes, size)));
+  });
+  return (await Promise.all(planes)).flat();
+}
+
+/**
+ * Runs `work`, and puts a file's name before the message of any error.
+ * @template T
+ * @param {string} file
+ * @param {() => T | Promise<T>} work
+ * @returns {Promise<T>}
+ */
+export async function naming(file, work) {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new Error(`${file}: ${cause instanceof Error ? cause.message : cause}`, { cause });
+  }
+}
+
+/**
+ * @param {Manifest} manifest
+ * @returns {Texels}
+ */
+function clipTable({ clips }) {
+  const rows = clips.flatMap((clip) => [
+    ...[clip.firstFrame, clip.frameCount, clip.duration, 1],
+    ...[...clip.range.min, Number(clip.loop)],
+    ...[...sizeOf(clip.range), Number(clip.interpolate)],
+  ]);
+  return { width: 3, height: clips.length, data: new Float32Array(rows) };
+}
+
+/** @param {Manifest} manifest */
+function uniforms({ mode, layout, bones, frameCount, socketTexture }) {
+  /** @type {Record<string, number[]>} */
+  const values = { vatLayout: grid(layout) };
+  if (mode === 'bone' && bones) {
+    values.vatBoneLayout = grid(bones.layout);
+    values.vatBones = [bones.texelsPerJoint, bones.influences, bones.maxStretch, frameCount];
+    values.vatPivotMin = [...bones.pivotRange.min, 0];
+    values.vatPivotSize = [...sizeOf(bones.pivotRange), 0];
+  }
+  if (socketTexture) values.vatSocketLayout = grid(socketTexture.layout);
+  return values;
+}
+
+/** @param {Layout} layout */
+const grid = ({ columns, rowsPerFrame, framesPerRow }) => [columns, rowsPerFrame, framesPerRow, 0];
+/** @param {Box} box */
+const sizeOf = ({ min, max }) => max.map((value, axis) => value - min[axis]);
