@@ -3,6 +3,7 @@
 mod bake;
 mod inspect;
 mod sample;
+mod scatter;
 
 use clap::Subcommand;
 
@@ -16,6 +17,8 @@ pub enum Command {
     Inspect(Box<inspect::Inspect>),
     /// Decode a package at one moment, and write the posed mesh
     Sample(sample::Sample),
+    /// Place instances of packages over an area, in cells that stream
+    Scatter(scatter::Scatter),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
             Self::Bake(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Sample(command) => command.run(),
+            Self::Scatter(command) => command.run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Draws a [`Report`] in each of the kinds that `--report` names.
 
+mod scatter;
 mod text;
 mod units;
 

@@ -9,6 +9,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
     let lines = |asset: &Asset| {
         let mut lines = vec![asset.path.clone()];
         lines.extend(summary(asset));
+        lines.extend(asset.scatter.iter().flat_map(super::scatter::lines));
         if detail == Detail::Contents {
             lines.extend(clips(asset).into_iter().chain(parts(asset)));
         }

@@ -15,6 +15,8 @@ use crate::random::{Random, pick};
 
 /// Spots that a crowded site tries before it stays empty.
 const TRIES: usize = 16;
+/// Up to here, widening the sites until no neighbours can clash packs more than the 60% that trying spots does.
+const MOST_JITTER_IN_ROWS: f64 = 0.2;
 const SITES_PER_JOB: usize = 4096;
 
 /// Sites are numbered from the origin, so that enlarging the area moves nothing.
@@ -35,7 +37,9 @@ impl Lattice {
         let lattice = |variants: &[usize]| {
             let spacing = rules[variants[0]].spacing;
             let density: f64 = variants.iter().map(|&variant| rules[variant].density).sum();
-            let pitch = density.sqrt().recip().max(spacing);
+            let jitter = variants.iter().map(|&variant| rules[variant].jitter).fold(0.0, f64::max);
+            let narrowest = if jitter <= MOST_JITTER_IN_ROWS { spacing / (1.0 - jitter) } else { spacing };
+            let pitch = density.sqrt().recip().max(narrowest);
             let reach = (size / 2.0 / pitch).ceil().to_array().map(|sites| sites as i64);
             Self { variants: variants.to_vec(), spacing, pitch, reach }
         };

@@ -25,6 +25,7 @@ mod plan;
 mod progress;
 mod report;
 mod sample;
+mod scatter;
 mod soft;
 mod source;
 mod workers;
@@ -36,3 +37,4 @@ pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, Positio
 pub use progress::{Monitor, Progress};
 pub use report::{Asset, ClipInfo, Finding, Metrics, PartInfo, Report, Severity, TextureInfo};
 pub use sample::{SampleOptions, sample};
+pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};

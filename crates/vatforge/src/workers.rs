@@ -23,6 +23,10 @@ impl Workers {
         Self { threads: threads.min(MOST_THREADS), monitor: monitor.clone() }
     }
 
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
     /// Gives each job's result in order, or the error of the first that failed. Jobs start in order, and every thread
     /// has its own `scratch`.
     pub fn run<S, T: Send>(

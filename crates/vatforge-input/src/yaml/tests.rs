@@ -76,6 +76,7 @@ fn each_slip_gets_its_line_and_cause() {
         (path, r#""C:\Users\a.png""#, "line 3: a backslash in double quotes"),
         (path, "", "line 3, items[0].file: found nothing; write some text"),
         (path, "*.png", "line 3: this is not valid YAML"),
+        ("seed", "```yaml\nseed", "line 1: the line is a Markdown code fence"),
         (CLEAN, "# later\n", "the file has no settings"),
     ];
     let wrong = cases.iter().filter_map(|(from, to, expected)| {

@@ -20,6 +20,8 @@ fn slip(line: &str) -> Option<Error> {
         Some(Error::new("the line is indented with a tab, which YAML forbids", "indent with spaces"))
     } else if has_odd_space {
         Some(odd_space())
+    } else if content.starts_with("```") {
+        Some(Error::new("the line is a Markdown code fence", "remove it"))
     } else if content.starts_with(['–', '—', '•']) {
         Some(Error::new("the list item starts with a typographic dash or bullet", "type a plain hyphen, -"))
     } else if content.split('"').skip(1).step_by(2).any(|quoted| quoted.replace(r"\\", "").contains('\\')) {

@@ -56,6 +56,12 @@ fn without_jitter_variants_share_full_rows_and_the_excess_is_counted() {
 }
 
 #[test]
+fn slight_jitter_widens_tight_rows_and_leaves_no_gaps() {
+    let field = Site::new().scatter("area: {size: [60, 12]}", &["density: 5, spacing: 0.9, jitter: 0.1"]);
+    assert_eq!(field.all().len(), 60 * 12);
+}
+
+#[test]
 fn an_edit_in_one_corner_stays_there() {
     let site = Site::new();
     let variants = ["density: 1, spacing: 0.9, weights: w.png", "density: 1, spacing: 0.3"];

@@ -46,6 +46,9 @@ pub struct Asset {
     /// The source's mesh nodes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartInfo>,
+    /// What [`scatter`](crate::scatter()) placed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scatter: Option<crate::ScatterInfo>,
 }
 
 /// Every occurrence of one kind of problem in one asset.

@@ -4,10 +4,12 @@ use super::{Finding, Severity};
 
 const RULES: &[(&str, Severity)] = &[
     ("cannot-bake", Severity::Warning),
+    ("crowded-out", Severity::Warning),
     ("dropped-channel", Severity::Note),
     ("dropped-extension", Severity::Note),
     ("dropped-geometry", Severity::Note),
     ("morph-normals", Severity::Note),
+    ("nothing-placed", Severity::Warning),
     ("position-error", Severity::Error),
     ("unmatched-pattern", Severity::Warning),
     ("uv-half-precision", Severity::Warning),
