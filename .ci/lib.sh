@@ -36,6 +36,24 @@ bpy_python() {
   "$CACHE/bpy/bin/python" "$@"
 }
 
+# Has the Khronos validator read GLB files, and fails on any error.
+validate_glb() {
+  command -v npm >/dev/null || apt_install nodejs npm
+  [[ -d "$CACHE/validator/node_modules/gltf-validator" ]] ||
+    npm install --prefix "$CACHE/validator" --ignore-scripts --no-audit --no-fund --loglevel=error gltf-validator@2.0.0-dev.3.10
+  NODE_PATH="$CACHE/validator/node_modules" node -e '
+    (async () => {
+      const files = process.argv.slice(1);
+      for (const file of files) {
+        const {issues} = await require("gltf-validator").validateBytes(new Uint8Array(fs.readFileSync(file)), {maxIssues: 0});
+        if (issues.numErrors === 0) continue;
+        console.log(file, issues.messages.filter((message) => message.severity === 0).slice(0, 5));
+        process.exitCode = 1;
+      }
+      console.log(`The Khronos validator read ${files.length} files`);
+    })()' "$@"
+}
+
 if [[ -z "${VATFORGE:-}" ]]; then
   cargo build --release --locked -p vatforge-cli
   VATFORGE="$PWD/target/release/vatforge"
