@@ -1,3 +1,4 @@
 //! The models that vatforge's tests and examples use, made from code.
 
+pub mod rig;
 pub mod scout;

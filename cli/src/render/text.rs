@@ -38,8 +38,8 @@ fn summary(asset: &Asset) -> Vec<String> {
     line(
         "points",
         &[
-            metrics.points.map(count),
-            metrics.splits.map(|splits| format!("{} of them splits at hard edges", count(splits))),
+            metrics.points.map(|points| format!("{} in each frame", count(points))),
+            metrics.splits.map(|splits| format!("with {} at hard edges", counted(splits, "split"))),
         ],
     );
     line(

@@ -1,0 +1,57 @@
+use std::fs;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use vatforge_testdata::rig::Rig;
+
+use crate::vatforge;
+
+fn folder_with(rig: &Rig) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("plate.glb"), rig.to_glb()).unwrap();
+    folder
+}
+
+#[test]
+fn the_summary_and_the_json_report_agree() {
+    let folder = folder_with(&Rig::sliding());
+    let run = vatforge(folder.path(), "bake plate.glb -o out --report json=report.json");
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+    for fact in ["31 in 1 clip", "plate_pos.exr, exr16, 3 x 31", "1.1 KiB on the GPU", "mm at worst"] {
+        assert!(run.stdout.contains(fact), "{}", run.stdout);
+    }
+    let printed = vatforge(folder.path(), "bake plate.glb -o out --report json").stdout;
+    assert_eq!(printed, fs::read_to_string(folder.path().join("report.json")).unwrap());
+    assert_eq!(serde_json::from_str::<Value>(&printed).unwrap()["assets"][0]["metrics"]["gpuBytes"], 3 * 31 * 12);
+}
+
+#[test]
+fn findings_set_the_status_and_the_package_is_still_written() {
+    let folder = folder_with(&Rig::sliding());
+    let status =
+        |flags: &str| vatforge(folder.path(), &format!("bake plate.glb -o out --position-format png8 {flags}")).status;
+    assert_eq!(status("--max-error 0.1mm"), 1);
+    assert_eq!(vatforge(folder.path(), "sample out/plate.vat.json --clip Slide --time 0.5 -o pose.glb").status, 0);
+    assert_eq!(
+        [status("--fail-on error"), status("--fail-on warning"), status("--max-error 0.1mm --fail-on never")],
+        [0, 1, 0]
+    );
+}
+
+#[test]
+fn bad_input_is_one_line_on_stderr_and_status_two() {
+    let folder = folder_with(&Rig::sliding());
+    let run = vatforge(folder.path(), "bake gone.glb -o out");
+    assert_eq!((run.status, run.stdout.as_str(), run.stderr.lines().count()), (2, "", 1));
+    assert!(run.stderr.contains("gone.glb: the file does not exist"), "{}", run.stderr);
+    assert_eq!(vatforge(folder.path(), "bake plate.glb -o out --max-error 3").status, 2);
+    assert!(!folder.path().join("out").exists());
+}
+
+#[test]
+fn names_cannot_steer_the_terminal() {
+    let mut rig = Rig::sliding();
+    rig.newest("animations")["name"] = "\u{1b}[2Jwipe".into();
+    let run = vatforge(folder_with(&rig).path(), "inspect plate.glb");
+    assert!(run.stdout.contains("[2Jwipe") && !run.stdout.contains('\u{1b}'), "{}", run.stdout);
+}

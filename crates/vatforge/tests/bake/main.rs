@@ -1,0 +1,10 @@
+//! Bakes tiny models that are built in code, and holds the decoded poses against values worked out by hand.
+
+mod animation;
+mod broken;
+mod choices;
+mod harness;
+mod reading;
+mod shading;
+mod skinning;
+mod storage;
