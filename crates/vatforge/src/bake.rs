@@ -30,6 +30,9 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     staging.write(&draft.manifest.mesh.file, &draft.mesh.to_glb()?)?;
     let errors = draft.soft.write(&plan, &draft.name, &mut staging)?;
     widen_bounds(&mut draft.manifest, errors.position);
+    if let Some(target) = options.target {
+        vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, &mut staging)?;
+    }
     draft.manifest.hashes = staging.hashes().clone();
     staging.write(&manifest_name, &manifest::to_readable_json(&draft.manifest))?;
 

@@ -33,7 +33,7 @@ mod workers;
 pub use bake::bake;
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::inspect;
-pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents};
+pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target};
 pub use progress::{Monitor, Progress};
 pub use report::{Asset, ClipInfo, Finding, Metrics, PartInfo, Report, Severity, TextureInfo};
 pub use sample::{SampleOptions, sample};

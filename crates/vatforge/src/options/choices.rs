@@ -17,7 +17,7 @@ macro_rules! choice {
 choice! {
     /// How positions are stored.
     PositionFormat {
-        /// The first of exr16, png8x2 and exr32 that meets the error limit.
+        /// The first of exr16, png8x2 and exr32 that meets the error limit. The web and Bevy skip exr16.
         #[default]
         Auto,
         /// Half floats: 11 bits.

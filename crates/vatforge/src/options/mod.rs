@@ -5,6 +5,7 @@ mod choices;
 mod clip;
 mod length;
 mod settings;
+mod target;
 mod validate;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::choices::{Compression, Normals, PositionFormat, Tangents};
 pub use self::clip::ClipChoice;
 pub use self::length::Length;
+pub use self::target::Target;
 use crate::Monitor;
 
 const DEFAULT_FPS: f64 = 30.0;
@@ -26,6 +28,10 @@ pub struct BakeOptions {
     /// What the package's files are called. By default, the source's name without its extension.
     #[cfg_attr(feature = "clap", arg(long))]
     pub name: Option<String>,
+
+    /// Choose formats that survive this engine, and write its shaders and import scripts beside the package.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ENGINE", value_enum))]
+    pub target: Option<Target>,
 
     /// A clip to bake, by name, index or glob. By default, all of them.
     #[cfg_attr(
@@ -113,7 +119,7 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
     pub columns: Option<u32>,
 
-    /// The longest side of a texture. By default, 8192.
+    /// The longest side of a texture. By default, 8192, or 4096 for the web.
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
     pub max_size: Option<u32>,
 
@@ -139,6 +145,7 @@ impl Default for BakeOptions {
     fn default() -> Self {
         Self {
             name: None,
+            target: None,
             clips: Vec::new(),
             rest_pose: false,
             fps: DEFAULT_FPS,

@@ -6,6 +6,7 @@ use vatforge_package::{LayoutLimits, MAX_SIDE, check_file_name};
 use super::{BakeOptions, Length, Normals, Tangents};
 use crate::{Error, Result};
 
+const AUTO_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
 const DEFAULT_MAX_SIZE: u32 = 8192;
 const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
 const MAX_FPS: f64 = 10_000.0;
@@ -42,13 +43,14 @@ impl BakeOptions {
             "--tangents on is useless with --normals none",
             "drop one of them",
         )?;
+        self.validate_for_target()?;
         self.position_formats().map(drop)
     }
 
     /// The formats that a bake may use, best first.
     pub(crate) fn position_formats(&self) -> Result<Vec<Format>> {
-        let mut formats =
-            self.position_format.fixed().map_or(vec![Format::Exr16, Format::Png8x2, Format::Exr32], |only| vec![only]);
+        let auto = self.profile().map_or(AUTO_FORMATS, |profile| profile.auto_formats);
+        let mut formats = self.position_format.fixed().map_or(auto.to_vec(), |only| vec![only]);
         let first = formats[0];
         formats.retain(|format| !self.no_normalize || format.is_float());
         let cause = format!("--no-normalize cannot use {first}, which holds only values from 0 to 1");
@@ -60,7 +62,8 @@ impl BakeOptions {
     }
 
     pub(crate) fn layout_limits(&self) -> LayoutLimits {
-        let max_size = self.max_size.unwrap_or(DEFAULT_MAX_SIZE);
+        let max_size =
+            self.max_size.or(self.profile().map(|profile| profile.default_max_size)).unwrap_or(DEFAULT_MAX_SIZE);
         LayoutLimits { columns: self.columns, max_size, power_of_two: self.power_of_two }
     }
 

@@ -36,6 +36,7 @@ impl Plan<'_> {
         };
         let cause = format!("{frames_text} frames of {points} points at {fps} fps {room} ({longest})");
         let size = (frames <= affordable).then(|| size_that_fits(limits, points, frames)).flatten();
+        let size = size.filter(|&size| self.options.profile().is_none_or(|profile| size <= profile.max_size));
         let columns = LayoutLimits { columns: None, ..limits }.fit(points, frames).filter(|_| frames <= affordable);
         let cures: Vec<String> = [
             columns.map(|layout| format!("--columns {}", layout.columns)),
