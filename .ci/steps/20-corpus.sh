@@ -19,10 +19,10 @@ prove_defaults() {
   inspected="$("$VATFORGE" inspect "$1" --report json)" || return 1
   if [[ "$inspected" != *'"parts"'* ]]; then
     echo "${1##*/} has no mesh"
-  elif [[ "$inspected" == *'"clips"'* ]]; then
-    prove "$1" "" ""
-  else
+  elif [[ "$inspected" == *'"rest_pose"'* ]]; then
     prove "$1" --rest-pose ""
+  else
+    prove "$1" "" ""
   fi
 }
 export -f prove prove_defaults

@@ -35,6 +35,13 @@ fn summary(asset: &Asset) -> Vec<String> {
             (skipped > 0).then(|| format!("{} skipped", counted(skipped, "node"))),
         ],
     );
+    for (lod, number) in asset.lods.iter().zip(1..) {
+        let error = format!("{} off at worst", millimetres(lod.error));
+        line(
+            &format!("lod {number}"),
+            &[counted(lod.triangles, "triangle"), error, format!("from {:.1} m", lod.distance)].map(Some),
+        );
+    }
     line(
         "points",
         &[

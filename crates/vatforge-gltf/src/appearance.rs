@@ -110,6 +110,11 @@ impl Appearance {
         named("normalTexture").or_else(|| named("clearcoatNormalTexture")).map(|(_, slot)| uv_set(slot))
     }
 
+    /// The lowest UV set that a material reads.
+    pub fn first_uv_set(&self, material: usize) -> Option<usize> {
+        texture_slots(self.materials.get(material)?).into_iter().map(|(_, slot)| uv_set(slot)).min()
+    }
+
     /// The highest UV set that a material reads.
     pub fn last_uv_set(&self, material: usize) -> Option<usize> {
         texture_slots(self.materials.get(material)?).into_iter().map(|(_, slot)| uv_set(slot)).max()

@@ -5,6 +5,7 @@ use std::path::Path;
 use vatforge_package::manifest::{self, Box3, Clip, Mode};
 use vatforge_package::{Manifest, Package, Staging, StaticMesh};
 
+use crate::lods::Lods;
 use crate::mesh::static_mesh;
 use crate::plan::Plan;
 use crate::soft::{SoftPlan, SoftTextures};
@@ -26,8 +27,13 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     let manifest_name = format!("{}{}", draft.name, manifest::SUFFIX);
     let path = output.join(&manifest_name);
 
+    let lods = Lods::new(&plan, &mut draft.mesh, draft.soft.survey.size)?;
+    draft.manifest.levels = lods.levels;
+
     let mut staging = Staging::new(output, &source.inputs);
-    staging.write(&draft.manifest.mesh.file, &draft.mesh.to_glb()?)?;
+    for (file, mesh) in draft.manifest.mesh_files().zip([&draft.mesh].into_iter().chain(&lods.meshes)) {
+        staging.write(file, &mesh.to_glb()?)?;
+    }
     let errors = draft.soft.write(&plan, &draft.name, &mut staging)?;
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
@@ -42,6 +48,7 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     asset.metrics.max_error = Some(error);
     asset.metrics.max_normal_degrees = settings.normals.then(|| errors.normal_degrees());
     asset.metrics.max_tangent_degrees = settings.tangents.then(|| errors.tangent_degrees());
+    asset.add_findings(lods.finding);
     asset.add_findings(findings::position_error(&draft.manifest, error, draft.soft.survey.error_limit, options));
 
     let earlier = Package::open(&path).map(|earlier| earlier.manifest.hashes).unwrap_or_default();
@@ -80,6 +87,7 @@ impl Draft {
             normal,
             tangent,
             clips,
+            levels: Default::default(),
             sources: source.for_manifest(),
             hashes: Default::default(),
             settings: options.to_settings(soft.survey.error_limit),

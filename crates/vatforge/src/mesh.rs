@@ -12,14 +12,7 @@ pub(crate) fn static_mesh(
     index_set: usize,
     index_uv: impl Fn(u32) -> [f32; 2],
 ) -> StaticMesh {
-    let mut groups: Vec<(Option<usize>, Vec<&MeshPart>)> = Vec::new();
-    let mut places = HashMap::new();
-    for part in &model.parts {
-        let material = model.scene.parts[part.part].material;
-        let place = *places.entry(material).or_insert(groups.len());
-        groups.resize(groups.len().max(place + 1), (material, Vec::new()));
-        groups[place].1.push(part);
-    }
+    let groups = parts_by_material(model);
     let primitive = |(material, parts): (Option<usize>, Vec<&MeshPart>)| {
         let mut primitive = merged(model, material, &parts);
         let vertices = &mut primitive.vertices;
@@ -53,6 +46,19 @@ fn merged(model: &Model<'_>, material: Option<usize>, parts: &[&MeshPart]) -> Pr
     // glTF allows nothing else in the first colour set.
     all.color_sets.iter_mut().take(1).flatten().flatten().for_each(|value| *value = value.clamp(0.0, 1.0));
     primitive
+}
+
+/// In the order of the mesh's primitives, and of the vertices in each.
+pub(crate) fn parts_by_material<'a>(model: &'a Model<'_>) -> Vec<(Option<usize>, Vec<&'a MeshPart>)> {
+    let mut groups: Vec<(Option<usize>, Vec<&MeshPart>)> = Vec::new();
+    let mut places = HashMap::new();
+    for part in &model.parts {
+        let material = model.scene.parts[part.part].material;
+        let place = *places.entry(material).or_insert(groups.len());
+        groups.resize(groups.len().max(place + 1), (material, Vec::new()));
+        groups[place].1.push(part);
+    }
+    groups
 }
 
 /// A set that only some of the parts have is `neutral` on the others.

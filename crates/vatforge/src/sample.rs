@@ -7,7 +7,7 @@ use vatforge_package::manifest::Clip;
 use vatforge_package::{Package, Staging};
 
 use crate::plan::names::find_clips;
-use crate::{Error, Result};
+use crate::{Error, Result, lods};
 
 /// Which pose [`sample`] writes. The default is the start of the first clip.
 #[derive(Debug, Clone, Default)]
@@ -42,10 +42,7 @@ fn write_pose(package: &Package, output: &Path, options: &SampleOptions) -> Resu
     if !options.time.is_finite() {
         return Err(Error::options(format!("--time {} is not a time", options.time), "give a number of seconds"));
     }
-    if options.lod > 0 {
-        return Err(Error::options(format!("the package has no LOD {}", options.lod), "use --lod 0"));
-    }
-    let mut mesh = package.read_mesh(&manifest.mesh.file)?;
+    let mut mesh = lods::read(package, options.lod)?;
     package.pose(&mut mesh, clip, options.time)?;
     let inputs: Vec<_> = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]).collect();
     Ok(Staging::write_one(output, &mesh.to_glb()?, &inputs)?)

@@ -1,5 +1,6 @@
 //! `NAME.vat.json`. The field names are the file's, and `docs/format.md` gives their meaning.
 
+mod lods;
 mod read;
 mod write;
 
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::lods::{Levels, Lod, LodView, ShadowMesh};
 pub use self::write::to_readable_json;
 use crate::Layout;
 use crate::texture::Format;
@@ -37,6 +39,8 @@ pub struct Manifest {
     pub normal: Option<Normals>,
     pub tangent: Option<Texture>,
     pub clips: Vec<Clip>,
+    #[serde(flatten)]
+    pub levels: Levels,
     #[serde(default)]
     pub sources: Vec<Source>,
     #[serde(default)]
@@ -163,9 +167,15 @@ impl Manifest {
             .map(|texture| (texture, &self.layout))
     }
 
+    /// The full mesh, its LODs in order, then the shadow mesh.
+    pub fn mesh_files(&self) -> impl Iterator<Item = &String> {
+        let lods = self.levels.lods.iter().map(|lod| &lod.file);
+        [&self.mesh.file].into_iter().chain(lods).chain(self.levels.shadow_mesh.iter().map(|mesh| &mesh.file))
+    }
+
     /// The mesh and texture files.
     pub fn files(&self) -> impl Iterator<Item = &String> {
-        [&self.mesh.file].into_iter().chain(self.textures().flat_map(|(texture, _)| &texture.files))
+        self.mesh_files().chain(self.textures().flat_map(|(texture, _)| &texture.files))
     }
 
     /// What the VAT textures take on a GPU.

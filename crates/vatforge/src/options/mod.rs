@@ -18,6 +18,8 @@ use crate::Monitor;
 
 const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_INDEX_UV: usize = 1;
+const DEFAULT_LOD_FOV: f64 = 60.0;
+const DEFAULT_LOD_HEIGHT: u32 = 1080;
 
 /// The settings of a bake. Start from [`Default`], which is what the command line does without flags.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -131,6 +133,35 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, help_heading = "Textures"))]
     pub compression: Compression,
 
+    /// Also write simplified meshes with these shares of the triangles, as 0.5,0.25,0.1. They use the same textures.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "SHARES", value_delimiter = ',', help_heading = "Levels of detail")
+    )]
+    pub lods: Vec<f64>,
+
+    /// Also write a mesh for shadows alone, which has no seams and so fewer vertices.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Levels of detail"))]
+    pub shadow_mesh: bool,
+
+    /// The vertical field of view in which a LOD takes over once its error is under a pixel.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "DEGREES", default_value_t = DEFAULT_LOD_FOV, help_heading = "Levels of detail")
+    )]
+    pub lod_fov: f64,
+
+    /// The height of that view.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "PIXELS", default_value_t = DEFAULT_LOD_HEIGHT, help_heading = "Levels of detail")
+    )]
+    pub lod_height: u32,
+
+    /// How far away an instance is still drawn, as 200m. By default with LODs, until it is 4 pixels in that view.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "LENGTH", help_heading = "Levels of detail"))]
+    pub cull_distance: Option<Length>,
+
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub threads: usize,
@@ -166,6 +197,11 @@ impl Default for BakeOptions {
             max_size: None,
             power_of_two: false,
             compression: Compression::default(),
+            lods: Vec::new(),
+            shadow_mesh: false,
+            lod_fov: DEFAULT_LOD_FOV,
+            lod_height: DEFAULT_LOD_HEIGHT,
+            cull_distance: None,
             threads: 0,
             monitor: Monitor::default(),
         }

@@ -12,6 +12,8 @@ const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
 const MAX_FPS: f64 = 10_000.0;
 /// Unity and Unreal have eight UV sets.
 const MAX_INDEX_UV: usize = 7;
+/// Unity and Unreal have eight levels, the full mesh included.
+const MAX_LODS: usize = 7;
 /// Leaves room for the longest suffix within a file name's 255 bytes.
 const MAX_NAME_BYTES: usize = 200;
 
@@ -34,6 +36,7 @@ impl BakeOptions {
         require_within("max-size", self.max_size, 1, MAX_SIDE)?;
         require_within("columns", self.columns, 1, MAX_SIDE)?;
         require(self.max_error.is_none_or(Length::is_valid), "--max-error is out of range", "give a length above 0")?;
+        self.validate_lods()?;
         if let Some(name) = &self.name {
             check_file_name(name).map_err(|error| Error::options(format!("--name {}", error.cause), error.remedy))?;
             require(name.len() <= MAX_NAME_BYTES, "--name is too long", format!("use at most {MAX_NAME_BYTES} bytes"))?;
@@ -45,6 +48,22 @@ impl BakeOptions {
         )?;
         self.validate_for_target()?;
         self.position_formats().map(drop)
+    }
+
+    fn validate_lods(&self) -> Result<()> {
+        require_within("lod-fov", Some(self.lod_fov), 1.0, 179.0)?;
+        require_within("lod-height", Some(self.lod_height), 1, 100_000)?;
+        require(
+            self.cull_distance.is_none_or(Length::is_valid),
+            "--cull-distance is out of range",
+            "give a length above 0",
+        )?;
+        let shares = [&[1.0], &self.lods[..], &[0.0]].concat();
+        require(
+            self.lods.len() <= MAX_LODS && shares.is_sorted_by(|a, b| a > b),
+            format!("--lods {:?} is not a list of falling shares", self.lods),
+            format!("give at most {MAX_LODS} numbers between 1 and 0, largest first, as 0.5,0.25,0.1"),
+        )
     }
 
     /// The formats that a bake may use, best first.

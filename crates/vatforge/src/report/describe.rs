@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use vatforge_package::manifest::{Clip, Texture};
+use vatforge_package::manifest::{Clip, Lod, Texture};
 use vatforge_package::{Layout, Manifest, StaticMesh};
 
-use super::{Asset, ClipInfo, Finding, Metrics, TextureInfo};
+use super::{Asset, ClipInfo, Finding, LodInfo, Metrics, TextureInfo};
 
 impl Asset {
     pub(crate) fn new(path: &Path) -> Self {
@@ -30,7 +30,9 @@ impl Asset {
             ..Metrics::default()
         };
         let clips = manifest.clips.iter().map(ClipInfo::new).collect();
-        Self { metrics, textures: manifest.textures().map(texture).collect(), clips, ..Self::new(path) }
+        let lod = |Lod { file, triangles, error, distance }| LodInfo { file, triangles, error, distance };
+        let lods = manifest.levels.lods.iter().cloned().map(lod).collect();
+        Self { metrics, textures: manifest.textures().map(texture).collect(), clips, lods, ..Self::new(path) }
     }
 
     pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {

@@ -43,6 +43,9 @@ pub struct Asset {
     /// In the order of their indices.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub clips: Vec<ClipInfo>,
+    /// The simplified meshes, the finest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lods: Vec<LodInfo>,
     /// The source's mesh nodes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartInfo>,
@@ -148,6 +151,20 @@ pub struct ClipInfo {
     /// Whether it loops, if that is known.
     #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
     pub looping: Option<bool>,
+}
+
+/// One simplified mesh.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LodInfo {
+    /// Its name, beside the manifest.
+    pub file: String,
+    /// What is left of them.
+    pub triangles: usize,
+    /// The farthest that its surface is from the full mesh's on any frame, in metres.
+    pub error: f64,
+    /// From how many metres away it is drawn.
+    pub distance: f64,
 }
 
 /// One of a source's nodes that has a mesh.

@@ -8,6 +8,7 @@ const RULES: &[(&str, Severity)] = &[
     ("dropped-channel", Severity::Note),
     ("dropped-extension", Severity::Note),
     ("dropped-geometry", Severity::Note),
+    ("lod-share", Severity::Warning),
     ("morph-normals", Severity::Note),
     ("nothing-placed", Severity::Warning),
     ("position-error", Severity::Error),

@@ -4,6 +4,7 @@ mod animation;
 mod broken;
 mod choices;
 mod harness;
+mod lods;
 mod reading;
 mod shading;
 mod skinning;

@@ -1,0 +1,12 @@
+//! Simplifies a moving mesh without moving any vertex, so that every level plays the same textures, and measures each
+//! level in motion. This crate is internal. The stable API is the `vatforge` crate.
+
+mod distance;
+mod simplify;
+mod sketch;
+
+pub use distance::Gauge;
+pub use simplify::{Simplifier, Vertex, cache_order};
+pub use sketch::Sketch;
+
+pub type Triangle = [u32; 3];

@@ -1,0 +1,142 @@
+//! The meshes beside the full one: LODs with their distances, and the shadow mesh.
+
+mod joined;
+
+use glam::Vec3;
+use vatforge_deform::{Deformer, Detail};
+use vatforge_lod::{Gauge, Simplifier, Sketch, Triangle};
+use vatforge_package::manifest::{Levels, Lod, LodView, ShadowMesh};
+use vatforge_package::{Package, StaticMesh};
+
+use self::joined::Joined;
+use crate::plan::Plan;
+use crate::{Error, Finding, Result};
+
+/// An instance is culled when its whole size is this many pixels.
+const CULL_PIXELS: f64 = 4.0;
+/// How many more triangles than were asked for still count as reaching the share.
+const SLACK: f64 = 1.1;
+/// Sliding across UV seams smears textures, so it must cut the error by this factor to be worth it.
+const SEAM_WORTH: f32 = 1.5;
+
+#[derive(Debug, Default)]
+pub(crate) struct Lods {
+    pub levels: Levels,
+    /// The LODs, then the shadow mesh.
+    pub meshes: Vec<StaticMesh>,
+    pub finding: Option<Finding>,
+}
+
+impl Lods {
+    /// `size` is the model's. With LODs, the full mesh's triangles are put in cache order too.
+    pub fn new(plan: &Plan<'_>, full: &mut StaticMesh, size: f64) -> Result<Self> {
+        let options = plan.options;
+        let mut lods = Self::default();
+        if !options.lods.is_empty() || options.shadow_mesh {
+            lods.add_meshes(plan, full)?;
+        }
+        let view = LodView { fov_degrees: options.lod_fov, height_pixels: options.lod_height };
+        let mut farthest = 0f64;
+        for lod in &mut lods.levels.lods {
+            farthest = farthest.max(view.one_pixel_distance(lod.error));
+            lod.distance = farthest;
+        }
+        let vanishing = (!options.lods.is_empty()).then(|| view.one_pixel_distance(size / CULL_PIXELS).max(farthest));
+        lods.levels.cull_distance = options.cull_distance.map(|length| length.metres(size)).or(vanishing);
+        lods.levels.lod_view = lods.levels.cull_distance.map(|_| view);
+        Ok(lods)
+    }
+
+    fn add_meshes(&mut self, plan: &Plan<'_>, full: &mut StaticMesh) -> Result<()> {
+        let (model, shares) = (&plan.model, &plan.options.lods);
+        let joined = Joined::new(model, full);
+        let rest = model.rest(0..model.point_count());
+        let rest: Vec<Vec3> = (0..model.point_count()).map(|point| rest.position(point)).collect();
+        let mut sketch = Sketch::new(rest.len());
+        for_each_frame(plan, |positions| sketch.add_frame(positions, &rest))?;
+        let simplifier = Simplifier::new(&joined.vertices, &joined.triangles, &rest, &sketch);
+
+        let target = |level: usize| (shares[level] * joined.triangles.len() as f64).round().max(1.0);
+        let simplify = |(): &mut (), level: usize| best_candidate(plan, &joined, &simplifier, target(level));
+        let mut missed = Vec::new();
+        for (level, (triangles, error)) in
+            plan.workers.run("simplifying", shares.len(), || (), simplify)?.into_iter().enumerate()
+        {
+            let file = format!("{}_lod{}.glb", full.name, level + 1);
+            if triangles.len() as f64 > SLACK * target(level) {
+                missed.push(format!("LOD {} has {} triangles, not {}", level + 1, triangles.len(), target(level)));
+            }
+            self.levels.lods.push(Lod { file, triangles: triangles.len(), error: error.into(), distance: 0.0 });
+            self.meshes.push(joined.level(full, &triangles)?);
+        }
+        self.finding = (!missed.is_empty()).then(|| {
+            let fix = "merge materials and weld loose faces in the source, or ask for a larger share";
+            Finding::new("lod-share", missed.len(), missed.join("; "), fix)
+        });
+        if plan.options.shadow_mesh {
+            let (file, mesh) = (
+                format!("{}_shadow.glb", full.name),
+                joined.shadow(full, simplifier.corners(), plan.options.index_uv)?,
+            );
+            self.levels.shadow_mesh = Some(ShadowMesh { file, triangles: mesh.triangle_count() });
+            self.meshes.push(mesh);
+        }
+        if !shares.is_empty() {
+            full.primitives = joined.level(full, &joined.triangles)?.primitives;
+        }
+        Ok(())
+    }
+}
+
+/// The triangles, and their error in motion.
+fn best_candidate(
+    plan: &Plan<'_>,
+    joined: &Joined,
+    simplifier: &Simplifier<'_>,
+    target: f64,
+) -> Result<(Vec<Triangle>, f32)> {
+    let point = |vertex: u32| joined.vertices[simplifier.corners()[vertex as usize] as usize].point;
+    let as_points = |triangles: &[Triangle]| triangles.iter().map(|triangle| triangle.map(point)).collect();
+    let [seamed, free] = simplifier.candidates(target as usize)?;
+    let distinct = if seamed == free { vec![&seamed] } else { vec![&seamed, &free] };
+    let mut gauges: Vec<_> =
+        distinct.iter().map(|kept| Gauge::new(as_points(&joined.triangles), as_points(kept))).collect();
+    for_each_frame(plan, |positions| gauges.iter_mut().for_each(|gauge| gauge.add_pose(positions)))?;
+    let (seamed_error, free_error) = (gauges[0].worst(), gauges[gauges.len() - 1].worst());
+    let is_small_enough = seamed.len() as f64 <= SLACK * target.max(free.len() as f64);
+    Ok(if is_small_enough && seamed_error <= SEAM_WORTH * free_error {
+        (seamed, seamed_error)
+    } else {
+        (free, free_error)
+    })
+}
+
+fn for_each_frame(plan: &Plan<'_>, mut visit: impl FnMut(&[Vec3])) -> Result<()> {
+    let (mut deformer, mut positions) = (Deformer::new(&plan.model, Detail::Positions), Vec::new());
+    for (done, planned) in plan.timeline.clips.iter().enumerate() {
+        for k in 0..planned.clip.frame_count {
+            plan.options.monitor.tell("measuring LODs", done, plan.timeline.clips.len())?;
+            deformer.set_pose(&planned.frame_pose(plan.model.scene, k))?;
+            positions.clear();
+            for points in plan.spans() {
+                let span = deformer.span(points.clone());
+                positions.extend((0..points.len()).map(|index| span.position(index)));
+            }
+            visit(&positions);
+        }
+    }
+    Ok(())
+}
+
+/// A level of a package in the full mesh's materials; 0 is the full mesh.
+pub(crate) fn read(package: &Package, level: usize) -> Result<StaticMesh> {
+    let (full, lods) = (package.read_mesh(&package.manifest.mesh.file)?, &package.manifest.levels.lods);
+    let Some(index) = level.checked_sub(1) else { return Ok(full) };
+    let lod = lods.get(index).ok_or_else(|| {
+        Error::options(format!("the package has no LOD {level}"), format!("use --lod {} or lower", lods.len()))
+    })?;
+    let mut primitives = package.read_mesh(&lod.file)?.primitives;
+    let materials = full.primitives.iter().map(|primitive| primitive.material).chain(std::iter::repeat(None));
+    primitives.iter_mut().zip(materials).for_each(|(primitive, material)| primitive.material = material);
+    Ok(StaticMesh { primitives, ..full })
+}
