@@ -36,6 +36,10 @@ pub enum Property {
     Weights,
 }
 
+impl Property {
+    pub(crate) const OF_TRANSFORM: [Self; 3] = [Self::Translation, Self::Rotation, Self::Scale];
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Interpolation {
     Step,
@@ -52,6 +56,15 @@ pub struct Track {
 }
 
 impl Track {
+    /// A track of samples, cut down to one key if they are all the same.
+    pub(crate) fn compact(interpolation: Interpolation, times: Arc<[f32]>, values: Vec<f32>) -> Self {
+        let track = Self { interpolation, times, values: values.into() };
+        if track.moves() {
+            return track;
+        }
+        Self { interpolation, times: track.times[..1].into(), values: track.values[..track.width()].into() }
+    }
+
     pub(crate) fn values_per_key(&self) -> usize {
         if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
     }

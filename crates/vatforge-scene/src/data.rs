@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use vatforge_gltf::{Appearance, SideFile};
+use vatforge_input::excerpt;
 
-use crate::{Animation, Geometry};
+use crate::{Animation, Geometry, Property};
 
 #[derive(Debug, Clone, Default)]
 pub struct SceneData {
@@ -73,6 +74,28 @@ impl Default for Trs {
     }
 }
 
+impl Trs {
+    /// Drops any shear. A mirror goes into the X scale, and a collapsed matrix has no rotation.
+    pub(crate) fn nearest(matrix: &DAffine3) -> Self {
+        let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let scale = DVec3::new(x.length().copysign(matrix.matrix3.determinant()), y.length(), z.length());
+        let axes = DMat3::from_cols(x / scale.x, y / scale.y, z / scale.z);
+        let rotation = if axes.is_finite() { unit(DQuat::from_mat3(&axes)) } else { DQuat::IDENTITY };
+        Self { translation: matrix.translation, rotation, scale }
+    }
+
+    /// One property, as a track stores it.
+    pub(crate) fn components(&self, property: Property) -> impl Iterator<Item = f64> + use<> {
+        let (values, width) = match property {
+            Property::Translation => (self.translation.extend(0.0).to_array(), 3),
+            Property::Rotation => (self.rotation.to_array(), 4),
+            Property::Scale => (self.scale.extend(0.0).to_array(), 3),
+            Property::Weights => ([0.0; 4], 0),
+        };
+        values.into_iter().take(width)
+    }
+}
+
 /// Normalizes a rotation; a zero quaternion is no rotation.
 pub(crate) fn unit(rotation: DQuat) -> DQuat {
     let length = rotation.length();
@@ -111,6 +134,16 @@ pub struct Note {
     pub count: usize,
     pub message: String,
     pub fix: String,
+}
+
+/// The first few of some names, quoted, for a message.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(8).map(|name| excerpt(name.as_ref())).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

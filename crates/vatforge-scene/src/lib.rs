@@ -5,8 +5,11 @@
 
 mod animation;
 mod data;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod geometry;
 mod gltf;
+mod library;
 pub mod limits;
 mod pose;
 mod ragged;
@@ -16,6 +19,7 @@ mod validate;
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
 pub use data::{Node, Note, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
+pub use library::add_clips;
 pub use pose::Pose;
 pub use ragged::Ragged;
 pub use read::{read, read_bytes};

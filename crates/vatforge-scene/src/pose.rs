@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::{Property, Scene, Transform};
+use crate::{Property, Scene, Track, Transform};
 
 /// A scale below this share of its largest keyed value is there to hide a part.
 const HIDING_SCALE: f64 = 1e-2;
@@ -19,24 +19,30 @@ pub struct Pose {
     pub morph_weights: Vec<Vec<f64>>,
 }
 
+impl Transform {
+    /// Sets one property from a track. A matrix does not move.
+    pub(crate) fn play(&mut self, property: Property, track: &Track, time: f64) {
+        let Self::Trs(trs) = self else { return };
+        let mut value = [0.0; 4];
+        track.sample(property, time, &mut value[..if property == Property::Rotation { 4 } else { 3 }]);
+        match property {
+            Property::Translation => trs.translation = DVec3::from_slice(&value),
+            Property::Rotation => trs.rotation = DQuat::from_array(value),
+            Property::Scale => trs.scale = DVec3::from_slice(&value),
+            Property::Weights => {}
+        }
+    }
+}
+
 impl Scene {
     /// Starts from the rest pose every time, so that no clip inherits from another.
     pub fn pose(&self, animation: Option<usize>, time: f64) -> Pose {
         let mut locals = self.rest_transforms();
         let mut morph_weights = self.rest_morph_weights();
         for channel in animation.iter().flat_map(|&index| &self.animations[index].channels) {
-            let mut value = [0.0; 4];
-            let out = match channel.property {
-                Property::Weights => &mut morph_weights[channel.node][..],
-                Property::Rotation => &mut value[..],
-                Property::Translation | Property::Scale => &mut value[..3],
-            };
-            channel.track.sample(channel.property, time, out);
-            match (&mut locals[channel.node], channel.property) {
-                (Transform::Trs(trs), Property::Translation) => trs.translation = DVec3::from_slice(&value),
-                (Transform::Trs(trs), Property::Rotation) => trs.rotation = DQuat::from_array(value),
-                (Transform::Trs(trs), Property::Scale) => trs.scale = DVec3::from_slice(&value),
-                _ => {}
+            match channel.property {
+                Property::Weights => channel.track.sample(Property::Weights, time, &mut morph_weights[channel.node]),
+                property => locals[channel.node].play(property, &channel.track, time),
             }
         }
         Pose { animation, time, world: self.world_transforms(&locals), morph_weights }
