@@ -22,7 +22,7 @@ pub struct Bake {
 
 impl Bake {
     pub fn run(self) -> Outcome {
-        self.reporting.validate(&[&self.input])?;
+        self.reporting.validate(&super::inputs(&self.input, &self.options))?;
         let asset = vatforge::bake(&self.input, &self.output, &progress::watched(self.options))?;
         self.reporting.deliver(&asset.into(), Detail::Summary)
     }

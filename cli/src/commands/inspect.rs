@@ -19,7 +19,7 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Outcome {
-        self.reporting.validate(&[&self.file])?;
+        self.reporting.validate(&super::inputs(&self.file, &self.options))?;
         let asset = vatforge::inspect(&self.file, &progress::watched(self.options))?;
         self.reporting.deliver(&asset.into(), Detail::Contents)
     }

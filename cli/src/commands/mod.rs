@@ -5,6 +5,10 @@ mod inspect;
 mod sample;
 mod scatter;
 
+use std::path::{Path, PathBuf};
+
+use vatforge::BakeOptions;
+
 use clap::Subcommand;
 
 use crate::outcome::Outcome;
@@ -30,4 +34,9 @@ impl Command {
             Self::Scatter(command) => command.run(),
         }
     }
+}
+
+/// The files that a source and its options name.
+fn inputs<'a>(source: &'a Path, options: &'a BakeOptions) -> Vec<&'a Path> {
+    [source].into_iter().chain(options.clips_from.iter().map(PathBuf::as_path)).collect()
 }

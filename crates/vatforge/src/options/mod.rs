@@ -8,6 +8,8 @@ mod settings;
 mod target;
 mod validate;
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::choices::{Compression, Normals, PositionFormat, Tangents};
@@ -42,6 +44,10 @@ pub struct BakeOptions {
     )]
     #[serde(alias = "clip")]
     pub clips: Vec<ClipChoice>,
+
+    /// Add the clips of another glTF or FBX file that has the same rig.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Clips"))]
+    pub clips_from: Vec<PathBuf>,
 
     /// Add a clip of one frame that holds the rest pose.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
@@ -178,6 +184,7 @@ impl Default for BakeOptions {
             name: None,
             target: None,
             clips: Vec::new(),
+            clips_from: Vec::new(),
             rest_pose: false,
             fps: DEFAULT_FPS,
             looping: Vec::new(),

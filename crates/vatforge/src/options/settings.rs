@@ -1,6 +1,7 @@
 //! The manifest's `settings`: the options of a bake, under their recipe keys.
 
 use serde_json::{Map, Value};
+use vatforge_input::file_name;
 
 use super::BakeOptions;
 
@@ -12,7 +13,10 @@ const UNRECORDED: [&str; 1] = ["threads"];
 
 impl BakeOptions {
     pub(crate) fn to_settings(&self, error_limit: f64) -> Map<String, Value> {
-        let Ok(Value::Object(mut settings)) = serde_json::to_value(self) else { return Map::new() };
+        // A folder would make the package depend on where it was baked.
+        let clips_from = self.clips_from.iter().map(|path| file_name(path).into()).collect();
+        let recorded = Self { clips_from, ..self.clone() };
+        let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };
         let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));
         settings.insert(ERROR_LIMIT.into(), error_limit.into());

@@ -52,7 +52,7 @@ impl Timeline {
         if clips.is_empty() {
             return Err(Error::input(
                 "the file has no animation clips",
-                "export it with its clips, or add --rest-pose",
+                "export it with its clips, or add --clips-from FILE or --rest-pose",
             ));
         }
         let unique = made_unique(clips.iter().map(|planned| planned.clip.name.clone()).collect());

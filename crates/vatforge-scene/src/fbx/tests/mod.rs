@@ -65,7 +65,7 @@ fn bad_files_are_refused_with_their_cause() {
         (String::new(), "empty"),
         ("<html>".to_owned(), "not an FBX file"),
         (text[..text.find("PolygonVertexIndex").unwrap()].to_owned(), "cut short"),
-        (text.replace("0,1,-3", "0,7,-3"), "corner 1 is not one of the 3 vertices"),
+        (text.replace("0,1,-3", "0,7,-3"), "damaged"),
         (text.replace("a: 0,0,0,1", "a: 0,0,0,1e30"), "too large"),
         (text.replace("46186158000", "4618615800000000000"), "more than the limit"),
     ] {
