@@ -32,7 +32,7 @@ fn could_be_json(bytes: &[u8]) -> bool {
 }
 
 /// Refuses what version control and downloads leave in place of a real file.
-pub(crate) fn refuse_placeholder(bytes: &[u8]) -> Result<()> {
+pub fn refuse_placeholder(bytes: &[u8]) -> Result<()> {
     let head = bytes[..bytes.len().min(64)].trim_ascii_start().to_ascii_lowercase();
     if bytes.is_empty() {
         Err(Error::new("the file is empty", "copy or export it again"))

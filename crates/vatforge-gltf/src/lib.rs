@@ -15,5 +15,6 @@ mod mesh;
 pub use appearance::{Appearance, Image};
 pub use builder::{Component, GlbBuilder, Target};
 pub use compression::COMPRESSION_EXTENSIONS;
+pub use container::refuse_placeholder;
 pub use document::{Document, SideFile};
 pub use mesh::Vertices;

@@ -4,6 +4,7 @@
 //! This crate is internal. The stable API is the `vatforge` crate.
 
 mod animation;
+mod cache;
 mod data;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -17,6 +18,7 @@ mod read;
 mod validate;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
+pub use cache::{CacheOptions, UpAxis, read_with};
 pub use data::{Node, Note, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
 pub use library::add_clips;

@@ -11,6 +11,8 @@ pub const DEFORMER_ENTRIES: usize = 64_000_000;
 /// Primitives, counted likewise, and also morph targets.
 pub const PARTS: usize = 1_000_000;
 pub const NODES: usize = 1_000_000;
+/// Stored frames in one cache.
+pub const CACHE_FRAMES: usize = 1_000_000;
 /// Joints that may move one vertex.
 pub const INFLUENCES: usize = 64;
 /// The size of any coordinate, scale or weight; products of a few of these still fit a float32.

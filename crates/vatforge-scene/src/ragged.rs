@@ -43,6 +43,10 @@ impl<T> Ragged<T> {
         &self.items
     }
 
+    pub fn items_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {
         (0..self.len()).map(|row| &self[row])
     }

@@ -34,7 +34,7 @@ mod workers;
 pub use bake::bake;
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::inspect;
-pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target};
+pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target, UpAxis};
 pub use progress::{Monitor, Progress};
 pub use report::{Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Report, Severity, TextureInfo};
 pub use sample::{SampleOptions, sample};

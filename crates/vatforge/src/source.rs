@@ -19,12 +19,10 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn load(path: &Path, options: &BakeOptions) -> Result<Self> {
-        let mut scene = vatforge_scene::read(path)?;
-        let mut inputs: Vec<PathBuf> = with_side_files(path, &scene.sources[0]).collect();
-        let own_sources = scene.sources.len();
+        let mut scene = vatforge_scene::read_with(path, &options.for_caches())?;
         scene = vatforge_scene::add_clips(scene, &options.clips_from)?;
-        let libraries = options.clips_from.iter().zip(&scene.sources[own_sources..]);
-        inputs.extend(libraries.flat_map(|(path, file)| with_side_files(path, file)));
+        let paths = [path].into_iter().chain(options.cache.iter().chain(&options.clips_from).map(PathBuf::as_path));
+        let inputs = paths.zip(&scene.sources).flat_map(|(path, file)| with_side_files(path, file)).collect();
         if options.scale != 1.0 {
             let mut data = scene.into_data();
             data.root = DAffine3::from_scale(DVec3::splat(options.scale)) * data.root;

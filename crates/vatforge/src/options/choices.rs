@@ -72,6 +72,19 @@ choice! {
     }
 }
 
+choice! {
+    /// Which way is up in a simulation cache.
+    UpAxis {
+        /// What the file says, or what fits the mesh, or else Y.
+        #[default]
+        Auto,
+        /// As in Houdini and Maya.
+        Y,
+        /// As in Blender and 3ds Max.
+        Z,
+    }
+}
+
 impl PositionFormat {
     pub(crate) fn fixed(self) -> Option<Format> {
         match self {

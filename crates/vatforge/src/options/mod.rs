@@ -1,6 +1,7 @@
 //! What a bake can be told. One struct gives the library's fields, the command line's flags and the recipe's keys, so
 //! each field's comment is also its help text.
 
+mod cache;
 mod choices;
 mod clip;
 mod length;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::choices::{Compression, Normals, PositionFormat, Tangents};
+pub use self::choices::{Compression, Normals, PositionFormat, Tangents, UpAxis};
 pub use self::clip::ClipChoice;
 pub use self::length::Length;
 pub use self::target::Target;
@@ -65,6 +66,40 @@ pub struct BakeOptions {
     /// Make these clips play once and hold their last frame.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Clips"))]
     pub once: Vec<String>,
+
+    /// Move the mesh with a PC2 or MDD file, or with the numbered OBJ sequence that this file is a frame of. Each is a
+    /// clip.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Simulation caches"))]
+    pub cache: Vec<PathBuf>,
+
+    /// The frame rate of the simulation. By default the file's own, or else the bake's.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "FPS", allow_negative_numbers = true, help_heading = "Simulation caches")
+    )]
+    pub cache_fps: Option<f64>,
+
+    /// The length of one unit in a PC2, MDD, OBJ or USD file, as 1cm. By default, what the file says or what fits the
+    /// mesh.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Simulation caches")
+    )]
+    pub cache_unit: Option<Length>,
+
+    /// Which way is up in a PC2, MDD, OBJ or USD file.
+    #[cfg_attr(
+        feature = "clap",
+        arg(
+            long,
+            value_name = "AXIS",
+            value_enum,
+            default_value_t,
+            ignore_case = true,
+            help_heading = "Simulation caches"
+        )
+    )]
+    pub cache_up: UpAxis,
 
     /// Bake only the mesh nodes with these names.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
@@ -189,6 +224,10 @@ impl Default for BakeOptions {
             fps: DEFAULT_FPS,
             looping: Vec::new(),
             once: Vec::new(),
+            cache: Vec::new(),
+            cache_fps: None,
+            cache_unit: None,
+            cache_up: UpAxis::default(),
             include: Vec::new(),
             exclude: Vec::new(),
             scale: 1.0,

@@ -1,5 +1,7 @@
 //! The manifest's `settings`: the options of a bake, under their recipe keys.
 
+use std::path::PathBuf;
+
 use serde_json::{Map, Value};
 use vatforge_input::file_name;
 
@@ -14,8 +16,8 @@ const UNRECORDED: [&str; 1] = ["threads"];
 impl BakeOptions {
     pub(crate) fn to_settings(&self, error_limit: f64) -> Map<String, Value> {
         // A folder would make the package depend on where it was baked.
-        let clips_from = self.clips_from.iter().map(|path| file_name(path).into()).collect();
-        let recorded = Self { clips_from, ..self.clone() };
+        let names = |paths: &[PathBuf]| paths.iter().map(|path| file_name(path).into()).collect();
+        let recorded = Self { cache: names(&self.cache), clips_from: names(&self.clips_from), ..self.clone() };
         let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };
         let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));

@@ -30,6 +30,9 @@ fn require_within<T: PartialOrd + std::fmt::Display>(flag: &str, value: Option<T
 impl BakeOptions {
     pub(crate) fn validate(&self) -> Result<()> {
         require_within("fps", Some(self.fps), 0.001, MAX_FPS)?;
+        require_within("cache-fps", self.cache_fps, 0.001, MAX_FPS)?;
+        let is_unit = |unit| matches!(unit, Length::Metres(1e-9..=1e6));
+        require(self.cache_unit.is_none_or(is_unit), "--cache-unit is not a usable unit", "give a length such as 1cm")?;
         require_within("scale", Some(self.scale), 1e-6, 1e6)?;
         require_within("hard-edge-angle", self.hard_edge_angle, 0.0, 180.0)?;
         require_within("index-uv", Some(self.index_uv), 0, MAX_INDEX_UV)?;

@@ -3,6 +3,7 @@
 use super::{Finding, Severity};
 
 const RULES: &[(&str, Severity)] = &[
+    ("cache-assumption", Severity::Note),
     ("cannot-bake", Severity::Warning),
     ("crowded-out", Severity::Warning),
     ("dropped-channel", Severity::Note),

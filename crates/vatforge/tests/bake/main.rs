@@ -2,6 +2,7 @@
 
 mod animation;
 mod broken;
+mod caches;
 mod choices;
 mod harness;
 mod lods;

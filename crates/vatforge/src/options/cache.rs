@@ -1,0 +1,24 @@
+//! The options that the readers of simulation caches need.
+
+use std::num::NonZero;
+
+use vatforge_scene::CacheOptions;
+
+use super::{BakeOptions, UpAxis};
+
+impl BakeOptions {
+    pub(crate) fn for_caches(&self) -> CacheOptions {
+        CacheOptions {
+            files: self.cache.clone(),
+            fps: self.cache_fps,
+            default_fps: self.fps,
+            unit: self.cache_unit.map(|unit| unit.metres(1.0)),
+            up: match self.cache_up {
+                UpAxis::Auto => None,
+                UpAxis::Y => Some(vatforge_scene::UpAxis::Y),
+                UpAxis::Z => Some(vatforge_scene::UpAxis::Z),
+            },
+            threads: NonZero::new(self.threads),
+        }
+    }
+}
