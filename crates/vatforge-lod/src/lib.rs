@@ -2,6 +2,7 @@
 //! level in motion. This crate is internal. The stable API is the `vatforge` crate.
 
 mod distance;
+mod islands;
 mod simplify;
 mod sketch;
 

@@ -8,6 +8,7 @@ use meshoptimizer_rs::{
 use vatforge_input::{Error, Result};
 
 use crate::Triangle;
+use crate::islands::{Islands, area};
 use crate::sketch::{self, Sketch};
 
 const ATTRIBUTES: usize = sketch::WIDTH + 5;
@@ -34,6 +35,7 @@ pub struct Simplifier<'a> {
     vertices: &'a [Vertex],
     triangles: &'a [Triangle],
     corners: Vec<u32>,
+    islands: Islands,
     /// In a unit box, as the simplifier measures them.
     positions: Vec<[f32; 3]>,
     attributes: Vec<[f32; ATTRIBUTES]>,
@@ -55,12 +57,25 @@ impl<'a> Simplifier<'a> {
             values[5..].copy_from_slice(&sketch.of(vertex.point).map(|metres| metres / size * MOTION_WEIGHT));
             values
         };
-        Self { vertices, triangles, corners, positions, attributes: vertices.iter().map(attributes_of).collect() }
+        let islands = Islands::new(vertices, triangles, &corners, &positions);
+        Self {
+            vertices,
+            triangles,
+            corners,
+            islands,
+            positions,
+            attributes: vertices.iter().map(attributes_of).collect(),
+        }
     }
 
     /// For each vertex, the first one that is in the same place on every frame.
     pub fn corners(&self) -> &[u32] {
         &self.corners
+    }
+
+    /// The vertices whose UVs a simplified triangle should wear, which are its own unless it crosses a seam.
+    pub fn uv_donors(&self, triangle: Triangle) -> Triangle {
+        self.islands.donors(triangle, &self.corners, &self.positions)
     }
 
     /// Ways to get to `target` triangles or fewer: one that keeps UV seams, and one that may slide across them. Either may
@@ -111,10 +126,7 @@ impl<'a> Simplifier<'a> {
 
     /// Engines pair a level's primitives with the full mesh's materials by their order.
     fn restore_emptied_primitives(&self, triangles: &mut Vec<Triangle>) {
-        let area = |triangle: &Triangle| {
-            let [a, b, c] = triangle.map(|vertex| Vec3::from(self.positions[vertex as usize]));
-            (b - a).cross(c - a).length_squared()
-        };
+        let area = |triangle: &Triangle| area(triangle, &self.positions);
         let kept: std::collections::HashSet<usize> =
             triangles.iter().map(|triangle| self.primitive(triangle[0])).collect();
         let primitives = self.triangles.chunk_by(|a, b| self.primitive(a[0]) == self.primitive(b[0]));

@@ -16,7 +16,7 @@ use crate::{Error, Finding, Result};
 const CULL_PIXELS: f64 = 4.0;
 /// How many more triangles than were asked for still count as reaching the share.
 const SLACK: f64 = 1.1;
-/// Sliding across UV seams smears textures, so it must cut the error by this factor to be worth it.
+/// Sliding across UV seams distorts textures, so it must cut the error by this factor to be worth it.
 const SEAM_WORTH: f32 = 1.5;
 
 #[derive(Debug, Default)]
@@ -49,7 +49,7 @@ impl Lods {
 
     fn add_meshes(&mut self, plan: &Plan<'_>, full: &mut StaticMesh) -> Result<()> {
         let (model, shares) = (&plan.model, &plan.options.lods);
-        let joined = Joined::new(model, full);
+        let joined = Joined::new(model, full, plan.options.index_uv);
         let rest = model.rest(0..model.point_count());
         let rest: Vec<Vec3> = (0..model.point_count()).map(|point| rest.position(point)).collect();
         let mut sketch = Sketch::new(rest.len());
@@ -67,22 +67,19 @@ impl Lods {
                 missed.push(format!("LOD {} has {} triangles, not {}", level + 1, triangles.len(), target(level)));
             }
             self.levels.lods.push(Lod { file, triangles: triangles.len(), error: error.into(), distance: 0.0 });
-            self.meshes.push(joined.level(full, &triangles)?);
+            self.meshes.push(joined.level(full, &triangles, &simplifier)?);
         }
         self.finding = (!missed.is_empty()).then(|| {
             let fix = "merge materials and weld loose faces in the source, or ask for a larger share";
             Finding::new("lod-share", missed.len(), missed.join("; "), fix)
         });
         if plan.options.shadow_mesh {
-            let (file, mesh) = (
-                format!("{}_shadow.glb", full.name),
-                joined.shadow(full, simplifier.corners(), plan.options.index_uv)?,
-            );
+            let (file, mesh) = (format!("{}_shadow.glb", full.name), joined.shadow(full, simplifier.corners())?);
             self.levels.shadow_mesh = Some(ShadowMesh { file, triangles: mesh.triangle_count() });
             self.meshes.push(mesh);
         }
         if !shares.is_empty() {
-            full.primitives = joined.level(full, &joined.triangles)?.primitives;
+            full.primitives = joined.level(full, &joined.triangles, &simplifier)?.primitives;
         }
         Ok(())
     }
