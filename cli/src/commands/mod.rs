@@ -1,6 +1,9 @@
 //! One module for each subcommand.
 
 mod bake;
+mod build;
+mod completions;
+mod init;
 mod inspect;
 mod sample;
 mod scatter;
@@ -23,6 +26,12 @@ pub enum Command {
     Sample(sample::Sample),
     /// Place instances of packages over an area, in cells that stream
     Scatter(scatter::Scatter),
+    /// Bake and check the assets of a recipe, and skip those that have not changed
+    Build(Box<build::Build>),
+    /// Write a commented recipe that lists the models in a folder
+    Init(init::Init),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -32,6 +41,9 @@ impl Command {
             Self::Inspect(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Scatter(command) => command.run(),
+            Self::Build(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Draws a [`Report`] in each of the kinds that `--report` names.
 
+mod brief;
 mod scatter;
 mod text;
 mod units;
@@ -15,6 +16,8 @@ pub enum Kind {
 /// How much the text says. The JSON always says everything.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
+    /// One line for each asset, for a build.
+    Brief,
     Summary,
     /// Also every clip and mesh node.
     Contents,
@@ -23,6 +26,7 @@ pub enum Detail {
 impl Kind {
     pub fn render(self, report: &Report, detail: Detail) -> String {
         match self {
+            Self::Text if detail == Detail::Brief => brief::render(report),
             Self::Text => text::render(report, detail),
             Self::Json => json(report),
         }

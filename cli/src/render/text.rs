@@ -114,7 +114,7 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [St
     if rows.len() == 1 { Vec::new() } else { [String::new()].into_iter().chain(rows.iter().map(line)).collect() }
 }
 
-fn finding(finding: &Finding) -> [String; 3] {
+pub fn finding(finding: &Finding) -> [String; 3] {
     let severity = match finding.severity {
         Severity::Note => "note",
         Severity::Warning => "warning",

@@ -3,6 +3,7 @@
 //! Nothing here knows about sources. `docs/format.md` defines the format.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
+mod claim;
 mod decoder;
 pub mod half_uv;
 mod layout;

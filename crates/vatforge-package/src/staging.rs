@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use vatforge_input::{Error, Hasher, excerpt, hash_file};
+
+use crate::claim::Claim;
 
 /// A write that failed or was refused.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub struct Staging {
     folder: PathBuf,
     inputs: Vec<PathBuf>,
     staged: Vec<(Temporary, PathBuf)>,
+    claim: Option<Claim>,
     hashes: BTreeMap<String, String>,
     bytes: u64,
     /// Deepest last.
@@ -49,6 +51,7 @@ impl Staging {
             folder: folder.to_owned(),
             inputs: inputs.iter().filter_map(|input| input.canonicalize().ok()).collect(),
             staged: Vec::new(),
+            claim: None,
             hashes: BTreeMap::new(),
             bytes: 0,
             made_folders: Vec::new(),
@@ -65,7 +68,6 @@ impl Staging {
 
     /// Starts a file, to be handed back to [`Self::add`]. `name` may have folders, with forward slashes.
     pub fn create(&mut self, name: &str) -> Result<StagedFile> {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let path = self.folder.join(name);
         if self.is_input(&path) {
             let error =
@@ -78,8 +80,11 @@ impl Staging {
             return Err(WriteError(error.in_file(&path)));
         }
         self.make_folder(path.parent().unwrap_or(Path::new("")))?;
-        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
-        let temporary = path.with_file_name(format!(".vatforge-{}-{serial}.tmp", std::process::id()));
+        let claim = match &mut self.claim {
+            Some(claim) => claim,
+            none => none.insert(Claim::new(&self.folder).map_err(|error| failed(&path, &error))?),
+        };
+        let temporary = claim.next_path();
         let file = File::create(&temporary).map_err(|error| failed(&path, &error))?;
         Ok(StagedFile {
             file,
@@ -158,6 +163,7 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         self.staged.clear();
+        self.claim = None;
         for folder in self.made_folders.iter().rev() {
             // This fails, as it should, when something else has been put there.
             fs::remove_dir(folder).ok();

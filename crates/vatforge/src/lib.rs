@@ -16,6 +16,7 @@
 #![deny(missing_docs)]
 
 mod bake;
+mod build;
 mod error;
 mod findings;
 mod inspect;
@@ -24,6 +25,7 @@ mod mesh;
 mod options;
 mod plan;
 mod progress;
+mod recipe;
 mod report;
 mod sample;
 mod scatter;
@@ -32,10 +34,14 @@ mod source;
 mod workers;
 
 pub use bake::bake;
+pub use build::{BuildOptions, BuildState, Shard};
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::inspect;
-pub use options::{BakeOptions, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target, UpAxis};
+pub use options::{
+    BakeOptions, ByteSize, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target, UpAxis,
+};
 pub use progress::{Monitor, Progress};
+pub use recipe::{Recipe, init};
 pub use report::{Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Report, Severity, TextureInfo};
 pub use sample::{SampleOptions, sample};
 pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};

@@ -6,23 +6,16 @@ use super::outline::Outline;
 use crate::{Error, excerpt, suggest};
 
 const LIST: &str = "a list, such as [a, b]";
-const KEYS: &str = "keys and values, such as {key: value}";
+pub(super) const KEYS: &str = "keys and values, such as {key: value}";
 
 /// `found` is the value at fault, when it is known.
 pub(super) fn explain(error: &Parser, found: Option<&Outline>) -> Error {
-    let wrong = |wanted: &str| {
-        let found = found.map_or("something else".to_owned(), Outline::describe);
-        Error::new(format!("found {found}"), format!("write {wanted}"))
-    };
+    let wrong = |wanted: &str| wrong(found, wanted);
     let error = error.original_error();
     match error {
-        Parser::SerdeUnknownField { field, expected, .. } => {
-            Error::new(format!("{} is not a key here", excerpt(field)), suggest(field, expected.iter().copied()))
-        }
-        Parser::SerdeUnknownVariant { variant, expected, .. } => {
-            Error::new(format!("{} is not a choice here", excerpt(variant)), suggest(variant, expected.iter().copied()))
-        }
-        Parser::SerdeMissingField { field, .. } => Error::new(format!("the key \"{field}\" is missing"), "add it"),
+        Parser::SerdeUnknownField { field, expected, .. } => unknown_key(field, expected),
+        Parser::SerdeUnknownVariant { variant, expected, .. } => unknown_choice(variant, expected),
+        Parser::SerdeMissingField { field, .. } => missing_key(field),
         Parser::DuplicateMappingKey { key, .. } => {
             Error::new(format!("the key {} is given twice", excerpt(key.as_deref().unwrap_or("?"))), "keep one")
         }
@@ -33,10 +26,7 @@ pub(super) fn explain(error: &Parser, found: Option<&Outline>) -> Error {
         Parser::NonFiniteFloat { .. } => wrong("a finite number"),
         Parser::NullIntoString { .. } => wrong("some text"),
         Parser::MultipleDocuments { .. } => Error::new("a second YAML document starts here", "remove the --- line"),
-        Parser::Message { msg, .. } => match msg.split_once("; ") {
-            Some((cause, remedy)) => Error::new(cause, remedy),
-            None => Error::new(msg, "correct the value"),
-        },
+        Parser::Message { msg, .. } => custom(msg),
         _ if error.budget_breach().is_some() || matches!(error, Parser::AliasReplayLimitExceeded { .. }) => Error::new(
             "with its aliases expanded the file is over the limit of 250,000 values, 64 levels or 64 MiB",
             "split it, or use fewer aliases",
@@ -51,7 +41,30 @@ pub(super) fn explain(error: &Parser, found: Option<&Outline>) -> Error {
     }
 }
 
-fn plain(wanted: &str) -> &str {
+pub(super) fn wrong(found: Option<&Outline>, wanted: &str) -> Error {
+    let found = found.map_or("something else".to_owned(), Outline::describe);
+    Error::new(format!("found {found}"), format!("write {wanted}"))
+}
+
+pub(super) fn unknown_key(key: &str, known: &[&str]) -> Error {
+    Error::new(format!("{} is not a key here", excerpt(key)), suggest(key, known.iter().copied()))
+}
+
+pub(super) fn unknown_choice(choice: &str, known: &[&str]) -> Error {
+    Error::new(format!("{} is not a choice here", excerpt(choice)), suggest(choice, known.iter().copied()))
+}
+
+pub(super) fn missing_key(key: &str) -> Error {
+    Error::new(format!("the key \"{key}\" is missing"), "add it")
+}
+
+/// A type's own message, which has its remedy after a semicolon.
+pub(super) fn custom(message: &str) -> Error {
+    let (cause, remedy) = message.split_once("; ").unwrap_or((message, "correct the value"));
+    Error::new(cause, remedy)
+}
+
+pub(super) fn plain(wanted: &str) -> &str {
     match wanted {
         "f32" | "f64" | "floating point" => "a number, such as 0.5",
         "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number that is neither negative nor too large",

@@ -2,9 +2,11 @@
 
 mod messages;
 mod outline;
+mod paths;
 #[cfg(test)]
 mod tests;
 mod typing;
+mod value;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +14,8 @@ use serde::de::DeserializeOwned;
 use serde_saphyr::{NonFiniteFloatPolicy, Options};
 
 use self::outline::Outline;
+pub use self::paths::{folded, typed_path};
+pub use self::value::{Entries, Value, keys_of};
 use crate::{Context, Error, Result, decode_text, read_file};
 
 pub const MAX_YAML_BYTES: u64 = 4 << 20;
@@ -107,7 +111,7 @@ impl Yaml {
 
     /// A path that the file names: from the file's own folder, with either kind of slash.
     pub fn path(&self, typed: &str) -> PathBuf {
-        self.file.parent().unwrap_or(Path::new("")).join(typed.replace('\\', "/"))
+        typed_path(self.file.parent().unwrap_or(Path::new("")), typed)
     }
 }
 

@@ -103,3 +103,20 @@ fn aliases_cannot_expand_without_limit() {
     assert!(error.cause.contains("over the limit"), "{error}");
     parse(format!("a: &a {{x: 1}}\nlist:\n{}", "  - <<: *a\n".repeat(2000))).unwrap();
 }
+
+#[test]
+fn a_part_decodes_as_the_whole_file_does() {
+    let by_parts = |text: &str| parse(text).unwrap().root().decode::<Shelf>();
+    let quoted = CLEAN.replace('7', "\"7\"").replace("true", "Yes");
+    let alone = CLEAN.replace("  - ", "    ");
+    assert_eq!([CLEAN, &quoted, &alone].map(by_parts), [(); 3].map(|()| decode(CLEAN)));
+    for name in ["007", "1.10", "no"] {
+        let text = format!("# é\n{}", CLEAN.replace("maps/térrain.png", name));
+        assert_eq!(by_parts(&text).unwrap().items[0].file, name);
+    }
+    for (from, to) in [("density", "densty"), ("0.5", "0,5"), ("true", "maybe"), ("7", "-7"), ("    fixed: true\n", "")]
+    {
+        assert_eq!(by_parts(&CLEAN.replace(from, to)), decode(CLEAN.replace(from, to)));
+    }
+    assert_eq!(keys_of::<Item>(), ["file", "density", "fixed"]);
+}

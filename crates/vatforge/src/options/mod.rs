@@ -1,6 +1,7 @@
 //! What a bake can be told. One struct gives the library's fields, the command line's flags and the recipe's keys, so
 //! each field's comment is also its help text.
 
+mod byte_size;
 mod cache;
 mod choices;
 mod clip;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::byte_size::ByteSize;
 pub use self::choices::{Compression, Normals, PositionFormat, Tangents, UpAxis};
 pub use self::clip::ClipChoice;
 pub use self::length::Length;
@@ -251,5 +253,12 @@ impl Default for BakeOptions {
             threads: 0,
             monitor: Monitor::default(),
         }
+    }
+}
+
+impl BakeOptions {
+    /// Every option that names a file, so that a recipe can start it from its own folder and notice when it changes.
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.cache.iter_mut().chain(&mut self.clips_from)
     }
 }

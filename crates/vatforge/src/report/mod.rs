@@ -33,6 +33,9 @@ impl From<Asset> for Report {
 pub struct Asset {
     /// The package's manifest, or the source that was inspected.
     pub path: String,
+    /// What a build did with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build: Option<crate::BuildState>,
     /// The worst first.
     pub findings: Vec<Finding>,
     /// Sizes and errors.

@@ -3,6 +3,7 @@
 use super::{Finding, Severity};
 
 const RULES: &[(&str, Severity)] = &[
+    ("build-failed", Severity::Error),
     ("cache-assumption", Severity::Note),
     ("cannot-bake", Severity::Warning),
     ("crowded-out", Severity::Warning),
@@ -17,6 +18,7 @@ const RULES: &[(&str, Severity)] = &[
     ("position-error", Severity::Error),
     ("repaired-source", Severity::Warning),
     ("rest-pose-difference", Severity::Note),
+    ("stale", Severity::Error),
     ("unmatched-joint", Severity::Note),
     ("unmatched-pattern", Severity::Warning),
     ("uv-half-precision", Severity::Warning),

@@ -1,0 +1,8 @@
+//! `vatforge build` and its companions, run as a user runs them.
+
+mod changes;
+#[cfg(unix)]
+mod interruptions;
+mod project;
+mod recipes;
+mod runs;

@@ -1,0 +1,94 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use vatforge_input::excerpt;
+
+use crate::{ByteSize, Error, Monitor};
+
+/// How [`Recipe::build`](crate::Recipe::build) runs. None of these changes what a package holds.
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// Write no package, and fail if any is not what a build would write.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub verify: bool,
+
+    /// Bake every asset, even those that have not changed.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub force: bool,
+
+    /// Take only every Nth asset, starting with the Ith, as 2/4.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "I/N"))]
+    pub shard: Option<Shard>,
+
+    /// Write a Make or Ninja rule for each package, with the files that it depends on.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", conflicts_with = "verify"))]
+    pub depfile: Option<PathBuf>,
+
+    /// Give the depfile one rule, for this file, such as a stamp or a report.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", requires = "depfile"))]
+    pub depfile_target: Option<PathBuf>,
+
+    /// Start no asset that would take the estimate for those running over this. By default, 1GiB.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE"))]
+    pub memory: Option<ByteSize>,
+
+    /// Threads to use; 0 is one for each core.
+    #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
+    pub threads: usize,
+
+    /// Receives progress in assets, and may cancel. The packages that were finished by then stay.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub monitor: Monitor,
+}
+
+/// One of several equal shares of a recipe's assets, parsed from text such as `2/4`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    /// From 1.
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub(super) fn has(self, asset: usize) -> bool {
+        asset % self.count == self.index - 1
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let shard = text.split_once('/').and_then(|(index, count)| {
+            Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        });
+        shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or_else(|| {
+            Error::options(format!("{} is not a shard", excerpt(text)), "give I/N with I from 1 to N, such as 1/4")
+        })
+    }
+}
+
+/// What a build did with an asset.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum BuildState {
+    /// It was baked and written.
+    Built,
+    /// Its package was up to date.
+    Unchanged,
+    /// Verifying found that a build would change its package. The finding `stale` says why.
+    Outdated,
+    /// It could not be baked or written. The finding `build-failed` says why.
+    Failed,
+}
+
+impl fmt::Display for BuildState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}

@@ -1,0 +1,124 @@
+//! What a build remembers of an asset, in `.vatforge/NAME.json` beside its package.
+//!
+//! A file for each asset lets shards share a folder, or be merged by copying. None holds a time or a machine's path.
+
+use std::collections::btree_map::Entry::Vacant;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vatforge_input::{file_name, hash_bytes, hash_file, parse_json, read_file};
+use vatforge_package::{Package, Staging, manifest};
+
+use crate::recipe::Job;
+use crate::source::Source;
+use crate::{Asset, Result};
+
+const FOLDER: &str = ".vatforge";
+const MAX_RECORD_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// The hash of the program's version, the settings and the source's path.
+    key: String,
+    pub inputs: Inputs,
+    /// The hash of the manifest, which has those of the other files.
+    manifest: String,
+    pub asset: Asset,
+}
+
+/// Hashes by path from the recipe's folder.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Inputs(BTreeMap<String, String>);
+
+impl Inputs {
+    pub fn add(&mut self, paths: &[PathBuf], base: &Path) -> Result<()> {
+        for path in paths {
+            if let Vacant(entry) = self.0.entry(relative(path, base)) {
+                entry.insert(hash_file(path)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn paths(&self, base: &Path) -> Vec<PathBuf> {
+        self.0.keys().map(|path| base.join(path)).collect()
+    }
+}
+
+impl Record {
+    pub fn new(job: &Job<'_>, base: &Path, inputs: Inputs, asset: &Asset) -> Result<Self> {
+        let asset = Asset { path: String::new(), ..asset.clone() };
+        Ok(Self { key: key(job, base), inputs, manifest: hash_file(&job.manifest())?, asset })
+    }
+
+    pub fn folder(job: &Job<'_>) -> PathBuf {
+        job.entry.output.join(FOLDER)
+    }
+
+    fn path(job: &Job<'_>) -> PathBuf {
+        Self::folder(job).join(format!("{}.json", job.name))
+    }
+
+    /// A record that is missing or damaged only costs a bake.
+    pub fn read(job: &Job<'_>) -> Option<Self> {
+        parse_json(&read_file(&Self::path(job), MAX_RECORD_BYTES).ok()?).ok()
+    }
+
+    pub fn write(&self, job: &Job<'_>) -> Result<()> {
+        Ok(Staging::write_one(&Self::path(job), &manifest::to_readable_json(self), &[])?)
+    }
+
+    /// Whether a bake would write the files that are there already.
+    pub fn holds(&self, job: &Job<'_>, base: &Path) -> bool {
+        self.key == key(job, base)
+            && self.inputs.0.iter().all(|(path, hash)| has_hash(&base.join(path), hash))
+            && has_hash(&job.manifest(), &self.manifest)
+            && Package::open(&job.manifest()).is_ok_and(|package| damaged_file(&package).is_none())
+            && !self.has_gained_inputs(job, base)
+    }
+
+    /// An image that was missing may be there now, and only reading the source tells where it would be.
+    fn has_gained_inputs(&self, job: &Job<'_>, base: &Path) -> bool {
+        let mut findings = self.asset.findings.iter();
+        let is_known = |path: &PathBuf| self.inputs.0.contains_key(&relative(path, base));
+        findings.any(|finding| finding.rule == "dropped-texture")
+            && !Source::load(&job.source, &job.entry.bake).is_ok_and(|source| source.inputs.iter().all(is_known))
+    }
+}
+
+/// The first of a package's files that is missing or not as it was written.
+pub(super) fn damaged_file(package: &Package) -> Option<&String> {
+    let is_whole = |name: &str, hash: &str| {
+        // Engines rewrite their import settings, and packages share the scripts in subfolders.
+        let is_engines = name.contains('/') || name.ends_with(".import") || name.ends_with(".meta");
+        if is_engines { package.file(name).is_file() } else { has_hash(&package.file(name), hash) }
+    };
+    package.manifest.hashes.iter().find(|(name, hash)| !is_whole(name, hash)).map(|(name, _)| name)
+}
+
+fn has_hash(path: &Path, hash: &str) -> bool {
+    hash_file(path).is_ok_and(|found| found == hash)
+}
+
+fn relative(path: &Path, base: &Path) -> String {
+    path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn key(job: &Job<'_>, base: &Path) -> String {
+    let frames: Vec<_> = job.named_inputs().iter().map(|input| sibling_frames(input)).collect();
+    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, relative(&job.source, base), frames);
+    hash_bytes(&manifest::to_readable_json(&parts))
+}
+
+/// The files whose names differ from an OBJ's only in digits, since a new one lengthens its sequence.
+fn sibling_frames(input: &Path) -> BTreeSet<String> {
+    let letters = |name: &str| name.replace(|letter: char| letter.is_ascii_digit() || letter == '-', "").to_lowercase();
+    let own = letters(&file_name(input));
+    if !own.ends_with(".obj") {
+        return BTreeSet::new();
+    }
+    let entries = fs::read_dir(input.with_file_name(".")).into_iter().flatten().flatten();
+    entries.map(|entry| file_name(&entry.path())).filter(|name| letters(name) == own).collect()
+}

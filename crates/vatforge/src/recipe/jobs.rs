@@ -1,0 +1,107 @@
+//! From a recipe's entries to one job for each package.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Component, Path, PathBuf};
+
+use vatforge_input::yaml::folded;
+use vatforge_input::{Error, Result, excerpt};
+use vatforge_package::manifest;
+
+use super::{Entry, Recipe, pattern};
+
+#[derive(Debug)]
+pub(crate) struct Job<'a> {
+    pub entry: &'a Entry,
+    pub source: PathBuf,
+    /// The stem of the package's files.
+    pub name: String,
+    /// Other jobs' inputs that have a name which one of its files might get, as `a_mesh.glb` beside `a.glb`.
+    pub neighbours: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Jobs<'a> {
+    /// In the recipe's order, and a pattern's files in theirs.
+    pub list: Vec<Job<'a>>,
+    /// Where a new file could add a job.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+impl Job<'_> {
+    pub fn manifest(&self) -> PathBuf {
+        self.entry.output.join(format!("{}{}", self.name, manifest::SUFFIX))
+    }
+
+    /// The inputs that are known without opening any.
+    pub fn named_inputs(&self) -> Vec<PathBuf> {
+        [self.source.clone()].into_iter().chain(self.entry.bake.clone().paths_mut().map(std::mem::take)).collect()
+    }
+}
+
+impl Recipe {
+    pub(crate) fn jobs(&self) -> Result<Jobs<'_>> {
+        let (mut jobs, mut owners) = (Jobs::default(), HashMap::new());
+        for entry in &self.entries {
+            let blame = |error| self.yaml.locate(&entry.key, error);
+            for source in self.sources(entry, &mut jobs.folders).map_err(blame)? {
+                let name = entry.bake.package_name(&source.file_stem().unwrap_or_default().to_string_lossy());
+                let job = Job { entry, source, name, neighbours: Vec::new() };
+                if let Some(first) = owners.insert(identity(&job.manifest()), jobs.list.len()) {
+                    return Err(blame(self.clash(&jobs.list[first], &job)));
+                }
+                jobs.list.push(job);
+            }
+        }
+        let inputs: BTreeMap<String, PathBuf> =
+            jobs.list.iter().flat_map(Job::named_inputs).map(|input| (identity(&input), input)).collect();
+        for job in &mut jobs.list {
+            let stem = identity(&job.entry.output.join(format!("{}_", job.name)));
+            let alike = inputs.range(stem.clone()..).take_while(|(identity, _)| identity.starts_with(&stem));
+            job.neighbours = alike.map(|(_, input)| input.clone()).collect();
+        }
+        Ok(jobs)
+    }
+
+    /// A plain path stays even when no file has it, so that the other assets are still built.
+    fn sources(&self, entry: &Entry, folders: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
+        let typed = &entry.own.source;
+        if !pattern::has_wildcards(typed) {
+            return Ok(vec![self.yaml.path(typed)]);
+        }
+        let mut files = pattern::expand(self.folder(), typed, folders)?;
+        let remedy = match files.len() {
+            0 => "check the pattern, which starts from the recipe's folder",
+            _ => "\"except\" leaves out all that it finds, so loosen that",
+        };
+        pattern::remove(&mut files, self.folder(), &entry.own.except)?;
+        if files.is_empty() {
+            return Err(Error::new(format!("{} matches no file", excerpt(typed)), remedy));
+        }
+        Ok(files)
+    }
+
+    fn clash(&self, first: &Job<'_>, second: &Job<'_>) -> Error {
+        let cause = format!(
+            "{} (line {}) and {} would both be written as {}",
+            first.source.display(),
+            self.yaml.line(&first.entry.key),
+            second.source.display(),
+            second.manifest().display(),
+        );
+        Error::new(cause, "give one its own \"name\" or \"output\", or leave it out of a pattern with \"except\"")
+    }
+}
+
+/// The same for any two paths that are one file on some system.
+fn identity(path: &Path) -> String {
+    let mut resolved = PathBuf::new();
+    for step in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        if step == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(step);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    folded(&resolved.to_string_lossy())
+}
