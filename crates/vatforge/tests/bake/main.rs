@@ -6,6 +6,7 @@ mod caches;
 mod choices;
 mod harness;
 mod lods;
+mod properties;
 mod reading;
 mod shading;
 mod skinning;
