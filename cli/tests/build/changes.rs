@@ -82,3 +82,17 @@ fn verify_needs_only_the_packages_and_a_damaged_record_costs_one_bake() {
     project.write("baked/.vatforge/a.json", "<<<<<<< HEAD");
     assert_eq!(project.states("", 0), "built unchanged");
 }
+
+#[test]
+fn a_frame_that_joins_or_changes_in_an_obj_sequence_is_a_change() {
+    let frame = |height: u32| format!("v 0 {height} 0\nv 1 0 0\nv 0 0 1\nf 1 2 3");
+    let project = Project::new("assets: [sim/a_1.obj, {source: rest.obj, cache: [sim/a_1.obj]}]", &[]);
+    ["rest.obj", "sim/a_1.obj", "sim/a_2.obj"].iter().for_each(|name| project.write(name, frame(0)));
+    assert_eq!(project.states("", 0), "built built");
+    for name in ["sim/a_2.obj", "sim/a_3.obj"] {
+        assert_eq!(project.states("", 0), "unchanged unchanged");
+        project.write(name, frame(1));
+        assert_eq!(project.states("", 0), "built built");
+    }
+    assert_eq!(project.json("baked/rest.vat.json")["frameCount"], 3);
+}

@@ -18,7 +18,7 @@ mod read;
 mod validate;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
-pub use cache::{CacheOptions, UpAxis, read_with};
+pub use cache::{CacheOptions, UpAxis, read_with, sequence_files};
 pub use data::{Node, Note, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
 pub use library::add_clips;

@@ -19,6 +19,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use vatforge_input::{Context, Error, Result, open_file};
 
 use self::frames::Frames;
+pub use self::obj::sequence_files;
 use crate::{Note, Scene, SceneData, SourceFile};
 
 /// The report's rule for whatever a cache does not say and a reader had to take for granted.

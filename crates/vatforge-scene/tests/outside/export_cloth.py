@@ -40,7 +40,13 @@ np.save(folder / "world.npy", np.array(frames) @ matrix[:3, :3].T + matrix[:3, 3
 scene.frame_set(1)
 bpy.ops.export_scene.gltf(filepath=str(folder / "flag.glb"))
 bpy.ops.export_scene.fbx(filepath=str(folder / "flag.fbx"), bake_anim=False, path_mode="STRIP")
-bpy.ops.wm.obj_export(filepath=str(folder / "flag.obj"), export_animation=True, path_mode="STRIP")
+bpy.ops.wm.obj_export(
+    filepath=str(folder / "flag.obj"),
+    export_animation=True,
+    start_frame=1,
+    end_frame=scene.frame_end,
+    path_mode="STRIP",
+)
 for extension in ("usdc", "usda"):
     bpy.ops.wm.usd_export(filepath=str(folder / f"flag.{extension}"), export_animation=True)
 bpy.ops.wm.alembic_export(filepath=str(folder / "flag.abc"))

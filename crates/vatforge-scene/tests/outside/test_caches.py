@@ -56,8 +56,9 @@ def test_blenders_cloth_is_the_same_by_every_road(tmp_path, source, cache):
     folder = Path(os.environ["BLENDER_CLOTH"])
     world, flags = np.load(folder / "world.npy"), ["--fps", 24]
     if cache:
-        local = np.load(folder / "local.npy")
-        write_pc2(folder / "flag.pc2", local.shape[1], len(local), local)
+        # An OBJ has lost its object's transform, so only a cache in world space can fit it.
+        frames = world if source.endswith(".obj") else np.load(folder / "local.npy")
+        write_pc2(folder / "flag.pc2", frames.shape[1], len(frames), frames)
         flags += ["--cache", folder / cache]
     baked = Baked(folder / source, tmp_path, *flags)
     assert baked.clip["frameCount"] == len(world)

@@ -18,9 +18,9 @@ SCOUT = Path(__file__).parents[4] / "testdata/scout.glb"
 EXT, KHR = "EXT_meshopt_compression", "KHR_meshopt_compression"
 
 
-def prove(source, out):
+def prove(source, out, twin=None):
     plain, tools = out / "plain.glb", Path(check_bake.__file__).parent
-    subprocess.run(["node", tools / "decompress.mjs", source, plain], cwd=NODE_TOOLS, check=True)
+    subprocess.run(["node", tools / "decompress.mjs", twin or source, plain], cwd=NODE_TOOLS, check=True)
     command = [sys.executable, check_bake.__file__, plain, Baked(source, out).path, "--frames", "12"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result
@@ -43,8 +43,14 @@ def test_every_public_model(tmp_path_factory):
     ("flags", "extension"), [("-c", EXT), ("-cc -vpf", EXT), ("-cc -ce khr", KHR), ("-cz", KHR), ("-cf", EXT)]
 )
 def test_gltfpacks_output(tmp_path, source, flags, extension):
-    assert extension in gltfpack(source, tmp_path / "packed.gltf", *flags.split())["extensionsUsed"]
-    prove(tmp_path / "packed.gltf", tmp_path)
+    document = gltfpack(source, tmp_path / "packed.gltf", *flags.split())
+    assert extension in document["extensionsUsed"]
+    # glTF-Transform knows only the older name and one buffer, but the decoder under it reads both kinds of stream.
+    if "uri" in document["buffers"][1]:
+        (tmp_path / document["buffers"][1].pop("uri")).unlink()
+        document["extensionsRequired"].append(extension)
+    (tmp_path / "twin.gltf").write_text(json.dumps(document).replace(KHR, EXT))
+    prove(tmp_path / "packed.gltf", tmp_path, tmp_path / "twin.gltf")
 
 
 def webp():

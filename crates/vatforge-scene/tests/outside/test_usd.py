@@ -144,6 +144,7 @@ def test_value_clips_with_a_file_for_each_frame(tmp_path):
     for code, file in zip(CODES, files):
         frame = new_stage(file)
         add_flag(frame, "/World/Flag", codes=[code])
+        add_flag(frame, "/World/Still", codes=[]).AddTranslateOp().Set((3, 0, 0))
         frame.SetStartTimeCode(code)
         frame.SetEndTimeCode(code)
         frame.Save()
@@ -204,5 +205,4 @@ def test_retimed_value_clips_are_blended(tmp_path, fills_gaps):
     clips.SetClipTimes([(0, 0.5), (7, 4), (8, 20.5), (15, 24)])
     if fills_gaps:
         clips.SetInterpolateMissingClipValues(True)
-    stage.GetPrimAtPath("/World/Flag").GetAttribute("points").GetPropertyStack()[0].ClearDefaultValue()
     prove(stage, tmp_path, frames=16)

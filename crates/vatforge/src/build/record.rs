@@ -77,6 +77,15 @@ impl Record {
             && has_hash(&job.manifest(), &self.manifest)
             && Package::open(&job.manifest()).is_ok_and(|package| damaged_file(&package).is_none())
             && !self.has_gained_inputs(job, base)
+            && !self.has_gained_frames(job, base)
+    }
+
+    /// An OBJ sequence is whatever its folder holds.
+    fn has_gained_frames(&self, job: &Job<'_>, base: &Path) -> bool {
+        let caches = &job.entry.bake.cache;
+        let is_known = |path: &PathBuf| self.inputs.0.contains_key(&relative(path, base));
+        let mut named = caches.iter().chain(caches.is_empty().then_some(&job.source));
+        !named.all(|path| vatforge_scene::sequence_files(path).is_ok_and(|frames| frames.iter().all(is_known)))
     }
 
     /// An image that was missing may be there now, and only reading the source tells where it would be.

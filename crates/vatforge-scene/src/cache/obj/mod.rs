@@ -5,7 +5,7 @@ mod mesh;
 mod sequence;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use vatforge_input::{Context, MAX_FILE_BYTES, Result, file_name, hash_bytes, read_file};
@@ -55,4 +55,11 @@ pub(super) fn read(path: &Path, options: &CacheOptions) -> Result<SceneData> {
 /// The motion alone, for another file's mesh.
 pub(super) fn read_clip(path: &Path, options: &CacheOptions) -> Result<Clip> {
     Sequence::around(path)?.ok_or_else(sequence::no_other_frames)?.read(options)
+}
+
+/// The files of the OBJ sequence that `path` is a frame of, found by name alone. Any other file has none.
+pub fn sequence_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_obj = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
+    let sequence = if is_obj { Sequence::around(path)? } else { None };
+    Ok(sequence.map(Sequence::into_paths).unwrap_or_default())
 }

@@ -72,6 +72,10 @@ impl Sequence {
         Ok((files.len() > 1).then(|| Self { named: path.to_owned(), name: name.to_owned(), files }))
     }
 
+    pub fn into_paths(self) -> Vec<PathBuf> {
+        self.files.into_iter().map(|(_, path)| path).collect()
+    }
+
     pub fn first(&self) -> &Path {
         &self.files[0].1
     }

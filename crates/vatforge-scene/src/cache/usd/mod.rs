@@ -7,6 +7,7 @@ mod materials;
 mod mesh;
 mod primvars;
 mod transforms;
+mod value_clips;
 mod values;
 mod walk;
 

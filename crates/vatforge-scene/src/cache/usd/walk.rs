@@ -12,8 +12,8 @@ use super::assets::Assets;
 use super::materials::{Bindings, bound_to};
 use super::mesh::{self, Mesh};
 use super::transforms::Stack;
-use super::unreadable;
 use super::values::{Sampled, is_token};
+use super::{unreadable, value_clips};
 use crate::cache::frames::{Frames, Playback, Spool};
 use crate::cache::{CacheOptions, note, stem};
 use crate::{Animation, Channel, Node, SceneData, Undrawn, VertexCache, limits};
@@ -62,6 +62,8 @@ struct Inherited {
     parent: Option<usize>,
     material: Option<sdf::Path>,
     is_hidden: bool,
+    /// The layer that names the nearest value clips.
+    clips_layer: Option<String>,
 }
 
 impl<'a> Walk<'a> {
@@ -112,6 +114,10 @@ impl<'a> Walk<'a> {
         }
         let is_hidden =
             above.is_hidden || is_token(prim, "purpose", &["guide", "proxy"])? || self.is_invisible(prim)?;
+        let clips_layer = value_clips::naming_layer(prim)?.or(above.clips_layer);
+        if let Some(layer) = &clips_layer {
+            value_clips::uncover_motion(prim, layer)?;
+        }
         let node = self.add_node(prim, above.parent, is_hidden)?;
         let material = bound_to(prim)?.or(above.material);
         if kind == "Mesh" && is_hidden {
@@ -119,7 +125,7 @@ impl<'a> Walk<'a> {
         } else if kind == "Mesh" {
             self.add_mesh(prim, node, material.clone())?;
         }
-        Ok(Some(Inherited { parent: Some(node), material, is_hidden }))
+        Ok(Some(Inherited { parent: Some(node), material, is_hidden, clips_layer }))
     }
 
     /// A prim that is ever visible is kept.
