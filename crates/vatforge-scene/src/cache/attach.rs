@@ -14,10 +14,13 @@ use crate::{CacheBinding, Geometry, Node, Note, Part, Scene, SceneData, Transfor
 
 pub(super) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> Result<SceneData> {
     let first = &clips[0];
-    for (clip, path) in clips.iter().zip(&options.files).filter(|(clip, _)| clip.frames.points != first.frames.points) {
+    if let Some((clip, path)) =
+        clips.iter().zip(&options.files).find(|(clip, _)| clip.frames.points != first.frames.points)
+    {
         let (name, points) = (&first.source.name, first.frames.points);
         let cause = format!("it has {} points, but {name} has {points}", clip.frames.points);
-        Err(Error::new(cause, "each --cache is a clip of the same mesh; bake different meshes apart")).in_file(path)?;
+        return Err(Error::new(cause, "each --cache is a clip of the same mesh; bake different meshes apart"))
+            .in_file(path);
     }
     if scene.parts.is_empty() {
         return Err(Error::new(

@@ -46,7 +46,7 @@ impl Arrays {
         let mut bytes: Vec<u8> = bytemuck::allocation::try_zeroed_vec(length as usize)
             .map_err(|()| Error::new("the layer is too large for this machine", "export a PC2 file, or value clips"))?;
         let mut at = 0;
-        for gap in survey.unneeded.into_iter().chain([length..length]) {
+        for gap in survey.unneeded.into_iter().chain(std::iter::once(length..length)) {
             if let Some(wanted) = bytes.get_mut(at as usize..gap.start as usize) {
                 frames::read_at(&mut file, at, wanted).map_err(frames::unreadable)?;
             }
