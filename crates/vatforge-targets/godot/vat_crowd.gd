@@ -34,8 +34,10 @@ func _ready() -> void:
 	_bounds = AABB(low, _vector(package["boundsMax"]) - low)
 	_states = States.new(count, package["clips"])
 	_materials = Materials.new(shader, _uniforms())
+	# Only the full mesh's file has real materials. The others have the same surfaces.
+	var materials := _materials.for_mesh(_mesh_of(meshes[0]), -1)
 	for scene in meshes:
-		_levels.append(_materials.convert_mesh(_mesh_of(scene), _bounds, -1))
+		_levels.append(_dressed(_mesh_of(scene), materials, _bounds))
 	multimesh = _new_multimesh(_levels[0])
 
 	var columns := ceili(sqrt(count))
@@ -48,7 +50,8 @@ func _ready() -> void:
 		play(index, clip, 1.0, fmod(index * 0.618034, 1.0) * package["clips"][clip]["duration"])
 
 	if shadow_mesh and cast_shadow != SHADOW_CASTING_SETTING_OFF:
-		var shadow := _add_follower(_materials.convert_mesh(_mesh_of(shadow_mesh), _bounds, -1))
+		var outline := _mesh_of(shadow_mesh)
+		var shadow := _add_follower(_dressed(outline, _materials.for_mesh(outline, -1), _bounds))
 		shadow.cast_shadow = SHADOW_CASTING_SETTING_SHADOWS_ONLY
 		cast_shadow = SHADOW_CASTING_SETTING_OFF
 
@@ -85,11 +88,35 @@ func place(index: int, placement: Transform3D) -> void:
 func attach(socket_name: String, mesh: ArrayMesh) -> MultiMeshInstance3D:
 	var socket: int = package["sockets"].find(socket_name)
 	if socket < 0:
-		push_error("There is no socket '%s'. The sockets are %s." % [socket_name, package["sockets"]])
+		push_error(
+			"There is no socket '%s'. The sockets are %s." % [socket_name, package["sockets"]]
+		)
 		return null
 	var box := mesh.get_aabb()
 	var bounds := _bounds.grow(box.get_center().length() + box.size.length() / 2.0)
-	return _add_follower(_materials.convert_mesh(mesh, bounds, socket))
+	return _add_follower(_dressed(mesh, _materials.for_mesh(mesh, socket), bounds))
+
+
+## Where extracted root motion has taken an instance, [param time] seconds into one pass of a clip.
+func root_at(clip: int, time: float) -> Transform3D:
+	var track: Array = package["clips"][clip]["track"]
+	var last := floori(track.size() / 3.0) - 1
+	if last < 1:
+		return Transform3D()
+	var frame := clampf(time / package["clips"][clip]["duration"], 0.0, 1.0) * last
+	var first := mini(floori(frame), last - 1)
+	var pair := track.slice(first * 3, first * 3 + 6)
+	var move := _vector(pair).lerp(_vector(pair.slice(3)), frame - first)
+	return Transform3D(Basis(Vector3.UP, move.z), Vector3(move.x, 0.0, move.y))
+
+
+func _dressed(source: ArrayMesh, materials: Array[ShaderMaterial], bounds: AABB) -> ArrayMesh:
+	var mesh := source.duplicate() as ArrayMesh
+	mesh.custom_aabb = bounds
+	mesh.shadow_mesh = null
+	for surface in mesh.get_surface_count():
+		mesh.surface_set_material(surface, materials[surface])
+	return mesh
 
 
 func _add_follower(mesh: Mesh) -> MultiMeshInstance3D:

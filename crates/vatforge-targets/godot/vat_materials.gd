@@ -12,18 +12,16 @@ func _init(shader: Shader, uniforms: Dictionary) -> void:
 	_uniforms = uniforms
 
 
-## A copy of the mesh that is culled by [param bounds]. It rides in [param socket] unless that is -1.
-func convert_mesh(source: ArrayMesh, bounds: AABB, socket: int) -> ArrayMesh:
-	var mesh := source.duplicate() as ArrayMesh
-	mesh.custom_aabb = bounds
-	mesh.shadow_mesh = null
+## One for each surface. They ride in [param socket] unless that is -1.
+func for_mesh(mesh: Mesh, socket: int) -> Array[ShaderMaterial]:
+	var converted: Array[ShaderMaterial] = []
 	for surface in mesh.get_surface_count():
 		var standard := mesh.surface_get_material(surface) as BaseMaterial3D
 		var material := _convert_material(standard if standard else StandardMaterial3D.new())
 		material.set_shader_parameter("vat_socket", socket)
-		mesh.surface_set_material(surface, material)
-		_materials.append(material)
-	return mesh
+		converted.append(material)
+	_materials.append_array(converted)
+	return converted
 
 
 func set_clock(clock: float) -> void:
@@ -68,7 +66,9 @@ func _variant(source: BaseMaterial3D) -> Shader:
 		return _shader
 	if defines not in _variants:
 		# A shader that is not a file cannot use relative includes.
-		var absolute := '#include "' + _shader.resource_path.get_base_dir().path_join("vatforge-godot")
+		var absolute := (
+			'#include "' + _shader.resource_path.get_base_dir().path_join("vatforge-godot")
+		)
 		var variant := Shader.new()
 		variant.code = defines + _shader.code.replace('#include "vatforge-godot', absolute)
 		_variants[defines] = variant

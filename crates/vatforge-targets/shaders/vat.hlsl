@@ -1,10 +1,11 @@
 // The vatforge decoder for HLSL, shader model 4 and later. It is the twin of vat.glsl, whose header
 // describes the defines, textures, uniforms and entry points. Matrices are used as mul(matrix, vector).
 //
-// Two more defines say where the textures and uniforms live:
+// Three more defines say where the textures and uniforms live:
 //   VAT_NO_DECLARATIONS   the host has declared them, as Unity's Shader Graph does
 //   VAT_AS_STRUCT         they and the functions are members of a struct VatDecoder, so that this file
 //                         can stand inside a function, as in Unreal's Custom node
+//   VAT_LIGHTING_ONLY     there are none, and only the last three functions are wanted
 // There is no include guard, because Unreal pastes the file into more than one function.
 
 // The two stored frames around one moment of one clip.
@@ -41,7 +42,7 @@ struct VatTransform {
 struct VatDecoder {
 #endif
 
-#ifndef VAT_NO_DECLARATIONS
+#if !defined(VAT_NO_DECLARATIONS) && !defined(VAT_LIGHTING_ONLY)
 Texture2D<float4> vatClips;
 Texture2D<float4> vatPositions;
 float4 vatLayout;
@@ -74,6 +75,14 @@ float3 vatUnit(float3 v, float3 fallback) {
     float squared = dot(v, v);
     return squared > 1e-30 ? v * rsqrt(squared) : fallback;
 }
+
+// The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
+float3 vatCofactorTimes(float3x3 m, float3 v) {
+    float3 result = float3(dot(cross(m[1], m[2]), v), dot(cross(m[2], m[0]), v), dot(cross(m[0], m[1]), v));
+    return determinant(m) < 0.0 ? -result : result;
+}
+
+#ifndef VAT_LIGHTING_ONLY
 
 int vatHeight(Texture2D<float4> image) {
     uint width, height;
@@ -163,12 +172,6 @@ VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
         lerp(a.scale, b.scale, amount),
         lerp(a.shear, b.shear, amount)};
     return result;
-}
-
-// The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
-float3 vatCofactorTimes(float3x3 m, float3 v) {
-    float3 result = float3(dot(cross(m[1], m[2]), v), dot(cross(m[2], m[0]), v), dot(cross(m[0], m[1]), v));
-    return determinant(m) < 0.0 ? -result : result;
 }
 
 #ifdef VAT_BONES
@@ -342,6 +345,8 @@ VatVertex vatAttach(VatPlayback playback, int socket, float3 position, float3 no
 }
 
 #endif
+
+#endif // VAT_LIGHTING_ONLY
 
 // Tangents need no such function: they are `mul(model, tangent)`.
 float3 vatTransformNormal(float3x3 model, float3 normal) {

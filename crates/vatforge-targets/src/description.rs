@@ -2,7 +2,7 @@
 //!
 //! It is flat and has no nulls or maps, because Unity's JSON reader handles neither. `docs/shaders.md` lists the fields.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use vatforge_input::Error;
 use vatforge_package::manifest::{self, Box3, Texture};
@@ -61,6 +61,16 @@ struct Clip {
     looping: bool,
     #[serde(default)]
     speed: f64,
+    #[serde(default, serialize_with = "end_to_end")]
+    track: Vec<[f32; 3]>,
+    #[serde(default)]
+    events: Vec<Event>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Event {
+    name: String,
+    time: f64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -211,6 +221,11 @@ impl ShaderInputs {
     }
 }
 
+/// Unity's JSON reader has no arrays of arrays.
+fn end_to_end<S: Serializer>(rows: &[[f32; 3]], serializer: S) -> Result<S::Ok, S::Error> {
+    rows.as_flattened().serialize(serializer)
+}
+
 fn clip_table_stem(name: &str) -> String {
     format!("{name}_clips")
 }
@@ -280,6 +295,16 @@ mod tests {
                 {"name": "vatSocketLayout", "value": [4.0, 1.0, 2.0, 0.0]},
             ])
         );
+    }
+
+    #[test]
+    fn a_clip_keeps_its_events_and_its_track_is_flat() {
+        let clip = |track| {
+            let events = json!([{"name": "step", "time": 0.25}]);
+            json!([{"name": "Walk", "duration": 1.0, "loop": true, "speed": 2.0, "track": track, "events": events}])
+        };
+        let description = described(json!({"clips": clip(json!([[0, 0, 0], [1, 2, 0.5]]))}));
+        assert_eq!(description["clips"], clip(json!([0.0, 0.0, 0.0, 1.0, 2.0, 0.5])));
     }
 
     #[test]

@@ -57,7 +57,10 @@ fn the_description_names_the_decoders_inputs() {
             {"name": "vatNormals", "file": "Fox_nrm.png", "storage": "unorm8"},
         ])
     );
-    assert_eq!(description["clips"][1], json!({"name": AWKWARD_CLIP, "duration": 1.0, "loop": false, "speed": 0.0}));
+    assert_eq!(
+        description["clips"][1],
+        json!({"name": AWKWARD_CLIP, "duration": 1.0, "loop": false, "speed": 0.0, "track": [], "events": []})
+    );
 }
 
 #[test]

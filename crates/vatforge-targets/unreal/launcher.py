@@ -9,6 +9,6 @@ from pathlib import Path
 SCRIPT = Path(__file__).resolve()
 sys.path.insert(0, str(SCRIPT.parent))
 
-from vatforge_unreal import import_package  # noqa: E402
+from vatforge_unreal import import_package
 
 import_package(SCRIPT.with_name(SCRIPT.stem.removesuffix("-unreal") + ".vatplay"), *sys.argv[1:2])

@@ -8,7 +8,7 @@ mod states;
 use bevy::prelude::*;
 
 pub use material::{VatExtension, VatMaterial};
-pub use package::{VatClip, VatPackage};
+pub use package::{VatClip, VatEvent, VatPackage};
 pub use player::{VatPlayer, VatProp};
 
 /// Loads `.vatplay` files and animates their players. Add it after `DefaultPlugins`.

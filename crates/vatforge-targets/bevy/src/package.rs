@@ -3,6 +3,7 @@
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, AssetPath, LoadContext};
 use bevy::camera::primitives::Aabb;
+use bevy::camera::visibility::VisibilityRange;
 use bevy::gltf::Gltf;
 use bevy::image::ImageLoaderSettings;
 use bevy::prelude::*;
@@ -23,6 +24,30 @@ pub struct VatClip {
     pub looping: bool,
     /// Metres a second of extracted root motion, or zero.
     pub speed: f32,
+    pub events: Vec<VatEvent>,
+    /// x, z and yaw for each frame.
+    track: Vec<f32>,
+}
+
+/// A named moment of a clip.
+#[derive(Clone, Deserialize)]
+#[non_exhaustive]
+pub struct VatEvent {
+    pub name: String,
+    /// In seconds.
+    pub time: f32,
+}
+
+impl VatClip {
+    /// Where extracted root motion has taken the character, some seconds into one pass.
+    pub fn root_at(&self, time: f32) -> Transform {
+        let Some(last @ 1..) = (self.track.len() / 3).checked_sub(1) else { return Transform::IDENTITY };
+        let frame = (time / self.duration).clamp(0.0, 1.0) * last as f32;
+        let first = (frame as usize).min(last - 1);
+        let [before, after] = [first, first + 1].map(|index| Vec3::from_slice(&self.track[index * 3..]));
+        let [x, z, yaw] = before.lerp(after, frame - first as f32).to_array();
+        Transform::from_xyz(x, 0.0, z).with_rotation(Quat::from_rotation_y(yaw))
+    }
 }
 
 /// A baked character.
@@ -42,6 +67,12 @@ impl VatPackage {
     /// The index of the clip with this name.
     pub fn clip_index(&self, name: &str) -> Option<usize> {
         self.clips.iter().position(|clip| clip.name == name)
+    }
+
+    /// The distances at which a level is drawn, unless it is the only one.
+    pub(crate) fn range(&self, level: usize) -> Option<VisibilityRange> {
+        let end = self.levels.get(level + 1).map_or(self.cull_distance, |next| next.1);
+        (self.levels.len() > 1).then(|| VisibilityRange::abrupt(self.levels[level].1, end))
     }
 }
 

@@ -74,19 +74,21 @@ pub(crate) struct Workshop<'w> {
 impl Workshop<'_> {
     /// `None` while something is still loading.
     fn parts(&mut self, package: &VatPackage) -> Option<Vec<Part>> {
-        let mut sources = Vec::new();
-        for (level, (gltf, start)) in package.levels.iter().enumerate() {
-            let end = package.levels.get(level + 1).map_or(package.cull_distance, |next| next.1);
-            let range = (package.levels.len() > 1).then(|| VisibilityRange::abrupt(*start, end));
-            for primitive in &self.gltf_meshes.get(self.gltfs.get(gltf)?.meshes.first()?)?.primitives {
-                sources.push((primitive.mesh.clone(), self.standard_material(primitive)?, range.clone()));
+        let primitives = |gltf| Some(self.gltf_meshes.get(self.gltfs.get(gltf)?.meshes.first()?)?.primitives.clone());
+        let levels: Vec<_> = package.levels.iter().map(|level| primitives(&level.0)).collect::<Option<_>>()?;
+        // Only the full mesh's file has real materials. The others have the same primitives.
+        let bases: Vec<_> = levels.first()?.iter().map(|each| self.standard_material(each)).collect::<Option<_>>()?;
+        let mut parts = Vec::new();
+        for (index, base) in bases.into_iter().enumerate() {
+            let normal_mapped = base.normal_map_texture.is_some();
+            let material = self.material(package, base, -1);
+            for (level, primitives) in levels.iter().enumerate() {
+                let Some(GltfPrimitive { mesh, .. }) = primitives.get(index) else { continue };
+                self.complete(package, mesh, normal_mapped);
+                parts.push(Part { mesh: mesh.clone(), material: material.clone(), range: package.range(level) });
             }
         }
-        let parts = sources.into_iter().map(|(mesh, base, range)| {
-            self.make_room_for_colors(package, &mesh);
-            Part { mesh, material: self.material(package, base, -1), range }
-        });
-        Some(parts.collect())
+        Some(parts)
     }
 
     fn standard_material(&self, primitive: &GltfPrimitive) -> Option<StandardMaterial> {
@@ -96,15 +98,19 @@ impl Workshop<'_> {
         self.standard.get(&self.server.get_handle::<StandardMaterial>(converted)?).cloned()
     }
 
-    /// Bevy passes a colour to the fragment shader only if the mesh has one.
-    fn make_room_for_colors(&mut self, package: &VatPackage, mesh: &Handle<Mesh>) {
+    /// Bevy applies colours and normal maps only to a mesh that has the attribute for them.
+    fn complete(&mut self, package: &VatPackage, mesh: &Handle<Mesh>, normal_mapped: bool) {
+        let Some(mut mesh) = self.meshes.get_mut(mesh) else { return };
         let bit = DEFINES.iter().position(|name| *name == "VAT_COLORS").unwrap_or_default();
-        if package.extension.defines >> bit & 1 == 1
-            && let Some(mut mesh) = self.meshes.get_mut(mesh)
-            && !mesh.contains_attribute(Mesh::ATTRIBUTE_COLOR)
-        {
+        if package.extension.defines >> bit & 1 == 1 && !mesh.contains_attribute(Mesh::ATTRIBUTE_COLOR) {
             let white = vec![[1.0; 4]; mesh.count_vertices()];
             mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, white);
+        }
+        if normal_mapped
+            && !mesh.contains_attribute(Mesh::ATTRIBUTE_TANGENT)
+            && let Err(error) = mesh.generate_tangents()
+        {
+            warn!("a level of detail loses its normal map: {error}");
         }
     }
 

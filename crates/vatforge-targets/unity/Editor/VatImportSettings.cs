@@ -51,6 +51,7 @@ namespace Vatforge
             importer.swapUVChannels = false;
             importer.importNormals = ModelImporterNormals.Import;
             importer.bakeAxisConversion = false;
+            // The file states its unit, from which Unity scales the vertices to metres.
             importer.useFileScale = true;
             importer.globalScale = 1;
             importer.animationType = ModelImporterAnimationType.None;

@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using UnityEditor;
@@ -60,7 +59,6 @@ namespace Vatforge
             readonly AssetImportContext context;
             readonly VatDescription description;
             readonly Shader shader;
-            readonly Dictionary<string, Material> materials = new Dictionary<string, Material>();
 
             public Builder(AssetImportContext context, VatDescription description, Shader shader)
             {
@@ -75,7 +73,12 @@ namespace Vatforge
                 package.name = description.name;
                 package.clips = description.clips;
                 package.sockets = description.sockets;
-                package.levels = description.meshes.Select(mesh => Level(mesh.file, mesh.distance)).ToArray();
+                // Only the full mesh's file has real materials. The others list their parts in the same order.
+                Material[] materials = Renderers(description.meshes[0].file)
+                    .SelectMany(renderer => renderer.sharedMaterials)
+                    .Select(Convert)
+                    .ToArray();
+                package.levels = description.meshes.Select(each => Level(each.file, each.distance, materials)).ToArray();
                 context.AddObjectToAsset("package", package);
 
                 var root = new GameObject(description.name);
@@ -87,7 +90,8 @@ namespace Vatforge
                     .ToArray();
                 if (!string.IsNullOrEmpty(description.shadowMesh))
                 {
-                    Renderer shadow = Part(root, "Shadow", Level(description.shadowMesh, 0));
+                    Material[] plain = { Convert(null, materials.Length) };
+                    Renderer shadow = Part(root, "Shadow", Level(description.shadowMesh, 0, plain));
                     shadow.shadowCastingMode = ShadowCastingMode.ShadowsOnly;
                     parts[0][0].shadowCastingMode = ShadowCastingMode.Off;
                     parts[0] = new[] { parts[0][0], shadow };
@@ -128,10 +132,11 @@ namespace Vatforge
                 return renderer;
             }
 
-            VatPackage.Level Level(string file, float distance)
+            MeshRenderer[] Renderers(string file) => Sibling<GameObject>(file).GetComponentsInChildren<MeshRenderer>();
+
+            VatPackage.Level Level(string file, float distance, Material[] materials)
             {
-                MeshRenderer source = Sibling<GameObject>(file).GetComponentInChildren<MeshRenderer>();
-                Mesh mesh = Instantiate(source.GetComponent<MeshFilter>().sharedMesh);
+                Mesh mesh = Join(Renderers(file).Select(part => part.GetComponent<MeshFilter>().sharedMesh).ToArray());
                 mesh.name = Path.GetFileNameWithoutExtension(file);
                 if (description.defines.Contains("VAT_BONES"))
                 {
@@ -140,19 +145,29 @@ namespace Vatforge
                 }
                 mesh.bounds = description.Bounds;
                 context.AddObjectToAsset($"mesh {file}", mesh);
-                Material[] converted = source.sharedMaterials.Select(Convert).ToArray();
-                return new VatPackage.Level { mesh = mesh, materials = converted, distance = distance };
+                return new VatPackage.Level { mesh = mesh, materials = materials, distance = distance };
             }
 
-            // Levels of detail share their materials.
+            // glTFast splits a mesh whose primitives have different attributes, and before 6.10 every mesh.
+            static Mesh Join(Mesh[] pieces)
+            {
+                if (pieces.Length == 1)
+                {
+                    return Instantiate(pieces[0]);
+                }
+                CombineInstance[] submeshes = pieces
+                    .SelectMany(piece => Enumerable.Range(0, piece.subMeshCount)
+                        .Select(index => new CombineInstance { mesh = piece, subMeshIndex = index }))
+                    .ToArray();
+                bool large = submeshes.Sum(submesh => submesh.mesh.vertexCount) > ushort.MaxValue;
+                var joined = new Mesh { indexFormat = large ? IndexFormat.UInt32 : IndexFormat.UInt16 };
+                joined.CombineMeshes(submeshes, mergeSubMeshes: false, useMatrices: false);
+                return joined;
+            }
+
             Material Convert(Material source, int submesh)
             {
-                string key = $"material {submesh} {(source ? source.name : "")}";
-                if (materials.TryGetValue(key, out Material material))
-                {
-                    return material;
-                }
-                material = new Material(shader) { name = source ? source.name : "Default", enableInstancing = true };
+                var material = new Material(shader) { name = source ? source.name : "Default", enableInstancing = true };
                 if (source)
                 {
                     VatSurface.Copy(source, material);
@@ -167,8 +182,8 @@ namespace Vatforge
                     float[] v = vector.value;
                     material.SetVector(vector.name, new Vector4(v[0], v[1], v[2], v[3]));
                 }
-                context.AddObjectToAsset(key, material);
-                return materials[key] = material;
+                context.AddObjectToAsset($"material {submesh}", material);
+                return material;
             }
 
             T Sibling<T>(string file) where T : UnityEngine.Object =>

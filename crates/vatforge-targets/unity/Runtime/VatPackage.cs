@@ -14,6 +14,33 @@ namespace Vatforge
             public bool loop;
             /// <summary>Metres a second of extracted root motion, or zero.</summary>
             public float speed;
+            /// <summary>glTF's x, z and yaw of each frame's extracted root motion, or empty.</summary>
+            public float[] track;
+            public ClipEvent[] events;
+
+            /// <summary>Where extracted root motion has taken the character, some seconds into one pass.</summary>
+            public Pose RootAt(float time)
+            {
+                int last = track.Length / 3 - 1;
+                if (last < 1)
+                {
+                    return Pose.identity;
+                }
+                float frame = Mathf.Clamp01(time / duration) * last;
+                int first = Mathf.Min((int)frame, last - 1);
+                Vector3 move = Vector3.Lerp(TrackAt(first), TrackAt(first + 1), frame - first);
+                // Unity's x is glTF's negated, which also reverses turns.
+                return new Pose(new Vector3(-move.x, 0, move.y), Quaternion.Euler(0, -move.z * Mathf.Rad2Deg, 0));
+            }
+
+            Vector3 TrackAt(int frame) => new Vector3(track[frame * 3], track[frame * 3 + 1], track[frame * 3 + 2]);
+        }
+
+        [Serializable]
+        public struct ClipEvent
+        {
+            public string name;
+            public float time;
         }
 
         [Serializable]

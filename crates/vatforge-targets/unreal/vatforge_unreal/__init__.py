@@ -26,11 +26,12 @@ def import_package(description: Path, content_folder: str = "/Game/VAT") -> unre
         for texture in package["textures"]
     }
     files = [description.with_name(mesh["file"]) for mesh in package["meshes"]]
-    glbs = [Glb(file) for file in files]
+    # Only the full mesh's file has real materials. The others have the same sections.
+    glb = Glb(files[0])
     with tempfile.TemporaryDirectory() as scratch:
-        builder = MaterialBuilder(package, textures, clock_collection(content_folder), glbs[0], folder, Path(scratch))
-        materials = {index: builder.build(index) for index in glbs[0].material_indices()}
-    levels = [meshes.import_mesh(glb, folder, materials) for glb in glbs]
+        builder = MaterialBuilder(package, textures, clock_collection(content_folder), glb, folder, Path(scratch))
+        materials = [builder.build(index) for index in glb.material_indices()]
+    levels = [meshes.import_mesh(file, folder, materials) for file in files]
     meshes.add_lods(levels, package)
     meshes.extend_bounds(levels[0], package)
     unreal.EditorAssetLibrary.save_directory(content_folder)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Optional, TypeVar
+from typing import TypeVar
 
 import unreal
 
@@ -34,11 +34,11 @@ def load_or_create(folder: str, name: str, kind: type[T], factory: unreal.Factor
     else:
         asset = unreal.AssetToolsHelpers.get_asset_tools().create_asset(name, folder, kind.static_class(), factory)
     if not isinstance(asset, kind):
-        raise RuntimeError(f"{path} could not be made a {kind.__name__}: move away what is there")
+        raise TypeError(f"{path} could not be made a {kind.__name__}: move away what is there")
     return asset
 
 
-def import_file(file: Path, folder: str, name: str, kind: type[T], options: Optional[unreal.Object] = None) -> T:
+def import_file(file: Path, folder: str, name: str, kind: type[T], options: unreal.Object | None = None) -> T:
     task = configure(
         unreal.AssetImportTask(),
         filename=str(file),
@@ -49,7 +49,7 @@ def import_file(file: Path, folder: str, name: str, kind: type[T], options: Opti
         replace_existing_settings=True,
         options=options,
     )
-    unreal.AssetToolsHelpers.get_asset_tools().import_asset_tasks([task])
+    unreal.AssetToolsHelpers.get_asset_tools().import_asset_tasks([task])  # type: ignore[arg-type]
     for asset in task.get_objects():
         if isinstance(asset, kind):
             return asset

@@ -3,7 +3,7 @@
 import json
 import struct
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 Json = dict[str, Any]
 
@@ -16,7 +16,6 @@ class Glb:
         if data[:4] != b"glTF":
             raise ValueError(f"{path} is not a GLB file: bake it again with --target unreal")
         (length,) = struct.unpack_from("<I", data, 12)
-        self.path = path
         self.json: Json = json.loads(data[20 : 20 + length])
         self.binary = data[28 + length :]
         self.primitives: list[Json] = self.json["meshes"][0]["primitives"]
@@ -31,7 +30,7 @@ class Glb:
     def has_colors(self, material: int) -> bool:
         return "COLOR_0" in self.primitives[self.material_indices().index(material)]["attributes"]
 
-    def image(self, texture: int) -> Optional[tuple[str, bytes]]:
+    def image(self, texture: int) -> tuple[str, bytes] | None:
         """The file suffix and bytes of a texture's image, unless it is of a kind that Unreal cannot import."""
         source = self.json["textures"][texture].get("source")
         image = self.json["images"][source] if source is not None else {}

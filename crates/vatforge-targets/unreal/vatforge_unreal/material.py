@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Optional
 
 import unreal
 
@@ -172,7 +171,7 @@ class MaterialBuilder:
     def uv(self, graph: Graph, reference: Json) -> Pin:
         return graph.node(unreal.MaterialExpressionTextureCoordinate, coordinate_index=reference.get("texCoord", 0))
 
-    def sample(self, graph: Graph, name: str, reference: Optional[Json], kind: str) -> Optional[Pin]:
+    def sample(self, graph: Graph, name: str, reference: Json | None, kind: str) -> Pin | None:
         texture = self.image(reference["index"], kind) if reference else None
         if not reference or not texture:
             return None
@@ -184,7 +183,7 @@ class MaterialBuilder:
         )
         return graph.wire(node, {"": self.uv(graph, reference)})
 
-    def image(self, index: int, kind: str) -> Optional[unreal.Texture2D]:
+    def image(self, index: int, kind: str) -> unreal.Texture2D | None:
         if (index, kind) not in self.images:
             image = self.glb.image(index)
             if not image:

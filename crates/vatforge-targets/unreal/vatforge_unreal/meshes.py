@@ -1,18 +1,19 @@
 """Imports the static mesh and its LODs without letting Unreal touch the index UV."""
 
 import math
+from pathlib import Path
 
 import unreal
 
 from .assets import asset_name, configure, import_file
-from .gltf import Glb, Json
+from .gltf import Json
 
 CENTIMETRES = 100.0
 
 
 def editor() -> unreal.StaticMeshEditorSubsystem:
     subsystem = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
-    if not isinstance(subsystem, unreal.StaticMeshEditorSubsystem):
+    if subsystem is None:
         raise RuntimeError("The static mesh editor is not loaded: run the full editor, with -ExecutePythonScript")
     return subsystem
 
@@ -47,13 +48,13 @@ def keep_vertices(mesh: unreal.StaticMesh, lod: int) -> None:
     editor().set_lod_build_settings(mesh, lod, settings)
 
 
-def import_mesh(glb: Glb, folder: str, materials: dict[int, unreal.MaterialInstanceConstant]) -> unreal.StaticMesh:
-    mesh = import_file(glb.path, folder, "SM_" + asset_name(glb.path.stem), unreal.StaticMesh, import_options())
+def import_mesh(file: Path, folder: str, materials: list[unreal.MaterialInstanceConstant]) -> unreal.StaticMesh:
+    mesh = import_file(file, folder, "SM_" + asset_name(file.stem), unreal.StaticMesh, import_options())
     editor().set_lod_group(mesh, unreal.Name("None"))
     editor().remove_lods(mesh)
     keep_vertices(mesh, 0)
-    for section, material in enumerate(glb.material_indices()):
-        mesh.set_material(editor().get_lod_material_slot(mesh, 0, section), materials[material])
+    for section, material in enumerate(materials):
+        mesh.set_material(editor().get_lod_material_slot(mesh, 0, section), material)
     return mesh
 
 

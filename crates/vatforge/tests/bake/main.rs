@@ -11,3 +11,4 @@ mod reading;
 mod shading;
 mod skinning;
 mod storage;
+mod targets;

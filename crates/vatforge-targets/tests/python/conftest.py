@@ -1,0 +1,16 @@
+import functools
+
+import pytest
+from baked import Baked
+from cases import CASES
+
+
+@pytest.fixture(scope="session")
+def baked(tmp_path_factory):
+    """Bakes a case, once for each target. Unreal takes every format, so it is the default."""
+
+    @functools.cache
+    def bake(case, target="unreal"):
+        return Baked(*CASES[case], target, tmp_path_factory.mktemp(case))
+
+    return bake

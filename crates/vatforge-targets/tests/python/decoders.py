@@ -1,0 +1,33 @@
+"""The three decoders on their own, each with one of the functions in hosts/ around it."""
+
+from pathlib import Path
+
+import gpu
+from cases import CRATE
+
+LANGUAGES = ["glsl", "hlsl", "wgsl"]
+SWITCHES = ["SPLIT", "NORMALS", "PACKED_NORMALS", "TANGENTS", "COLORS", "BONES", "FLIP_ROWS"]
+
+
+def host(name):
+    return (Path(__file__).parent / "hosts" / name).read_text()
+
+
+def define(names):
+    return "".join(f"#define {name}\n" for name in names)
+
+
+def wgsl_declarations(defines):
+    switches = [f"const VAT_{name} = {str(f'VAT_{name}' in defines).lower()};" for name in SWITCHES]
+    textures = [
+        f"@group(0) @binding({binding}) var vat{name}: texture_2d<f32>;"
+        for binding, name in enumerate(gpu.TEXTURES, 103)
+    ]
+    return "\n".join([*switches, *textures, "@group(0) @binding(100) var<uniform> vat: VatUniforms;\n"])
+
+
+def run(language, host_name, probe, defines, textures, vectors):
+    head = wgsl_declarations(defines) if language == "wgsl" else define(defines)
+    source = head + (CRATE / f"shaders/vat.{language}").read_text() + host(f"{host_name}.{language}")
+    runner = {"glsl": gpu.run_glsl, "hlsl": gpu.run_hlsl, "wgsl": gpu.run_wgsl}[language]
+    return runner(source, probe, textures, vectors)

@@ -1,0 +1,88 @@
+"""Moments of playback, as inputs for a shader together with what it should return."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+FADE_START, FADE_SECONDS = 100.0, 2.0
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def reference(package, clip, time):
+    pose = package.sample(clip, time)
+    color = np.ones_like(pose["COLOR_0"])
+    np.divide(pose["COLOR_0"], package.mesh["COLOR_0"], out=color, where=package.mesh["COLOR_0"] != 0)
+    return {"position": pose["POSITION"], "normal": pose["NORMAL"], "tangent": pose["TANGENT"][:, :3], "color": color}
+
+
+def inputs(package, state, clock=0.0, previous=(0, 0, 0), fade=(0, 0), socket=-1):
+    mesh = package.mesh
+    same_for_all = {"state": state, "previous": previous, "moment": (*fade, clock, socket)}
+    probe = {name: np.tile(value, (len(mesh["POSITION"]), 1)) for name, value in same_for_all.items()}
+    return probe | {
+        "position": mesh["POSITION"],
+        "normal": mesh["NORMAL"],
+        "tangent": mesh["TANGENT"],
+        "uv": mesh["TEXCOORD_1"],
+    }
+
+
+def within_clips(package):
+    """Both ends, a point between frames, and times past either end, reached through speed and the clock."""
+    for index, clip in enumerate(package.manifest["clips"]):
+        duration = clip["duration"]
+        for time in (0.0, 0.437 * duration, duration, 2.31 * duration):
+            yield inputs(package, (index, time, 0)), reference(package, index, time)
+        between = 0.437 * duration
+        yield inputs(package, (index, between - 3, 1.5), clock=2), reference(package, index, between)
+        before_start = between if clip["loop"] else 0.0
+        yield inputs(package, (index, between, -1), clock=duration), reference(package, index, before_start)
+
+
+def cross_fades(package):
+    """From the first clip to the second. Joints fade along arcs, so in bone mode only the ends are known."""
+    clips = package.manifest["clips"]
+    states = [(index, 0.437 * clips[index]["duration"], 0) for index in (0, min(1, len(clips) - 1))]
+    before, after = (reference(package, clip, time) for clip, time, _ in states)
+    for weight in (0, 1, 1.5) if "VAT_BONES" in package.defines else (0, 0.25, 1, 1.5):
+        probe = inputs(package, states[1], FADE_START + weight * FADE_SECONDS, states[0], (FADE_START, FADE_SECONDS))
+        yield probe, {name: before[name] + (after[name] - before[name]) * min(weight, 1) for name in before}
+
+
+def props(package):
+    """The mesh as its own prop, halfway between two frames, against the manifest's table of the socket."""
+    clips = package.manifest["clips"]
+    for index, socket in enumerate(package.manifest.get("sockets", [])):
+        clip = clips[-1]
+        frames = np.array(socket["frames"][clip["firstFrame"] + 2 :][:2])
+        rotation, middle = Rotation.from_quat(frames[:, 3:7]).mean(), frames.mean(axis=0)
+        time = 2.5 * clip["duration"] / (clip["frameCount"] - 1)
+        probe = inputs(package, (len(clips) - 1, time, 0), socket=index)
+        yield (
+            probe,
+            {
+                "position": middle[:3] + rotation.apply((probe["position"] - socket["anchor"]) * middle[7:]),
+                "normal": rotation.apply(probe["normal"] / middle[7:]),
+                "tangent": rotation.apply(probe["tangent"][:, :3] * middle[7:]),
+                "color": np.ones((len(probe["position"]), 4)),
+            },
+        )
+
+
+def all_moments(package):
+    """Every moment's inputs end to end, and the same of the expected results."""
+    moments = [*within_clips(package), *cross_fades(package), *props(package)]
+    return [{name: np.vstack([part[name] for part in parts]) for name in parts[0]} for parts in zip(*moments)]
+
+
+def assert_matches(package, found, expected, metre=1.0):
+    """Within what float32 allows: a fifty-thousandth of the model's size, and a twentieth of a degree."""
+    bounds = package.manifest["bounds"]
+    size = np.linalg.norm(np.subtract(bounds["max"], bounds["min"])) * metre
+    assert np.abs(found["position"] - expected["position"]).max() < 2e-5 * size
+    assert np.abs(found["color"] - expected["color"]).max() < 1e-4
+    for name in ["normal"] + ["tangent"] * ("VAT_TANGENTS" in package.defines):
+        degrees = np.degrees(np.linalg.norm(unit(found[name]) - unit(expected[name]), axis=1))
+        assert degrees.max() < 0.05, name
