@@ -75,9 +75,10 @@ class Baked:
     def defines(self):
         return self.description["defines"]
 
-    def _sample(self, clip, time):
+    def _sample(self, clip, time, lod=0):
         """The reference decoder's pose."""
         pose = self.folder / "pose.glb"
         name = self.manifest["clips"][clip]["name"]
-        run(os.environ["VATFORGE"], "sample", self.path, "--clip", name, "--time", f"{time:.9f}", "-o", pose)
+        moment = ["--clip", name, "--time", f"{time:.9f}", "--lod", lod]
+        run(os.environ["VATFORGE"], "sample", self.path, *moment, "-o", pose)
         return read_mesh(pose)

@@ -10,7 +10,7 @@ SQUASH = Path(environ["SHARED"]) / "cases/awkward/squash.glb"
 
 # Name: source and flags. Those whose names start with "engines-" also go through each engine's own shader.
 CASES = {
-    "engines-exr16": (SCOUT, "--position-format exr16"),
+    "engines-exr16": (SCOUT, "--position-format exr16 --lods 0.5,0.25 --shadow-mesh"),
     "exr32": (SCOUT, "--position-format exr32 --tangents off"),
     "exr32-raw": (SCOUT, "--position-format exr32 --no-normalize"),
     "png16": (SCOUT, "--position-format png16 --shared-range"),

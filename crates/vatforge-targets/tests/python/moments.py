@@ -1,6 +1,7 @@
 """Moments of playback, as inputs for a shader together with what it should return."""
 
 import numpy as np
+from baked import read_mesh
 from scipy.spatial.transform import Rotation
 
 FADE_START, FADE_SECONDS = 100.0, 2.0
@@ -10,15 +11,15 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def reference(package, clip, time):
-    pose = package.sample(clip, time)
+def reference(package, clip, time, lod=0, mesh=None):
+    pose, rest_color = package.sample(clip, time, lod), (mesh or package.mesh)["COLOR_0"]
     color = np.ones_like(pose["COLOR_0"])
-    np.divide(pose["COLOR_0"], package.mesh["COLOR_0"], out=color, where=package.mesh["COLOR_0"] != 0)
+    np.divide(pose["COLOR_0"], rest_color, out=color, where=rest_color != 0)
     return {"position": pose["POSITION"], "normal": pose["NORMAL"], "tangent": pose["TANGENT"][:, :3], "color": color}
 
 
-def inputs(package, state, clock=0.0, previous=(0, 0, 0), fade=(0, 0), socket=-1):
-    mesh = package.mesh
+def inputs(package, state, clock=0.0, previous=(0, 0, 0), fade=(0, 0), socket=-1, mesh=None):
+    mesh = mesh or package.mesh
     same_for_all = {"state": state, "previous": previous, "moment": (*fade, clock, socket)}
     probe = {name: np.tile(value, (len(mesh["POSITION"]), 1)) for name, value in same_for_all.items()}
     return probe | {
@@ -51,6 +52,15 @@ def cross_fades(package):
         yield probe, {name: before[name] + (after[name] - before[name]) * min(weight, 1) for name in before}
 
 
+def levels_of_detail(package):
+    """The meshes that the engine is told to load after the full one."""
+    time = 0.437 * package.manifest["clips"][0]["duration"]
+    assert len(package.description["meshes"]) == 1 + len(package.manifest.get("lods", []))
+    for lod, entry in list(enumerate(package.description["meshes"]))[1:]:
+        mesh = read_mesh(package.folder / entry["file"])
+        yield inputs(package, (0, time, 0), mesh=mesh), reference(package, 0, time, lod, mesh)
+
+
 def props(package):
     """The mesh as its own prop, halfway between two frames, against the manifest's table of the socket."""
     clips = package.manifest["clips"]
@@ -73,7 +83,7 @@ def props(package):
 
 def all_moments(package):
     """Every moment's inputs end to end, and the same of the expected results."""
-    moments = [*within_clips(package), *cross_fades(package), *props(package)]
+    moments = [*within_clips(package), *cross_fades(package), *levels_of_detail(package), *props(package)]
     return [{name: np.vstack([part[name] for part in parts]) for name in parts[0]} for parts in zip(*moments)]
 
 

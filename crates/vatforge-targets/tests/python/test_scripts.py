@@ -37,6 +37,15 @@ def test_unreal_keeps_the_index_uv_and_culls_by_the_animated_bounds(baked, case)
     assert editor.made("StaticMesh")[0].positive_bounds_extension.values == pytest.approx((x, z, y))
 
 
+def test_unreal_dresses_each_lod_like_the_full_mesh_and_switches_as_they_shrink(baked):
+    editor = import_in_fake_editor(baked("engines-exr16"))
+    instances = editor.made("MaterialInstanceConstant")
+    assert len(instances) > 1
+    assert [material for _, material in editor.called("set_material")] == instances * 3
+    ((_, sizes),) = editor.called("set_lod_screen_sizes")
+    assert 1 == sizes[0] > sizes[1] > sizes[2] > 0
+
+
 def test_unreal_wires_every_input_of_its_vertex_node(baked):
     editor = import_in_fake_editor(baked(ENGINE_CASES[0]))
     node = editor.made("MaterialExpressionCustom")[0]
