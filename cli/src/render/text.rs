@@ -13,6 +13,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
         if detail == Detail::Contents {
             lines.extend(clips(asset).into_iter().chain(parts(asset)));
         }
+        lines.extend(trade_offs(asset));
         lines.extend(asset.findings.iter().flat_map(finding));
         lines.iter().map(|line| plain(line) + "\n").collect::<String>()
     };
@@ -43,9 +44,20 @@ fn summary(asset: &Asset) -> Vec<String> {
         );
     }
     line(
+        "mode",
+        &[
+            asset.mode.map(|mode| mode.to_string()),
+            metrics.joints.map(|joints| counted(joints, "joint")),
+            metrics.fetches_per_vertex.map(|fetches| format!("at most {fetches} texture fetches a vertex")),
+        ],
+    );
+    line(
         "points",
         &[
-            metrics.points.map(|points| format!("{} in each frame", count(points))),
+            metrics
+                .points
+                .filter(|_| metrics.joints.is_none())
+                .map(|points| format!("{} in each frame", count(points))),
             metrics.splits.map(|splits| format!("with {} at hard edges", counted(splits, "split"))),
         ],
     );
@@ -94,6 +106,15 @@ fn parts(asset: &Asset) -> Vec<String> {
         [part.node.to_string(), part.name.clone(), count(part.vertices), count(part.triangles), verdict]
     });
     table([">node", "name", ">vertices", ">triangles", ""], rows)
+}
+
+fn trade_offs(asset: &Asset) -> Vec<String> {
+    let rows = asset.trade_offs.iter().map(|way| {
+        let (error, between) = (millimetres(way.max_error), way.max_error_between_frames.map(millimetres));
+        let (size, fetches) = (bytes(way.gpu_bytes), count(way.fetches_per_vertex));
+        [way.mode.to_string(), way.format.clone(), count(way.frames), size, fetches, error, between.unwrap_or_default()]
+    });
+    table(["mode", "format", ">frames", ">GPU size", ">fetches", ">error", ">between frames"], rows)
 }
 
 /// A heading that starts with `>` aligns its column to the right. Without rows there is no table.

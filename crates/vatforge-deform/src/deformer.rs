@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use vatforge_input::{Error, Result, excerpt};
+use vatforge_input::{Error, Result};
 use vatforge_scene::limits::check_magnitude;
 use vatforge_scene::{CacheFrame, Pose};
 
-use crate::Model;
 use crate::blocks::BLOCK;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
+use crate::{Binding, Deviation, Model, Skinning};
+
+/// Few enough to stay in the CPU's first cache.
+const COMPARED_POINTS: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -44,24 +47,37 @@ impl<'a> Deformer<'a> {
 
     /// Fails when a cache cannot be read, or the pose is too large for float32.
     pub fn set_pose(&mut self, pose: &Pose) -> Result<()> {
-        let scene = self.model.scene;
-        self.start_pose(pose).map_err(|error| match pose.animation {
-            Some(index) => {
-                error.at(format_args!("clip {} at {:.3} s", excerpt(&scene.animations[index].name), pose.time))
-            }
-            None => error,
-        })
+        self.palette = self.model.palette(pose)?;
+        self.start_pose(Some(pose)).map_err(|error| self.model.at_pose(error, pose))
     }
 
-    fn start_pose(&mut self, pose: &Pose) -> Result<()> {
+    /// Skips the posing of the scene. Caches stay at rest.
+    pub fn set_palette(&mut self, palette: &Palette) -> Result<()> {
+        self.palette.clone_from(palette);
+        self.start_pose(None)
+    }
+
+    /// How far a skinned binding is from the last pose that was set.
+    pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning) -> Deviation {
+        let (count, mut worst) = (self.model.point_count(), [0.0; 3]);
+        let mut first = 0;
+        while first < count {
+            self.span(first..count.min(first + COMPARED_POINTS));
+            let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
+            worst = std::array::from_fn(|kind| f32::max(worst[kind], squares[kind]));
+            first = self.posed.end;
+        }
+        Deviation::of_squares(worst)
+    }
+
+    fn start_pose(&mut self, pose: Option<&Pose>) -> Result<()> {
         let model = self.model;
-        self.palette = Palette::new(model.scene, &model.rig, pose)?;
         self.posed = 0..0;
         let follows_faces = self.planes.kinds() > 1 && !model.surface.is_empty();
-        let is_cached = pose.animation.is_some() && !model.rig.caches.is_empty();
-        if follows_faces || is_cached {
+        let cached = pose.filter(|pose| pose.animation.is_some() && !model.rig.caches.is_empty());
+        if follows_faces || cached.is_some() {
             self.load(0..model.point_count());
-            if is_cached {
+            if let Some(pose) = cached {
                 self.replace_cached_points(pose)?;
             }
             self.deform();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
-use vatforge_input::Result;
+use vatforge_input::{Error, Result, excerpt};
 use vatforge_scene::{Influence, Pose, Ragged, Scene};
 
 use crate::blocks::{BLOCK, JointWeights, weight_blocks};
@@ -133,6 +133,16 @@ impl<'a> Model<'a> {
         self.tables = Tables::new(&self.points, &self.motions, &self.rig, 1);
         self.rest = self.posed_at_rest()?;
         Ok(())
+    }
+
+    /// Fails when the pose is too large for float32.
+    pub fn palette(&self, pose: &Pose) -> Result<Palette> {
+        Palette::new(self.scene, &self.rig, pose).map_err(|error| self.at_pose(error, pose))
+    }
+
+    pub(crate) fn at_pose(&self, error: Error, pose: &Pose) -> Error {
+        let Some(index) = pose.animation else { return error };
+        error.at(format_args!("clip {} at {:.3} s", excerpt(&self.scene.animations[index].name), pose.time))
     }
 
     pub fn point_count(&self) -> usize {

@@ -58,58 +58,70 @@ impl Rig {
 
 /// A [`Rig`] in one pose.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Palette {
+pub struct Palette {
     /// Four columns each.
-    pub matrices: Vec<[f32; 12]>,
+    pub(crate) matrices: Vec<[f32; 12]>,
     /// Three columns each. Empty when no joint is stretched, for then `matrices` turn normals correctly.
-    pub normal_matrices: Vec<[f32; 9]>,
-    pub mirrored: Vec<bool>,
+    pub(crate) normal_matrices: Vec<[f32; 9]>,
+    pub(crate) mirrored: Vec<bool>,
     pub morph_weights: Vec<f32>,
 }
 
 impl Palette {
-    pub fn new(scene: &Scene, rig: &Rig, pose: &Pose) -> Result<Self> {
-        let mut palette = Self::default();
-        let mut is_stretched = false;
-        for joint in &rig.joints {
+    pub(crate) fn new(scene: &Scene, rig: &Rig, pose: &Pose) -> Result<Self> {
+        let checked = |joint: &Joint| {
             let matrix = joint.matrix(pose);
             check_magnitude(matrix.to_cols_array(), "its world transform")
-                .map_err(|error| error.at(format_args!("node {}", excerpt(&scene.node_label(joint.node)))))?;
-            let linear = matrix.matrix3;
-            let reach =
-                [linear.x_axis, linear.y_axis, linear.z_axis].map(|axis| axis.length()).into_iter().fold(0.0, f64::max);
-            let for_normals = normal_matrix(linear, reach);
-            is_stretched |= !for_normals.abs_diff_eq(linear, 1e-4 * reach);
-            palette.matrices.push(matrix.to_cols_array().map(|value| value as f32));
-            palette.normal_matrices.push(for_normals.as_mat3().to_cols_array());
-            palette.mirrored.push(linear.determinant() < 0.0);
-        }
-        if !is_stretched {
-            palette.normal_matrices.clear();
-        }
+                .map_err(|error| error.at(format_args!("node {}", excerpt(&scene.node_label(joint.node)))))
+                .map(|()| matrix)
+        };
+        let mut palette = Self::of_matrices(&rig.joints.iter().map(checked).collect::<Result<Vec<_>>>()?);
         let weights = rig.morphs.iter().map(|&(node, target)| pose.morph_weights[node][target]);
         check_magnitude(weights.clone(), "a morph weight").at("morph targets")?;
         palette.morph_weights.extend(weights.map(|weight| weight as f32));
         Ok(palette)
     }
 
+    pub(crate) fn of_matrices(matrices: &[DAffine3]) -> Self {
+        let linears = matrices.iter().map(|matrix| matrix.matrix3);
+        let normal_matrices = if linears.clone().any(is_stretched) {
+            linears.clone().map(|linear| normal_matrix(linear).as_mat3().to_cols_array()).collect()
+        } else {
+            Vec::new()
+        };
+        Self {
+            matrices: matrices.iter().map(|matrix| matrix.to_cols_array().map(|value| value as f32)).collect(),
+            normal_matrices,
+            mirrored: linears.map(|linear| linear.determinant() < 0.0).collect(),
+            morph_weights: Vec::new(),
+        }
+    }
+
     pub fn matrix(&self, joint: u32) -> Affine3A {
         Affine3A::from_cols_array(&self.matrices[joint as usize])
     }
 
-    pub fn normal_matrix(&self, joint: u32) -> Mat3 {
+    pub(crate) fn normal_matrix(&self, joint: u32) -> Mat3 {
         self.normal_matrices.get(joint as usize).map_or(self.matrix(joint).matrix3.into(), Mat3::from_cols_array)
     }
 
     /// Turns the direction that a face's winding gives into the one that points out of the model.
-    pub fn outwards(&self, joint: u32, normal: Vec3) -> Vec3 {
+    pub(crate) fn outwards(&self, joint: u32, normal: Vec3) -> Vec3 {
         if self.mirrored[joint as usize] { -normal } else { normal }
     }
 }
 
+/// Whether its axes differ in length, or are askew, by enough to tilt a normal 0.01 degree.
+fn is_stretched(DMat3 { x_axis: a, y_axis: b, z_axis: c }: DMat3) -> bool {
+    let squared = a.length_squared();
+    let gaps = [b.length_squared() - squared, c.length_squared() - squared, a.dot(b), b.dot(c), c.dot(a)];
+    gaps.iter().any(|gap| gap.abs() > 1e-4 * squared)
+}
+
 /// The inverse transpose, rescaled to the matrix's own volume so that joints of different sizes blend as positions do.
-fn normal_matrix(linear: DMat3, reach: f64) -> DMat3 {
+fn normal_matrix(linear: DMat3) -> DMat3 {
     let (a, b, c) = (linear.x_axis, linear.y_axis, linear.z_axis);
+    let reach = a.length().max(b.length()).max(c.length());
     let determinant = linear.determinant();
     // The floor keeps a joint that is squashed flat finite.
     let size = libm::cbrt(determinant.abs()).max(1e-4 * reach).max(1e-100);

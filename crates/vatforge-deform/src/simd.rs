@@ -6,10 +6,14 @@
 use fearless_simd::prelude::*;
 use vatforge_scene::Ragged;
 
+use crate::binding::{Binding, Skinning};
 use crate::blocks::{BLOCK, JointWeights};
 use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
 use crate::rig::Palette;
 use crate::scalar::{LEAST_SQUARED_LENGTH, LEAST_SQUARED_SINE};
+
+/// A normal that skinning shrinks to a hundredth belongs to a hidden part, whose shading nobody sees.
+const HIDDEN_SQUARED_LENGTH: f32 = 1e-4;
 
 /// Skins, in place, whole blocks from `first_block` on.
 #[inline(always)]
@@ -41,6 +45,47 @@ pub(crate) fn skin<S: Simd>(
             across(simd, normal, tangent).store(&mut planes.0[TANGENTS], at);
         }
     }
+}
+
+/// Skins a binding as a shader does, and keeps only the squares of its longest gaps from `posed`, which holds whole blocks
+/// from point `first` on.
+#[inline(always)]
+pub(crate) fn compare<S: Simd>(
+    simd: S,
+    binding: &Binding,
+    skinning: &Skinning,
+    first: usize,
+    posed: &Planes,
+) -> [f32; 3] {
+    let (shape, zero) = (&binding.shape.0, S::f32s::splat(simd, 0.0));
+    let mut worst = [zero; 3];
+    for at in (0..posed.0[POSITIONS][0].len()).step_by(S::f32s::LEN) {
+        let (point, lane) = (first + at, at % BLOCK);
+        let joints = &binding.weights[point / BLOCK];
+        let matrix = blend(simd, joints, lane, &skinning.matrices);
+        let moved = Wide::load(simd, &shape[POSITIONS], point).turned(&matrix);
+        let moved = Wide::<S>(moved.0 + matrix[9], moved.1 + matrix[10], moved.2 + matrix[11]);
+        worst[POSITIONS] = worst[POSITIONS].max(moved.squared_gap(Wide::load(simd, &posed.0[POSITIONS], at)));
+        if posed.kinds() <= NORMALS {
+            continue;
+        }
+        let normal = Wide::load(simd, &shape[NORMALS], point);
+        let normal = if skinning.normal_matrices.is_empty() {
+            normal.turned(&matrix)
+        } else {
+            normal.turned(&blend(simd, joints, lane, &skinning.normal_matrices))
+        };
+        let squared = normal.dot(normal);
+        let (is_shown, normal) = (squared.simd_gt(HIDDEN_SQUARED_LENGTH), normal.times(squared.sqrt().recip()));
+        let gap = normal.squared_gap(Wide::load(simd, &posed.0[NORMALS], at));
+        worst[NORMALS] = worst[NORMALS].max(is_shown.select(gap, zero));
+        if posed.kinds() > TANGENTS {
+            let tangent = across(simd, normal, Wide::load(simd, &shape[TANGENTS], point).turned(&matrix));
+            let gap = tangent.squared_gap(Wide::load(simd, &posed.0[TANGENTS], at));
+            worst[TANGENTS] = worst[TANGENTS].max(is_shown.select(gap, zero));
+        }
+    }
+    worst.map(|lanes| lanes.as_slice().iter().copied().fold(0.0, f32::max))
 }
 
 #[inline(always)]
@@ -109,6 +154,12 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     fn dot(self, other: Self) -> S::f32s {
         self.0 * other.0 + self.1 * other.1 + self.2 * other.2
+    }
+
+    #[inline(always)]
+    fn squared_gap(self, other: Self) -> S::f32s {
+        let gap = Self(self.0 - other.0, self.1 - other.1, self.2 - other.2);
+        gap.dot(gap)
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use vatforge_input::{Context, Error, Folder, MAX_FILE_BYTES, Result, read_file};
 
 use crate::manifest::{Clip, Texture};
 use crate::texture::TextureReader;
-use crate::{Manifest, Primitive, StaticMesh, octahedral};
+use crate::{BoneDecoder, Layout, Manifest, Primitive, StaticMesh, octahedral};
 
 const MAX_MANIFEST_BYTES: u64 = 256 << 20;
 
@@ -44,6 +44,11 @@ impl Package {
         StaticMesh::from_glb(&read_file(&path, MAX_FILE_BYTES)?, &Folder::beside(&path)).in_file(&path)
     }
 
+    pub(crate) fn open_texture(&self, texture: &Texture, channels: usize, layout: Layout) -> Result<TextureReader> {
+        let paths: Vec<_> = texture.files.iter().map(|name| self.file(name)).collect();
+        TextureReader::open(&paths, texture.format, channels, layout)
+    }
+
     /// The point that each vertex of a primitive fetches.
     pub fn points_of(&self, primitive: &Primitive) -> Result<Vec<u32>> {
         let set = self.manifest.mesh.index_uv;
@@ -63,6 +68,9 @@ impl Package {
     /// Moves a mesh of this package to a time in a clip.
     pub fn pose(&self, mesh: &mut StaticMesh, clip: &Clip, time: f64) -> Result<()> {
         let blend = clip.frames_at(time);
+        if let Some(bones) = &self.manifest.bones {
+            return BoneDecoder::new(self, bones)?.pose(self, mesh, clip, blend);
+        }
         let mut decoder = FrameDecoder::new(self)?;
         let (from, to) = (decoder.frame(clip, blend.from)?, decoder.frame(clip, blend.to)?);
         for primitive in &mut mesh.primitives {
@@ -90,7 +98,7 @@ impl Package {
     }
 }
 
-/// Decodes whole frames. It is quickest when they are asked for in order.
+/// Decodes whole frames of a soft package. It is quickest when they are asked for in order.
 pub struct FrameDecoder {
     position: TextureReader,
     normal: Option<TextureReader>,
@@ -101,10 +109,7 @@ pub struct FrameDecoder {
 impl FrameDecoder {
     pub fn new(package: &Package) -> Result<Self> {
         let manifest = &package.manifest;
-        let open = |texture: &Texture, channels| {
-            let paths: Vec<_> = texture.files.iter().map(|name| package.file(name)).collect();
-            TextureReader::open(&paths, texture.format, channels, manifest.layout)
-        };
+        let open = |texture, channels| package.open_texture(texture, channels, manifest.layout);
         let packed_normals = manifest.has_packed_normals();
         Ok(Self {
             position: open(&manifest.position, 3 + usize::from(packed_normals))?,

@@ -84,6 +84,13 @@ impl Layout {
         (frame % self.frames_per_row * self.columns, frame / self.frames_per_row * self.rows_per_frame)
     }
 
+    /// The point and the frame that a texel belongs to. The frame may be past the last.
+    pub fn owner(&self, x: u32, y: u32) -> Option<(u32, u32)> {
+        let point = y % self.rows_per_frame * self.columns + x % self.columns;
+        let is_used = point < self.points && x / self.columns < self.frames_per_row;
+        is_used.then(|| (point, y / self.rows_per_frame * self.frames_per_row + x / self.columns))
+    }
+
     pub fn texels(&self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }

@@ -3,9 +3,11 @@
 //! Nothing here knows about sources. `docs/format.md` defines the format.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
+mod bone_decoder;
 mod claim;
 mod decoder;
 pub mod half_uv;
+mod joint;
 mod layout;
 pub mod manifest;
 mod mesh;
@@ -15,7 +17,9 @@ mod quantize;
 mod staging;
 pub mod texture;
 
+pub use bone_decoder::{BoneDecoder, JointMatrices};
 pub use decoder::{Frame, FrameDecoder, Package};
+pub use joint::JointPose;
 pub use layout::{Layout, LayoutLimits, MAX_SIDE};
 pub use manifest::Manifest;
 pub use mesh::{Primitive, StaticMesh};

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use vatforge_package::manifest::{self, Box3, Clip, Mode};
+use vatforge_deform::Deviation;
+use vatforge_package::manifest::{self, Box3};
 use vatforge_package::{Manifest, Package, Staging, StaticMesh};
 
 use crate::lods::Lods;
-use crate::mesh::static_mesh;
-use crate::plan::Plan;
-use crate::soft::{SoftPlan, SoftTextures};
+use crate::plan::{Plan, Survey};
 use crate::source::Source;
-use crate::{Asset, BakeOptions, Result, findings};
+use crate::store::Store;
+use crate::{Asset, BakeOptions, Finding, Result, TradeOff, findings, search};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -27,14 +27,14 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     let manifest_name = format!("{}{}", draft.name, manifest::SUFFIX);
     let path = output.join(&manifest_name);
 
-    let lods = Lods::new(&plan, &mut draft.mesh, draft.soft.survey.size)?;
+    let lods = Lods::new(&plan, &mut draft.mesh, draft.survey.size)?;
     draft.manifest.levels = lods.levels;
 
     let mut staging = Staging::new(output, &source.inputs);
     for (file, mesh) in draft.manifest.mesh_files().zip([&draft.mesh].into_iter().chain(&lods.meshes)) {
         staging.write(file, &mesh.to_glb()?)?;
     }
-    let errors = draft.soft.write(&plan, &draft.name, &mut staging)?;
+    let errors = draft.store.write(&plan, &draft.name, &mut staging)?.unwrap_or(draft.errors);
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
         vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, &mut staging)?;
@@ -46,10 +46,10 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     let (error, settings) = (f64::from(errors.position), plan.model.settings);
     asset.metrics.file_bytes = Some(staging.bytes());
     asset.metrics.max_error = Some(error);
-    asset.metrics.max_normal_degrees = settings.normals.then(|| errors.normal_degrees());
-    asset.metrics.max_tangent_degrees = settings.tangents.then(|| errors.tangent_degrees());
+    asset.metrics.max_normal_degrees = settings.normals.then_some(errors.normal_degrees.into());
+    asset.metrics.max_tangent_degrees = settings.tangents.then_some(errors.tangent_degrees.into());
+    asset.add_findings(findings::position_error(&draft.store, error, draft.survey.error_limit, options));
     asset.add_findings(lods.finding);
-    asset.add_findings(findings::position_error(&draft.manifest, error, draft.soft.survey.error_limit, options));
 
     let earlier = Package::open(&path).map(|earlier| earlier.manifest.hashes).unwrap_or_default();
     staging.commit_replacing(&earlier)?;
@@ -59,48 +59,39 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
 /// A package that is decided but not yet written.
 pub(crate) struct Draft {
     name: String,
-    soft: SoftPlan,
+    store: Store,
+    survey: Survey,
+    /// On the stored frames, in bone mode. A soft bake finds them as it writes.
+    errors: Deviation,
+    between_error: Option<f64>,
+    findings: Vec<Finding>,
+    trade_offs: Vec<TradeOff>,
     mesh: StaticMesh,
     /// Without hashes, and with bounds that do not yet allow for rounding.
     manifest: Manifest,
 }
 
 impl Draft {
+    /// Leaves `plan` with the frames that were chosen.
     pub fn new(source: &Source, plan: &mut Plan<'_>) -> Result<Self> {
-        let options = plan.options;
-        let name = options.package_name(&source.stem());
-        let soft = SoftPlan::new(plan)?;
-        let SoftTextures { position, normal, tangent } = soft.textures(plan, &name);
-        let clips: Vec<Clip> = plan.timeline.clips.iter().map(|planned| planned.clip.clone()).collect();
-        let is_packed = normal == Some(manifest::Normals::PositionAlpha);
-        let manifest = Manifest {
-            format: manifest::FORMAT.into(),
-            version: manifest::VERSION,
-            requires: is_packed.then(|| manifest::PACKED_NORMALS.into()).into_iter().collect(),
-            mode: Mode::Soft,
-            fps: options.fps,
-            frame_count: plan.timeline.frame_count() as u32,
-            mesh: manifest::Mesh { file: format!("{name}_mesh.glb"), index_uv: options.index_uv },
-            layout: soft.layout,
-            bounds: clips.iter().fold(Box3::EMPTY, |all, clip| all.union(clip.bounds)),
-            position,
-            normal,
-            tangent,
-            clips,
-            levels: Default::default(),
-            sources: source.for_manifest(),
-            hashes: Default::default(),
-            settings: options.to_settings(soft.survey.error_limit),
-        };
-        let mesh = static_mesh(&plan.model, &name, options.index_uv, |point| soft.layout.index_uv(point));
-        Ok(Self { name, soft, mesh, manifest })
+        let name = plan.options.package_name(&source.stem());
+        let chosen = search::choose(plan.clone())?;
+        let manifest = Manifest { sources: source.for_manifest(), ..chosen.manifest(&name) };
+        let (between_error, findings) = (chosen.between_error(), chosen.all_findings());
+        let (store, survey, errors) = (chosen.store, chosen.survey, chosen.stored.unwrap_or_default());
+        *plan = chosen.plan;
+        let mesh = store.mesh(plan, &name);
+        Ok(Self { name, store, survey, errors, between_error, findings, trade_offs: chosen.nearest, mesh, manifest })
     }
 
     pub fn describe(&self, path: &Path, plan: &Plan<'_>) -> Asset {
         let mut asset = Asset::of_package(path, &self.manifest, Some(&self.mesh));
-        asset.metrics.splits = Some(plan.model.split_count());
-        asset.metrics.size = Some(self.soft.survey.size);
-        asset.metrics.error_limit = Some(self.soft.survey.error_limit);
+        asset.metrics.splits = self.manifest.bones.is_none().then(|| plan.model.split_count());
+        asset.metrics.size = Some(self.survey.size);
+        asset.metrics.error_limit = Some(self.survey.error_limit);
+        asset.metrics.max_error_between_frames = self.between_error;
+        asset.trade_offs = self.trade_offs.clone();
+        asset.add_findings(self.findings.clone());
         asset.parts = plan.parts.nodes.clone();
         asset.add_findings(findings::half_uvs(&self.manifest, &self.mesh).into_iter().chain(findings::of_plan(plan)));
         asset

@@ -8,6 +8,7 @@ use vatforge_scene::{Part, Scene};
 
 use crate::plan::Plan;
 use crate::plan::names::list;
+use crate::store::Store;
 use crate::{BakeOptions, Finding, Normals, Severity};
 
 /// One row of points longer than this cannot survive half-float UVs, which is the trap that other bakers fall into.
@@ -121,19 +122,23 @@ pub(crate) fn half_uvs(manifest: &Manifest, mesh: &StaticMesh) -> Option<Finding
     ))
 }
 
-/// Only a warning when the user chose the format and stated no limit.
-pub(crate) fn position_error(manifest: &Manifest, error: f64, limit: f64, options: &BakeOptions) -> Option<Finding> {
-    let format = manifest.position.format;
+/// Only a warning when the user chose the format or dropped influences, and stated no limit.
+pub(crate) fn position_error(store: &Store, error: f64, limit: f64, options: &BakeOptions) -> Option<Finding> {
+    let is_cut = matches!(store, Store::Bone(bone) if bone.motion.skeleton.has_cut_influences());
+    let is_fixed = options.position_format.fixed().is_some();
+    let (culprit, cure) = match store.format() {
+        _ if is_cut => ("dropping influences".into(), "keep more --influences or use --mode soft"),
+        format if is_fixed => (format.to_string(), "use --position-format auto"),
+        format if options.budget.is_some() => (format.to_string(), "raise --budget"),
+        format if matches!(store, Store::Bone(_)) => (format!("bone mode in {format}"), "use --mode auto"),
+        format => (format.to_string(), "move the model nearer to the origin"),
+    };
     let message = format!(
-        "{format} puts a vertex {:.3} mm from the source, over the limit of {:.3} mm",
+        "{culprit} puts a vertex {:.3} mm from the source, over the limit of {:.3} mm",
         error * 1e3,
         limit * 1e3
     );
-    let fix = match options.position_format.fixed() {
-        Some(_) => "use --position-format auto, or allow it with --max-error",
-        None => "move the model nearer to the origin, or allow it with --max-error",
-    };
-    let finding = Finding::new("position-error", 1, message, fix);
-    let was_asked_for = options.position_format.fixed().is_some() && options.max_error.is_none();
+    let finding = Finding::new("position-error", 1, message, format!("{cure}, or allow it with --max-error"));
+    let was_asked_for = (is_fixed || is_cut && options.influences.is_some()) && options.max_error.is_none();
     (error > limit).then(|| if was_asked_for { finding.with_severity(Severity::Warning) } else { finding })
 }

@@ -7,10 +7,10 @@ use vatforge_package::Package;
 use crate::bake::Draft;
 use crate::plan::{PartChoice, Plan, Timeline};
 use crate::source::Source;
-use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, findings};
+use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, findings, search};
 
-/// Lists what a file holds. For a source, that is its clips and mesh nodes and what a bake with `options` would cost; a
-/// reason why that bake would fail is the finding `cannot-bake`. For a package's `NAME.vat.json`, `options` are ignored.
+/// Lists what a file holds. For a source, that is its clips and mesh nodes and what a bake with `options` would cost,
+/// beside the other ways to bake it. A reason why that bake would fail is the finding `cannot-bake`. For a package's `NAME.vat.json`, `options` are ignored.
 pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     let path = file.as_ref();
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
@@ -41,8 +41,11 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     }
     // Without clips, the cost of the rest pose is still worth knowing.
     let costed = BakeOptions { rest_pose: options.rest_pose || timeline.is_err(), ..options.clone() };
-    let planned =
-        Plan::new(scene, &costed).and_then(|mut plan| Ok(Draft::new(source, &mut plan)?.describe(&source.path, &plan)));
+    let mut trade_offs = Vec::new();
+    let planned = Plan::new(scene, &costed).and_then(|mut plan| {
+        trade_offs = search::trade_offs(&plan)?;
+        Ok(Draft::new(source, &mut plan)?.describe(&source.path, &plan))
+    });
     let (mut asset, obstacle) = match planned {
         Ok(asset) => (asset, timeline.err()),
         Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
@@ -53,6 +56,7 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
             (asset, Some(error))
         }
     };
+    asset.trade_offs = trade_offs;
     asset.add_findings(obstacle.map(|error: Error| Finding::new("cannot-bake", 1, error.cause(), error.remedy())));
     Ok(asset)
 }

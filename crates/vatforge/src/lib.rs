@@ -16,6 +16,7 @@
 #![deny(missing_docs)]
 
 mod bake;
+mod bone;
 mod build;
 mod error;
 mod findings;
@@ -29,8 +30,10 @@ mod recipe;
 mod report;
 mod sample;
 mod scatter;
+mod search;
 mod soft;
 mod source;
+mod store;
 mod workers;
 
 pub use bake::bake;
@@ -38,10 +41,11 @@ pub use build::{BuildOptions, BuildState, Shard};
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::inspect;
 pub use options::{
-    BakeOptions, ByteSize, ClipChoice, Compression, Length, Normals, PositionFormat, Tangents, Target, UpAxis,
+    BakeOptions, ByteSize, ClipChoice, Compression, Fps, Length, Mode, Normals, PositionFormat, Tangents, Target,
+    UpAxis,
 };
 pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};
-pub use report::{Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Report, Severity, TextureInfo};
+pub use report::{Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Report, Severity, TextureInfo, TradeOff};
 pub use sample::{SampleOptions, sample};
 pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};

@@ -2,19 +2,20 @@
 
 use std::collections::HashMap;
 
-use vatforge_deform::{MeshPart, Model};
+use vatforge_deform::{MeshPart, MeshVertex, Model, Span};
 use vatforge_package::{Primitive, StaticMesh};
 
-/// `index_uv` gives a point's index UV, which goes into UV set `index_set`.
+/// `shape` has every point. `index_uv` gives a point's index UV, which goes into UV set `index_set`.
 pub(crate) fn static_mesh(
     model: &Model<'_>,
+    shape: Span<'_>,
     name: &str,
     index_set: usize,
     index_uv: impl Fn(u32) -> [f32; 2],
 ) -> StaticMesh {
     let groups = parts_by_material(model);
     let primitive = |(material, parts): (Option<usize>, Vec<&MeshPart>)| {
-        let mut primitive = merged(model, material, &parts);
+        let mut primitive = merged(model, shape, material, &parts);
         let vertices = &mut primitive.vertices;
         let sets_read = material.and_then(|index| model.scene.appearance.last_uv_set(index)).map_or(0, |last| last + 1);
         let sets = vertices.uv_sets.len().max(sets_read).max(index_set);
@@ -28,17 +29,20 @@ pub(crate) fn static_mesh(
     StaticMesh { name: name.into(), primitives: groups.into_iter().map(primitive).collect(), appearance }
 }
 
-fn merged(model: &Model<'_>, material: Option<usize>, parts: &[&MeshPart]) -> Primitive {
-    let rest = model.rest(0..model.point_count());
+fn merged(model: &Model<'_>, shape: Span<'_>, material: Option<usize>, parts: &[&MeshPart]) -> Primitive {
     let mut primitive = Primitive { material, ..Primitive::default() };
     let all = &mut primitive.vertices;
     for part in parts {
         let (source, first) = (&model.scene.parts[part.part].geometry.vertices, all.positions.len());
         primitive.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + first as u32)));
-        all.positions.extend(part.vertices.iter().map(|vertex| rest.position(vertex.point as usize).to_array()));
-        all.normals.extend(part.vertices.iter().map(|vertex| vertex.normal.to_array()));
+        all.positions.extend(part.vertices.iter().map(|vertex| shape.position(vertex.point as usize).to_array()));
+        all.normals.extend(
+            part.vertices.iter().map(|vertex| shape.normal(vertex.point as usize).unwrap_or(vertex.normal).to_array()),
+        );
         if model.settings.tangents {
-            all.tangents.extend(part.vertices.iter().map(|vertex| vertex.tangent.to_array()));
+            let tangent =
+                |vertex: &MeshVertex| shape.tangent(vertex.point as usize).unwrap_or_default().extend(vertex.tangent.w);
+            all.tangents.extend(part.vertices.iter().map(|vertex| tangent(vertex).to_array()));
         }
         append_sets(&mut all.uv_sets, &source.uv_sets, part, first, [0.0; 2]);
         append_sets(&mut all.color_sets, &source.color_sets, part, first, [1.0; 4]);

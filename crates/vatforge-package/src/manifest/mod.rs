@@ -1,5 +1,6 @@
 //! `NAME.vat.json`. The field names are the file's, and `docs/format.md` gives their meaning.
 
+mod bones;
 mod lods;
 mod read;
 mod write;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub use self::bones::Bones;
 pub use self::lods::{Levels, Lod, LodView, ShadowMesh};
 pub use self::write::to_readable_json;
 use crate::Layout;
@@ -38,6 +40,8 @@ pub struct Manifest {
     pub position: Texture,
     pub normal: Option<Normals>,
     pub tangent: Option<Texture>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bones: Option<Bones>,
     pub clips: Vec<Clip>,
     #[serde(flatten)]
     pub levels: Levels,
@@ -53,6 +57,7 @@ pub struct Manifest {
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Soft,
+    Bone,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -161,10 +166,11 @@ impl Manifest {
 
     /// Each VAT texture with its layout.
     pub fn textures(&self) -> impl Iterator<Item = (&Texture, &Layout)> {
-        [Some(&self.position), self.normal_texture(), self.tangent.as_ref()]
+        let bones = self.bones.as_ref();
+        let others = [self.normal_texture(), self.tangent.as_ref(), bones.map(|bones| &bones.influence_texture)];
+        [(&self.position, bones.map_or(&self.layout, |bones| &bones.layout))]
             .into_iter()
-            .flatten()
-            .map(|texture| (texture, &self.layout))
+            .chain(others.into_iter().flatten().map(|texture| (texture, &self.layout)))
     }
 
     /// The full mesh, its LODs in order, then the shadow mesh.
@@ -176,6 +182,17 @@ impl Manifest {
     /// The mesh and texture files.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         self.mesh_files().chain(self.textures().flat_map(|(texture, _)| &texture.files))
+    }
+
+    /// The most texels that a shader reads for one vertex, apart from the clip table and outside a cross-fade.
+    pub fn fetches_per_vertex(&self) -> usize {
+        match &self.bones {
+            // Each influence has its own texel, two frames of its joint, and the joint's pivot.
+            Some(bones) => {
+                bones.influences as usize * (1 + (2 * bones.texels_per_joint as usize + 1) * self.position.files.len())
+            }
+            None => 2 * self.textures().map(|(texture, _)| texture.files.len()).sum::<usize>(),
+        }
     }
 
     /// What the VAT textures take on a GPU.

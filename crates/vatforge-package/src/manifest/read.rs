@@ -42,7 +42,9 @@ impl Manifest {
 
     fn validate(&self) -> Result<()> {
         expect(self.version == VERSION, "there is no such format version").at("version")?;
-        expect(self.layout.holds(self.frame_count), "the points and frames do not fit the image").at("layout")?;
+        super::bones::fault(self).map_or(Ok(()), |fault| expect(false, fault)).at("bones")?;
+        let blocks = self.bones.as_ref().map_or(self.frame_count, |bones| bones.influences);
+        expect(self.layout.holds(blocks), "the points and frames do not fit the image").at("layout")?;
         expect(!self.clips.is_empty(), "there are none").at("clips")?;
         for (index, clip) in self.clips.iter().enumerate() {
             self.validate_clip(clip).at(format_args!("clips[{index}]"))?;

@@ -26,6 +26,12 @@ impl ByteSize {
     pub fn bytes(self) -> u64 {
         self.0
     }
+
+    /// For messages. It is rounded up, so that it is enough as a budget.
+    pub(crate) fn rounded(self) -> String {
+        let (unit, size) = UNITS.into_iter().find(|unit| unit.1 <= self.0).unwrap_or(UNITS[3]);
+        format!("{}{unit}", (self.0 as f64 / size as f64 * 100.0).ceil() / 100.0)
+    }
 }
 
 impl From<u64> for ByteSize {
@@ -83,7 +89,8 @@ mod tests {
     }
 
     #[test]
-    fn it_prints_exactly() {
+    fn it_prints_exactly_or_rounded_up() {
         assert_eq!([3 << 20, 1536].map(|bytes| ByteSize(bytes).to_string()), ["3MiB", "1536B"]);
+        assert_eq!([1025, 999].map(|bytes| ByteSize(bytes).rounded()), ["1.01KiB", "999B"]);
     }
 }

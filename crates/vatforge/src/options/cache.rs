@@ -11,7 +11,7 @@ impl BakeOptions {
         CacheOptions {
             files: self.cache.clone(),
             fps: self.cache_fps,
-            default_fps: self.fps,
+            default_fps: self.frame_rate(),
             unit: self.cache_unit.map(|unit| unit.metres(1.0)),
             up: match self.cache_up {
                 UpAxis::Auto => None,

@@ -1,5 +1,8 @@
 //! The options that take one of a few words.
 
+use std::fmt;
+
+use vatforge_package::manifest;
 use vatforge_package::texture::{self, Format};
 
 /// An enum that the command line and recipes spell alike.
@@ -12,6 +15,19 @@ macro_rules! choice {
         #[non_exhaustive]
         pub enum $name { $($variants)* }
     };
+}
+
+choice! {
+    /// What the textures hold.
+    Mode {
+        /// Every point on every frame, which plays any motion.
+        #[default]
+        Soft,
+        /// Every joint on every frame, for the shader to skin with. Far smaller, but for skins and rigid parts only.
+        Bone,
+        /// The smallest mode and format that meet the error limit, and 1 degree in normals, on the stored frames.
+        Auto,
+    }
 }
 
 choice! {
@@ -82,6 +98,22 @@ choice! {
         Y,
         /// As in Blender and 3ds Max.
         Z,
+    }
+}
+
+#[doc(hidden)]
+impl From<manifest::Mode> for Mode {
+    fn from(mode: manifest::Mode) -> Self {
+        match mode {
+            manifest::Mode::Soft => Self::Soft,
+            manifest::Mode::Bone => Self::Bone,
+        }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        serde::Serialize::serialize(self, f)
     }
 }
 

@@ -5,8 +5,10 @@ mod byte_size;
 mod cache;
 mod choices;
 mod clip;
+mod fps;
 mod length;
 mod settings;
+mod size;
 mod target;
 mod validate;
 
@@ -15,13 +17,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::byte_size::ByteSize;
-pub use self::choices::{Compression, Normals, PositionFormat, Tangents, UpAxis};
+pub use self::choices::{Compression, Mode, Normals, PositionFormat, Tangents, UpAxis};
 pub use self::clip::ClipChoice;
+pub use self::fps::Fps;
 pub use self::length::Length;
 pub use self::target::Target;
 use crate::Monitor;
 
-const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_INDEX_UV: usize = 1;
 const DEFAULT_LOD_FOV: f64 = 60.0;
 const DEFAULT_LOD_HEIGHT: u32 = 1080;
@@ -56,9 +58,14 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
     pub rest_pose: bool,
 
-    /// Frames a second.
-    #[cfg_attr(feature = "clap", arg(long, default_value_t = DEFAULT_FPS, allow_negative_numbers = true, help_heading = "Clips"))]
-    pub fps: f64,
+    /// Frames a second, 30 by default. With auto, each clip gets the fewest that keep the error between frames within
+    /// the error limit.
+    #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, help_heading = "Clips"))]
+    pub fps: Option<Fps>,
+
+    /// The most frames a second that a search may give a clip. By default, 30.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FPS", allow_negative_numbers = true, help_heading = "Clips"))]
+    pub max_fps: Option<f64>,
 
     /// Make these clips loop. By default, a clip loops when its ends agree within 1% of the model's size.
     #[cfg_attr(feature = "clap", arg(long = "loop", value_name = "GLOB", help_heading = "Clips"))]
@@ -129,6 +136,23 @@ pub struct BakeOptions {
     /// The UV set that holds each vertex's texel. Sets that are already there move up.
     #[cfg_attr(feature = "clap", arg(long, value_name = "SET", default_value_t = DEFAULT_INDEX_UV, help_heading = "Mesh"))]
     pub index_uv: usize,
+
+    /// What the textures hold. By default, soft.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Size"))]
+    pub mode: Option<Mode>,
+
+    /// The most GPU memory for the textures, as 8MiB. Searches the mode, format and frames, unless they are given, for
+    /// the least error that fits.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE", allow_hyphen_values = true, help_heading = "Size"))]
+    pub budget: Option<ByteSize>,
+
+    /// In bone mode, keep only each vertex's strongest 1, 2, 4 or 8 joints. By default, 8.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Size"))]
+    pub influences: Option<usize>,
+
+    /// In bone mode, skin the rest pose's normals where they would otherwise be recomputed from bending faces.
+    #[cfg_attr(feature = "clap", arg(long, help_heading = "Size"))]
+    pub skin_normals: bool,
 
     /// How positions are stored.
     #[cfg_attr(
@@ -223,7 +247,8 @@ impl Default for BakeOptions {
             clips: Vec::new(),
             clips_from: Vec::new(),
             rest_pose: false,
-            fps: DEFAULT_FPS,
+            fps: None,
+            max_fps: None,
             looping: Vec::new(),
             once: Vec::new(),
             cache: Vec::new(),
@@ -235,6 +260,10 @@ impl Default for BakeOptions {
             scale: 1.0,
             hard_edge_angle: None,
             index_uv: DEFAULT_INDEX_UV,
+            mode: None,
+            budget: None,
+            influences: None,
+            skin_normals: false,
             position_format: PositionFormat::default(),
             max_error: None,
             normals: Normals::default(),

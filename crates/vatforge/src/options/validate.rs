@@ -3,7 +3,7 @@
 use vatforge_package::texture::Format;
 use vatforge_package::{LayoutLimits, MAX_SIDE, check_file_name};
 
-use super::{BakeOptions, Length, Normals, Tangents};
+use super::{BakeOptions, Length, Mode, Normals, Tangents};
 use crate::{Error, Result};
 
 const AUTO_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
@@ -29,7 +29,7 @@ fn require_within<T: PartialOrd + std::fmt::Display>(flag: &str, value: Option<T
 
 impl BakeOptions {
     pub(crate) fn validate(&self) -> Result<()> {
-        require_within("fps", Some(self.fps), 0.001, MAX_FPS)?;
+        self.validate_size()?;
         require_within("cache-fps", self.cache_fps, 0.001, MAX_FPS)?;
         let is_unit = |unit| matches!(unit, Length::Metres(1e-9..=1e6));
         require(self.cache_unit.is_none_or(is_unit), "--cache-unit is not a usable unit", "give a length such as 1cm")?;
@@ -50,7 +50,7 @@ impl BakeOptions {
             "drop one of them",
         )?;
         self.validate_for_target()?;
-        self.position_formats().map(drop)
+        self.position_formats(self.wanted_mode()).map(drop)
     }
 
     fn validate_lods(&self) -> Result<()> {
@@ -69,15 +69,41 @@ impl BakeOptions {
         )
     }
 
-    /// The formats that a bake may use, best first.
-    pub(crate) fn position_formats(&self) -> Result<Vec<Format>> {
+    fn validate_size(&self) -> Result<()> {
+        let cause = "--max-fps limits a search for frames, and there is none";
+        require(self.max_fps.is_none() || self.thins_frames(), cause, "use --fps auto, or drop --max-fps")?;
+        require_within(self.rate_flag(), Some(self.frame_rate()), 0.001, MAX_FPS)?;
+        if let Some(count) = self.influences {
+            require(
+                [1, 2, 4, 8].contains(&count),
+                format!("--influences {count} is out of range"),
+                "give 1, 2, 4 or 8",
+            )?;
+        }
+        for (flag, is_given) in [("influences", self.influences.is_some()), ("skin-normals", self.skin_normals)] {
+            let cause = format!("--{flag} is for bone mode only");
+            require(
+                !is_given || self.wanted_mode() != Mode::Soft,
+                cause,
+                "use --mode bone or --mode auto, or drop it",
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The formats that a bake may use in a mode, best first.
+    pub(crate) fn position_formats(&self, mode: Mode) -> Result<Vec<Format>> {
         let auto = self.profile().map_or(AUTO_FORMATS, |profile| profile.auto_formats);
         let mut formats = self.position_format.fixed().map_or(auto.to_vec(), |only| vec![only]);
         let first = formats[0];
+        if self.position_format.fixed().is_none() && (self.wanted_mode() == Mode::Auto || self.budget.is_some()) {
+            formats.insert(0, Format::Png8);
+        }
         formats.retain(|format| !self.no_normalize || format.is_float());
         let cause = format!("--no-normalize cannot use {first}, which holds only values from 0 to 1");
         require(!formats.is_empty(), cause, "use --position-format exr16 or exr32")?;
-        formats.retain(|format| self.normals != Normals::Packed || !matches!(format, Format::Exr16 | Format::Png8));
+        let is_packed = self.normals == Normals::Packed && mode != Mode::Bone;
+        formats.retain(|format| !is_packed || !matches!(format, Format::Exr16 | Format::Png8));
         let cause = format!("--normals packed needs 16 exact bits of alpha, and {first} has too few");
         require(!formats.is_empty(), cause, "use --position-format png16, png8x2 or exr32, or --normals texture")?;
         Ok(formats)

@@ -1,5 +1,7 @@
 //! Which clips are baked, under which names, and at which moments.
 
+use std::ops::Range;
+
 use vatforge_input::excerpt;
 use vatforge_package::manifest::{Clip, ClipSource};
 use vatforge_scene::{Animation, Interpolation, Pose, Scene};
@@ -28,6 +30,11 @@ impl PlannedClip {
     pub fn frame_pose(&self, scene: &Scene, k: u32) -> Pose {
         self.pose(scene, self.clip.frame_time(k))
     }
+
+    /// Its frames of the texture.
+    pub fn frames(&self) -> Range<usize> {
+        self.clip.first_frame as usize..(self.clip.first_frame + self.clip.frame_count) as usize
+    }
 }
 
 /// Both ends are stored. The count saturates, so that an endless clip can be measured and refused.
@@ -39,6 +46,8 @@ pub(crate) fn frame_count(duration: f64, fps: f64) -> u32 {
 #[derive(Debug, Clone)]
 pub(crate) struct Timeline {
     pub clips: Vec<PlannedClip>,
+    /// The clips that have frames of their own. Each of the others plays the frames of one of these.
+    stored: Vec<usize>,
 }
 
 impl Timeline {
@@ -59,20 +68,40 @@ impl Timeline {
         let mut first_frame = 0u32;
         for (PlannedClip { clip, .. }, name) in clips.iter_mut().zip(unique) {
             (clip.name, clip.first_frame, clip.frame_count) =
-                (name, first_frame, frame_count(clip.duration, options.fps));
+                (name, first_frame, frame_count(clip.duration, options.frame_rate()));
             first_frame = first_frame.saturating_add(clip.frame_count);
         }
         force_loops(&mut clips, names, options)?;
-        Ok(Self { clips })
+        Ok(Self { stored: (0..clips.len()).collect(), clips })
     }
 
     pub fn frame_count(&self) -> u64 {
-        self.clips.iter().map(|planned| u64::from(planned.clip.frame_count)).sum()
+        self.stored().map(|planned| u64::from(planned.clip.frame_count)).sum()
+    }
+
+    /// The clips whose frames, end to end, are the texture's.
+    pub fn stored(&self) -> impl Iterator<Item = &PlannedClip> {
+        self.stored.iter().map(|&index| &self.clips[index])
+    }
+
+    /// With other frame counts. `owners` names, for each clip, the first clip that has the same frames.
+    pub fn retimed(&self, counts: &[u32], owners: &[usize]) -> Self {
+        let (mut clips, mut stored, mut end) = (self.clips.clone(), Vec::new(), 0);
+        for (index, (&count, &owner)) in counts.iter().zip(owners).enumerate() {
+            clips[index].clip.frame_count = count;
+            clips[index].clip.first_frame = if owner == index { end } else { clips[owner].clip.first_frame };
+            if owner == index {
+                stored.push(index);
+                end += count;
+            }
+        }
+        Self { clips, stored }
     }
 
     /// The clip that stores a frame of the texture, and which of its frames that is.
     pub fn locate(&self, frame: u32) -> Option<(&PlannedClip, u32)> {
-        let planned = &self.clips[self.clips.partition_point(|planned| planned.clip.first_frame <= frame) - 1];
+        let after = self.stored.partition_point(|&index| self.clips[index].clip.first_frame <= frame);
+        let planned = &self.clips[self.stored[after - 1]];
         let k = frame - planned.clip.first_frame;
         (k < planned.clip.frame_count).then_some((planned, k))
     }

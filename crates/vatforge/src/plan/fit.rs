@@ -16,18 +16,31 @@ const MAX_WORK: u64 = 200_000_000_000;
 impl Plan<'_> {
     /// The layout of a texture with this many texels to a frame.
     pub fn layout(&self, points: usize) -> Result<Layout> {
-        let (limits, frames, points) = (self.options.layout_limits(), self.timeline.frame_count(), points as u32);
+        self.layout_within(self.options.layout_limits(), points, 0)
+    }
+
+    /// Refuses a timeline that would take too long to pose, whether or not it would fit a texture.
+    pub fn require_affordable(&self) -> Result<()> {
+        if self.timeline.frame_count() > self.affordable_frames() {
+            self.layout(self.model.point_count())?;
+        }
+        Ok(())
+    }
+
+    /// With room for `extra` frames after the clips'.
+    pub fn layout_within(&self, limits: LayoutLimits, points: usize, extra: u64) -> Result<Layout> {
+        let (frames, points) = (self.timeline.frame_count(), points as u32);
         let affordable = self.affordable_frames();
-        if let Some(layout) = limits.fit(points, frames).filter(|_| frames <= affordable) {
+        if let Some(layout) = limits.fit(points, frames + extra).filter(|_| frames <= affordable) {
             return Ok(layout);
         }
-        let capacity = limits.capacity(points).min(affordable);
+        let capacity = limits.capacity(points).saturating_sub(extra).min(affordable);
         let longest =
             self.timeline.clips.iter().map(|planned| &planned.clip).max_by(|a, b| a.duration.total_cmp(&b.duration));
         let longest = longest.map_or(String::new(), |clip| {
             format!("the longest clip, {}, lasts {} s", excerpt(&clip.name), clip.duration as f32)
         });
-        let (side, fps) = (limits.max_size, self.options.fps);
+        let (side, fps) = (limits.max_size, self.options.frame_rate());
         let frames_text = if frames >= u32::MAX.into() { "billions of".into() } else { frames.to_string() };
         let room = if frames > affordable {
             format!("are too many: the limit for this model is {affordable} frames")
@@ -35,12 +48,14 @@ impl Plan<'_> {
             format!("do not fit: a texture of {side} x {side} holds {capacity} such frames")
         };
         let cause = format!("{frames_text} frames of {points} points at {fps} fps {room} ({longest})");
-        let size = (frames <= affordable).then(|| size_that_fits(limits, points, frames)).flatten();
+        let size = (frames <= affordable).then(|| size_that_fits(limits, points, frames + extra)).flatten();
         let size = size.filter(|&size| self.options.profile().is_none_or(|profile| size <= profile.max_size));
-        let columns = LayoutLimits { columns: None, ..limits }.fit(points, frames).filter(|_| frames <= affordable);
+        let columns =
+            LayoutLimits { columns: None, ..limits }.fit(points, frames + extra).filter(|_| frames <= affordable);
         let cures: Vec<String> = [
             columns.map(|layout| format!("--columns {}", layout.columns)),
-            fps_that_fits(&self.timeline.clips, fps, capacity).map(|fps| format!("--fps {fps}")),
+            fps_that_fits(&self.timeline.clips, fps, capacity)
+                .map(|fps| format!("--{} {fps}", self.options.rate_flag())),
             size.map(|size| format!("--max-size {size}")),
             clips_that_fit(&self.timeline.clips, capacity)
                 .map(|names| format!("--clip for fewer clips, such as {names}")),

@@ -4,7 +4,10 @@ mod clips;
 mod fit;
 pub(crate) mod names;
 mod parts;
+mod ranges;
 mod survey;
+
+use std::sync::Arc;
 
 use vatforge_deform::{Level, Model, Settings};
 use vatforge_scene::Scene;
@@ -15,11 +18,12 @@ pub(crate) use self::survey::{SPAN, Survey};
 use crate::workers::Workers;
 use crate::{BakeOptions, Normals, Result, Tangents};
 
-#[derive(Debug)]
+/// Cheap to clone, since a search keeps one for each way that it tries.
+#[derive(Debug, Clone)]
 pub(crate) struct Plan<'a> {
     pub options: &'a BakeOptions,
-    pub parts: PartChoice,
-    pub model: Model<'a>,
+    pub parts: Arc<PartChoice>,
+    pub model: Arc<Model<'a>>,
     pub timeline: Timeline,
     pub workers: Workers,
 }
@@ -30,7 +34,13 @@ impl<'a> Plan<'a> {
         parts.require_some(scene)?;
         let timeline = Timeline::new(scene, options)?;
         let model = Model::new(scene, &parts.baked, model_settings(scene, &parts.baked, options))?;
-        Ok(Self { options, parts, model, timeline, workers: Workers::new(options.threads, &options.monitor) })
+        Ok(Self {
+            options,
+            parts: parts.into(),
+            model: model.into(),
+            timeline,
+            workers: Workers::new(options.threads, &options.monitor),
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vatforge_deform::{Deformer, Detail};
+use vatforge_deform::{Deformer, Detail, Palette};
 use vatforge_input::excerpt;
 use vatforge_package::Quantizer;
 use vatforge_package::manifest::Box3;
@@ -36,11 +36,12 @@ struct Reach {
 
 impl Plan<'_> {
     /// Fills in each clip's loop flag, its exact bounds, and the range of its offsets from the static mesh.
-    pub fn survey(&mut self) -> Result<Survey> {
+    /// `palettes` has every frame of the texture, or else is empty.
+    pub fn survey(&mut self, palettes: &[Palette]) -> Result<Survey> {
         let jobs = self.frame_jobs(|_| true);
         let deformers = || [(); 2].map(|()| Deformer::new(&self.model, Detail::Positions));
         let reaches = self.workers.run("measuring", jobs.len(), deformers, |deformers, job| {
-            self.reach(deformers, &self.timeline.clips[jobs[job].0], jobs[job].1.clone())
+            self.reach(deformers, palettes, &self.timeline.clips[jobs[job].0], jobs[job].1.clone())
         })?;
         let size = reaches.iter().map(|reach| reach.size).fold(0.0, f64::max);
         for ((clip, frames), reach) in jobs.into_iter().zip(reaches) {
@@ -75,15 +76,20 @@ impl Plan<'_> {
     fn reach(
         &self,
         [deformer, other]: &mut [Deformer<'_>; 2],
+        palettes: &[Palette],
         planned: &PlannedClip,
         frames: Range<u32>,
     ) -> Result<Reach> {
         let (scene, quantizer) = (self.model.scene, Quantizer(self.model.settings.level));
         let mut reach = Reach { bounds: Box3::EMPTY, range: Box3::EMPTY, size: 0.0, gap: 0.0 };
+        let pose = |deformer: &mut Deformer<'_>, k: u32| match palettes.get((planned.clip.first_frame + k) as usize) {
+            Some(palette) => deformer.set_palette(palette),
+            None => deformer.set_pose(&planned.frame_pose(scene, k)),
+        };
         for k in frames {
-            deformer.set_pose(&planned.frame_pose(scene, k))?;
+            pose(deformer, k)?;
             if k == 0 {
-                other.set_pose(&planned.frame_pose(scene, planned.clip.frame_count - 1))?;
+                pose(other, planned.clip.frame_count - 1)?;
             }
             let mut frame_bounds = Box3::EMPTY;
             for points in self.spans() {

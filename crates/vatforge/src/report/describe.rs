@@ -25,14 +25,23 @@ impl Asset {
             gpu_bytes: Some(manifest.gpu_bytes()),
             vertices: mesh.map(StaticMesh::vertex_count),
             triangles: mesh.map(StaticMesh::triangle_count),
-            points: Some(manifest.layout.points as usize),
+            points: Some(manifest.bones.as_ref().map_or(manifest.layout, |bones| bones.layout).points as usize),
+            joints: manifest.bones.as_ref().map(|bones| bones.joints as usize),
+            fetches_per_vertex: Some(manifest.fetches_per_vertex()),
             frames: Some(manifest.frame_count.into()),
             ..Metrics::default()
         };
         let clips = manifest.clips.iter().map(ClipInfo::new).collect();
         let lod = |Lod { file, triangles, error, distance }| LodInfo { file, triangles, error, distance };
         let lods = manifest.levels.lods.iter().cloned().map(lod).collect();
-        Self { metrics, textures: manifest.textures().map(texture).collect(), clips, lods, ..Self::new(path) }
+        Self {
+            mode: Some(manifest.mode.into()),
+            metrics,
+            textures: manifest.textures().map(texture).collect(),
+            clips,
+            lods,
+            ..Self::new(path)
+        }
     }
 
     pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {

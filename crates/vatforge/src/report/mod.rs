@@ -2,8 +2,12 @@
 
 mod describe;
 mod rules;
+mod trade_off;
 
 use serde::{Deserialize, Serialize};
+
+pub use self::trade_off::TradeOff;
+use crate::Mode;
 
 /// The results of one run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +42,9 @@ pub struct Asset {
     pub build: Option<crate::BuildState>,
     /// The worst first.
     pub findings: Vec<Finding>,
+    /// What the textures hold, or would hold: soft or bone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
     /// Sizes and errors.
     pub metrics: Metrics,
     /// The textures that it has, or would have.
@@ -52,6 +59,9 @@ pub struct Asset {
     /// The source's mesh nodes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartInfo>,
+    /// Ways to bake the source, the smallest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trade_offs: Vec<TradeOff>,
     /// What [`scatter`](crate::scatter()) placed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scatter: Option<crate::ScatterInfo>,
@@ -125,6 +135,10 @@ metrics! {
     splits: usize,
     /// Frames in the textures.
     frames: u64,
+    /// In the textures, in bone mode.
+    joints: usize,
+    /// The most texels that the shader reads for one vertex, apart from the clip table and outside a cross-fade.
+    fetches_per_vertex: usize,
 }
 
 /// One VAT texture.

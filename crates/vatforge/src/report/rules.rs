@@ -3,6 +3,9 @@
 use super::{Finding, Severity};
 
 const RULES: &[(&str, Severity)] = &[
+    ("between-frames", Severity::Warning),
+    ("bone-refused", Severity::Note),
+    ("budget", Severity::Error),
     ("build-failed", Severity::Error),
     ("cache-assumption", Severity::Note),
     ("cannot-bake", Severity::Warning),
@@ -12,12 +15,14 @@ const RULES: &[(&str, Severity)] = &[
     ("dropped-geometry", Severity::Note),
     ("dropped-texture", Severity::Note),
     ("empty-take", Severity::Note),
+    ("influences-dropped", Severity::Note),
     ("lod-share", Severity::Warning),
     ("morph-normals", Severity::Note),
     ("nothing-placed", Severity::Warning),
     ("position-error", Severity::Error),
     ("repaired-source", Severity::Warning),
     ("rest-pose-difference", Severity::Note),
+    ("skinned-normals", Severity::Note),
     ("stale", Severity::Error),
     ("unmatched-joint", Severity::Note),
     ("unmatched-pattern", Severity::Warning),

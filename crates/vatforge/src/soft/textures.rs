@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vatforge_deform::{Deformer, Detail, Vectors};
+use vatforge_deform::{Deformer, Detail, Deviation, Vectors};
 use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureSpec, TextureWriter};
 use vatforge_package::{Layout, Quantizer, Staging};
 
@@ -26,12 +26,10 @@ pub(crate) struct Errors {
 }
 
 impl Errors {
-    pub fn normal_degrees(&self) -> f64 {
-        f64::from(self.normal_sine).asin().to_degrees()
-    }
-
-    pub fn tangent_degrees(&self) -> f64 {
-        f64::from(self.tangent_sine).asin().to_degrees()
+    pub fn deviation(&self) -> Deviation {
+        let degrees = |sine: f32| sine.asin().to_degrees();
+        let (normal_degrees, tangent_degrees) = (degrees(self.normal_sine), degrees(self.tangent_sine));
+        Deviation { position: self.position, normal_degrees, tangent_degrees }
     }
 
     fn worst(self, other: Self) -> Self {

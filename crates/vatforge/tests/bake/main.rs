@@ -1,6 +1,7 @@
 //! Bakes tiny models that are built in code, and holds the decoded poses against values worked out by hand.
 
 mod animation;
+mod bones;
 mod broken;
 mod caches;
 mod choices;
@@ -8,6 +9,7 @@ mod harness;
 mod lods;
 mod properties;
 mod reading;
+mod searches;
 mod shading;
 mod skinning;
 mod storage;

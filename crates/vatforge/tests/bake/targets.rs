@@ -7,7 +7,7 @@ use vatforge_testdata::scout;
 
 fn options(target: Target, change: impl FnOnce(&mut BakeOptions)) -> BakeOptions {
     let mut options = BakeOptions::default();
-    (options.target, options.fps) = (Some(target), 2.0);
+    (options.target, options.fps) = (Some(target), Some(2.0.into()));
     change(&mut options);
     options
 }
@@ -36,7 +36,7 @@ fn each_target_gets_its_format_and_its_files() {
 fn the_web_wraps_frames_at_4096_texels_unless_told_otherwise() {
     let height = |max_size| {
         let options = options(Target::Web, |options| {
-            (options.columns, options.fps, options.max_size) = (Some(16), 6.0, max_size);
+            (options.columns, options.fps, options.max_size) = (Some(16), Some(6.0.into()), max_size);
         });
         baked(TempDir::new().unwrap().path(), &options)["layout"]["height"].as_u64().unwrap()
     };

@@ -1,0 +1,82 @@
+//! The joint texture in memory, rounded as its format will round it.
+
+use glam::{Vec3, Vec4};
+use vatforge_package::JointPose;
+use vatforge_package::manifest::{Bones, Box3};
+use vatforge_package::texture::{Format, Rounder};
+
+use super::Motion;
+use crate::Result;
+use crate::plan::{Plan, PlannedClip};
+
+#[derive(Debug)]
+pub(super) struct JointTable {
+    /// RGBA. Each is by frame, then joint, then part, and the last frame holds the pivots.
+    channels: [Vec<f32>; 4],
+    /// As a shader reads them.
+    pub pivots: Vec<Vec3>,
+    pub pivot_range: Box3,
+}
+
+impl JointTable {
+    /// Gives each clip the range of its pivots' places.
+    pub fn new(plan: &mut Plan<'_>, motion: &Motion, format: Format) -> Result<Self> {
+        let (exact, parts) = (&motion.skeleton.pivots, motion.texels_per_joint as usize);
+        let mut rounder = Rounder::new(format, plan.model.settings.level);
+        let pivot_range = Box3::around(exact.iter().copied());
+        let mut last_frame: [Vec<f32>; 4] = Default::default();
+        for &pivot in exact {
+            push(&mut last_frame, &[pivot_range.shares(pivot).extend(1.0), Vec4::W, Vec4::W, Vec4::W][..parts]);
+        }
+        rounder.round(&mut last_frame);
+        let pivots: Vec<Vec3> =
+            (0..exact.len()).map(|joint| pivot_range.at(texel(&last_frame, joint * parts).truncate())).collect();
+
+        // Following the rounded pivot instead of the exact one makes its rounding cost nothing.
+        let shifts: Vec<Vec3> = pivots.iter().zip(exact).map(|(stored, exact)| stored - exact).collect();
+        let poses = |planned: &PlannedClip| {
+            motion.of_clip(planned).iter().zip(shifts.iter().cycle()).map(|(pose, &shift)| JointPose {
+                translation: pose.translation + pose.rotation * (pose.stretch() * shift),
+                ..*pose
+            })
+        };
+        for planned in &mut plan.timeline.clips {
+            planned.clip.range = Box3::around(poses(planned).map(|pose| pose.translation));
+        }
+        plan.settle_ranges(format)?;
+
+        let mut channels: [Vec<f32>; 4] =
+            std::array::from_fn(|_| Vec::with_capacity(motion.poses.len() * parts + last_frame[0].len()));
+        for planned in plan.timeline.stored() {
+            for pose in poses(planned) {
+                push(&mut channels, &pose.encode(motion.max_stretch, &planned.clip.range)[..parts]);
+            }
+        }
+        rounder.round(&mut channels);
+        channels.iter_mut().zip(last_frame).for_each(|(channel, last)| channel.extend(last));
+        Ok(Self { channels, pivots, pivot_range })
+    }
+
+    /// Zero past the end.
+    pub fn texel(&self, index: usize) -> Vec4 {
+        if index < self.channels[0].len() { texel(&self.channels, index) } else { Vec4::ZERO }
+    }
+
+    /// The joints on a clip's `k`th frame, as a shader reads them.
+    pub fn frame(&self, bones: &Bones, planned: &PlannedClip, k: u32) -> impl Iterator<Item = JointPose> {
+        let points = bones.layout.points as usize;
+        let start = (planned.clip.first_frame + k) as usize * points;
+        let firsts = (start..start + points).step_by(bones.texels_per_joint as usize);
+        firsts.map(|first| JointPose::decode(bones, &planned.clip.range, |part| texel(&self.channels, first + part)))
+    }
+}
+
+fn push(channels: &mut [Vec<f32>; 4], texels: &[Vec4]) {
+    for texel in texels {
+        channels.iter_mut().zip(texel.to_array()).for_each(|(channel, value)| channel.push(value));
+    }
+}
+
+fn texel([r, g, b, a]: &[Vec<f32>; 4], index: usize) -> Vec4 {
+    Vec4::new(r[index], g[index], b[index], a[index])
+}

@@ -1,0 +1,25 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Mode;
+
+/// One way to bake a source: what it costs, and its measured error in metres.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TradeOff {
+    /// Soft or bone.
+    pub mode: Mode,
+    /// Of the position or joint texture, such as `exr16`.
+    pub format: String,
+    /// In the textures.
+    pub frames: u64,
+    /// The textures as a GPU holds them.
+    pub gpu_bytes: u64,
+    /// The most texels that the shader reads for one vertex, apart from the clip table and outside a cross-fade.
+    pub fetches_per_vertex: usize,
+    /// On the stored frames.
+    pub max_error: f64,
+    /// Between them, if that was measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_error_between_frames: Option<f64>,
+}

@@ -1,0 +1,119 @@
+//! Finds the least error that fits a budget.
+
+use vatforge_package::texture::Format;
+
+use super::{Basis, Candidate, Limits, smallest, unless_unfit};
+use crate::plan::Timeline;
+use crate::{ByteSize, Finding, Result};
+
+/// Blend errors are searched from this share of the model's size to [`WIDEST`] times that size.
+const FINEST: f64 = 1e-6;
+const WIDEST: f64 = 100.0;
+/// Halves that span, by ratio, until it is within 1%.
+const STEPS: usize = 11;
+
+pub(super) fn search<'a>(bases: &[Basis<'a>], budget: ByteSize, mut limits: Limits) -> Result<Candidate<'a>> {
+    // The default limit is far finer than 30 fps blends, so it would forbid dropping any frame.
+    if bases[0].plan.options.max_error.is_none() {
+        limits.between = f64::INFINITY;
+    }
+    let mut best: Option<Candidate<'a>> = None;
+    for basis in bases {
+        let mut formats = basis.formats()?;
+        formats.sort_by(|a, b| a.rounding_error().total_cmp(&b.rounding_error()));
+        for format in formats {
+            let to_beat = best.as_ref().filter(|best| is_within(best, limits)).map_or(f64::INFINITY, error);
+            let Some(Some(candidate)) = unless_unfit(fitting(basis, format, budget, to_beat))? else { continue };
+            let rank = |candidate: &Candidate<'_>| (!is_within(candidate, limits), error(candidate));
+            if best.as_ref().is_none_or(|best| rank(&candidate) < rank(best)) {
+                best = Some(candidate);
+            }
+        }
+    }
+    match best {
+        Some(best) if is_within(&best, limits) => Ok(best),
+        best => compromise(best, smallest(bases, limits)?, budget, limits),
+    }
+}
+
+/// A clip that has all its frames blends no better in any other bake, so its error between them does not count.
+fn error(candidate: &Candidate<'_>) -> f64 {
+    candidate.thinned_errors().map(|(_, error)| error).fold(candidate.stored_error(), f64::max)
+}
+
+fn is_within(candidate: &Candidate<'_>, limits: Limits) -> bool {
+    candidate.stored.is_some_and(|worst| candidate.is_within(worst, limits))
+        && candidate.thinned_errors().all(|(_, error)| error <= limits.between)
+}
+
+/// The best of one mode and format, unless it cannot fit or cannot beat an error.
+fn fitting<'a>(basis: &Basis<'a>, format: Format, budget: ByteSize, to_beat: f64) -> Result<Option<Candidate<'a>>> {
+    let Some(timeline) = most_frames(basis, format, budget, to_beat)? else { return Ok(None) };
+    let mut candidate = basis.candidate(format, timeline)?;
+    if !candidate.measure(Limits { stored: to_beat, ..Limits::NONE })? {
+        return Ok(None);
+    }
+    if basis.thinning.is_some() {
+        candidate.measure_between()?;
+    }
+    Ok(Some(candidate))
+}
+
+/// Shares the frames out so that the worst clip is as good as it can be.
+fn most_frames(basis: &Basis<'_>, format: Format, budget: ByteSize, to_beat: f64) -> Result<Option<Timeline>> {
+    let within = |room: f64| {
+        let fits = |timeline: &Timeline| basis.gpu_bytes(format, timeline).is_some_and(|bytes| bytes <= budget.bytes());
+        basis.timeline(|_| room).map(|timeline| Some(timeline).filter(fits))
+    };
+    if let Some(whole) = within(0.0)? {
+        return Ok(Some(whole));
+    }
+    let (mut low, mut high) = (FINEST * basis.survey.size, to_beat.min(WIDEST * basis.survey.size));
+    let Some(mut best) = within(high)? else { return Ok(None) };
+    for _ in 0..STEPS {
+        let middle = (low * high).sqrt().min(high);
+        match within(middle)? {
+            Some(timeline) => (best, high) = (timeline, middle),
+            None => low = middle,
+        }
+    }
+    Ok(Some(best))
+}
+
+/// Keeps the budget if anything does, and shows the nearest way on each side.
+fn compromise<'a>(
+    fitting: Option<Candidate<'a>>,
+    mut exact: Candidate<'a>,
+    budget: ByteSize,
+    limits: Limits,
+) -> Result<Candidate<'a>> {
+    exact.measure(Limits::NONE)?;
+    let (needed, is_exact) = (ByteSize::from(exact.trade_off().gpu_bytes), is_within(&exact, limits));
+    if is_exact && needed <= budget {
+        return Ok(exact);
+    }
+    let describe = |candidate: &Candidate<'_>| {
+        let way = candidate.trade_off();
+        let size = ByteSize::from(way.gpu_bytes).rounded();
+        format!("{} {} with {} frames, {size} at {:.3} mm", way.mode, way.format, way.frames, error(candidate) * 1e3)
+    };
+    let sides = [
+        fitting
+            .as_ref()
+            .map_or("nothing fits".into(), |best| format!("the least error that fits is {}", describe(best))),
+        format!("the {} is {}", if is_exact { "smallest within the error" } else { "most exact" }, describe(&exact)),
+    ];
+    let message =
+        format!("no bake meets both {} and {:.3} mm: {}", budget.rounded(), limits.stored * 1e3, sides.join("; "));
+    let cures = [
+        is_exact.then(|| format!("--budget {}", needed.rounded())),
+        fitting.as_ref().map(|best| format!("--max-error {}mm", (error(best) * 1.01e6).ceil() / 1e3)),
+        Some("fewer clips".into()),
+    ];
+    let fix = format!("use {}", cures.into_iter().flatten().collect::<Vec<_>>().join(", or "));
+    let nearest = fitting.iter().chain([&exact]).map(Candidate::trade_off).collect();
+    let mut chosen = fitting.unwrap_or(exact);
+    chosen.findings.push(Finding::new("budget", 1, message, fix));
+    chosen.nearest = nearest;
+    Ok(chosen)
+}
