@@ -1,6 +1,7 @@
 //! The `vatforge` command: arguments, progress and the rendering of reports. The work is the `vatforge` crate's.
 
 mod commands;
+mod judging;
 mod outcome;
 mod progress;
 mod render;

@@ -12,7 +12,8 @@ use crate::render::{Detail, Kind};
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reports")]
 pub struct Reporting {
-    /// Print this kind of report instead of the text, or with a path, also write it there. Kinds: text, json
+    /// Print this kind of report instead of the text, or with a path, also write it there. Kinds: text, json, junit,
+    /// sarif, markdown, github, html
     #[arg(long, value_name = "KIND[=PATH]", value_parser = destination)]
     report: Vec<Destination>,
 
@@ -54,6 +55,13 @@ impl Reporting {
         }
         let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
         let mut paths = self.report.iter().filter_map(|destination| destination.path.as_ref());
+        if let Some(path) = paths.clone().find(|path| is_model_or_texture(path)) {
+            return Err(format!(
+                "{}: this is a name for a model, a manifest or a texture; give the report another",
+                path.display()
+            )
+            .into());
+        }
         match paths.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
             Some(path) => {
                 Err(format!("{}: the report would overwrite this input file; choose another path", path.display())
@@ -64,22 +72,28 @@ impl Reporting {
     }
 
     pub fn deliver(&self, report: &Report, detail: Detail) -> Outcome {
+        let threshold = match self.fail_on {
+            FailOn::Note => Some(Severity::Note),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Never => None,
+        };
         let mut printed = Kind::Text;
         for Destination { kind, path } in &self.report {
             match path {
-                Some(path) => write_file(path, &kind.render(report, detail))?,
+                Some(path) => write_file(path, &kind.render(report, detail, threshold))?,
                 None => printed = *kind,
             }
         }
-        print(&printed.render(report, detail))?;
-        let threshold = match self.fail_on {
-            FailOn::Note => Severity::Note,
-            FailOn::Warning => Severity::Warning,
-            FailOn::Error => Severity::Error,
-            FailOn::Never => return Ok(Status::Done),
-        };
-        Ok(if report.worst() >= Some(threshold) { Status::Findings } else { Status::Done })
+        print(&printed.render(report, detail, threshold))?;
+        Ok(if threshold.is_some() && report.worst() >= threshold { Status::Findings } else { Status::Done })
     }
+}
+
+/// A run also reads and writes files that no flag names, such as a package's textures.
+fn is_model_or_texture(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    [".vat.json", ".glb", ".gltf", ".bin", ".fbx", ".exr", ".png"].iter().any(|suffix| name.ends_with(suffix))
 }
 
 fn write_file(path: &Path, text: &str) -> Outcome<()> {

@@ -2,7 +2,9 @@
 
 mod bake;
 mod build;
+mod check;
 mod completions;
+mod explain;
 mod init;
 mod inspect;
 mod sample;
@@ -20,6 +22,10 @@ use crate::outcome::Outcome;
 pub enum Command {
     /// Bake a model into a static mesh, textures and a manifest
     Bake(Box<bake::Bake>),
+    /// Decode packages as a GPU would, and hold them against the rules and their sources
+    Check(Box<check::Check>),
+    /// Say what a rule finds and how to fix it, or list the rules
+    Explain(explain::Explain),
     /// Show what a model or a package holds, and what a bake would cost
     Inspect(Box<inspect::Inspect>),
     /// Decode a package at one moment, and write the posed mesh
@@ -38,6 +44,8 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Bake(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Scatter(command) => command.run(),

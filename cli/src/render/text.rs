@@ -1,6 +1,6 @@
 //! The report for people at a terminal.
 
-use vatforge::{Asset, Finding, Report, Severity};
+use vatforge::{Asset, Finding, Report, Waived};
 
 use super::units::{bytes, count, counted, millimetres};
 use super::{Detail, plain};
@@ -15,12 +15,13 @@ pub fn render(report: &Report, detail: Detail) -> String {
         }
         lines.extend(trade_offs(asset));
         lines.extend(asset.findings.iter().flat_map(finding));
+        lines.extend(asset.waived.iter().flat_map(waived));
         lines.iter().map(|line| plain(line) + "\n").collect::<String>()
     };
     report.assets.iter().map(lines).collect::<Vec<_>>().join("\n")
 }
 
-fn summary(asset: &Asset) -> Vec<String> {
+pub(super) fn summary(asset: &Asset) -> Vec<String> {
     let metrics = &asset.metrics;
     let mut lines = Vec::new();
     let mut line = |label: &str, facts: &[Option<String>]| {
@@ -84,9 +85,18 @@ fn summary(asset: &Asset) -> Vec<String> {
         "error",
         &[
             metrics.max_error.map(|error| format!("{} at worst{limit}", millimetres(error))),
-            metrics.max_error_between_frames.map(|error| format!("{} between frames", millimetres(error))),
+            metrics.p99_error.map(|error| format!("99% within {}", millimetres(error))),
+            metrics.rms_error.map(|error| format!("RMS {}", millimetres(error))),
             metrics.max_normal_degrees.map(|degrees| format!("normals {degrees:.2} degrees")),
             metrics.max_tangent_degrees.map(|degrees| format!("tangents {degrees:.2} degrees")),
+        ],
+    );
+    line("worst", &[asset.worst.as_ref().map(|place| format!("in {place}"))]);
+    line(
+        "between",
+        &[
+            metrics.max_error_between_frames.map(|error| format!("{} at worst between frames", millimetres(error))),
+            asset.worst_between_frames.as_ref().map(|place| format!("in {place}")),
         ],
     );
     lines
@@ -136,11 +146,10 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [St
 }
 
 pub fn finding(finding: &Finding) -> [String; 3] {
-    let severity = match finding.severity {
-        Severity::Note => "note",
-        Severity::Warning => "warning",
-        _ => "error",
-    };
-    let heading = format!("  {severity} [{}] ({}): {}", finding.rule, count(finding.count), finding.message);
+    let heading = format!("  {} [{}] ({}): {}", finding.severity, finding.rule, count(finding.count), finding.message);
     [String::new(), heading, format!("    fix: {}", finding.fix)]
+}
+
+fn waived(Waived { finding, reason, .. }: &Waived) -> [String; 3] {
+    [String::new(), format!("  waived [{}]: {}", finding.rule, finding.message), format!("    because: {reason}")]
 }

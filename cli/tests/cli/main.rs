@@ -1,6 +1,7 @@
 //! Runs the real program.
 
 mod bake;
+mod check;
 
 use std::path::Path;
 use std::process::Command;

@@ -122,7 +122,7 @@ fn worst_squared_sine(directions: Vectors<'_>, stored: &[Vec<f32>]) -> f32 {
 
 /// Cutting every list to one length lets the compiler drop its bounds checks.
 #[inline(always)]
-fn first([x, y, z]: Vectors<'_>, count: usize) -> Vectors<'_> {
+pub(crate) fn first([x, y, z]: Vectors<'_>, count: usize) -> Vectors<'_> {
     [&x[..count], &y[..count], &z[..count]]
 }
 

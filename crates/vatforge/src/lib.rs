@@ -11,13 +11,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`bake`] writes a package, [`inspect`] describes a source or a package, and [`sample`] decodes one pose. Nothing here
+//! [`bake`] writes a package, [`check`] proves it, [`inspect`] describes a source or a package, and [`sample`] decodes one pose. Nothing here
 //! prints: results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy.
 #![deny(missing_docs)]
 
 mod bake;
 mod bone;
 mod build;
+mod check;
 mod error;
 mod findings;
 mod inspect;
@@ -38,6 +39,7 @@ mod workers;
 
 pub use bake::bake;
 pub use build::{BuildOptions, BuildState, Shard};
+pub use check::{Baseline, CheckOptions, Limits, Waiver, bake_and_check, check, check_all};
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::inspect;
 pub use options::{
@@ -46,6 +48,8 @@ pub use options::{
 };
 pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};
-pub use report::{Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Report, Severity, TextureInfo, TradeOff};
+pub use report::{
+    Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Place, Report, Rule, Severity, TextureInfo, TradeOff, Waived,
+};
 pub use sample::{SampleOptions, sample};
 pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};

@@ -1,4 +1,5 @@
 mod bake;
+mod check;
 mod scatter;
 mod size;
 
@@ -6,4 +7,5 @@ use crate::{Bench, Result};
 
 type Case = fn(&Bench) -> Result<()>;
 
-pub const ALL: &[(&str, Case)] = &[("bake", bake::run), ("scatter", scatter::run), ("size", size::run)];
+pub const ALL: &[(&str, Case)] =
+    &[("bake", bake::run), ("check", check::run), ("scatter", scatter::run), ("size", size::run)];

@@ -144,6 +144,22 @@ impl TextureReader {
         Ok(&self.frame)
     }
 
+    /// The same into the caller's buffers, which it trades for its own.
+    pub fn read_frame(&mut self, frame: u32, channels: &mut Vec<Vec<f32>>) -> Result<()> {
+        self.frame(frame)?;
+        channels.resize(self.frame.len(), Vec::new());
+        std::mem::swap(&mut self.frame, channels);
+        Ok(())
+    }
+
+    /// Decodes the rows below the last frame that was read.
+    pub fn finish(mut self) -> Result<()> {
+        let below = self.band_top.map_or(0, |top| top + self.layout.rows_per_frame)..self.layout.height;
+        self.images
+            .iter_mut()
+            .try_for_each(|image| below.clone().try_for_each(|y| image.append_row(y as usize, &mut [])))
+    }
+
     fn read_band(&mut self, top: usize) -> Result<()> {
         for (image, channels) in self.images.iter_mut().zip([&mut self.band, &mut self.low_bytes]) {
             channels.iter_mut().for_each(Vec::clear);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 use vatforge_input::file_name;
+use vatforge_package::Manifest;
 
 use super::BakeOptions;
 
@@ -23,5 +24,13 @@ impl BakeOptions {
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));
         settings.insert(ERROR_LIMIT.into(), error_limit.into());
         settings
+    }
+
+    /// As far as they can be read: a key from another version, or one that a hand has spoilt, keeps its default.
+    pub(crate) fn from_settings(manifest: &Manifest) -> Self {
+        let parse = |settings: Map<String, Value>| serde_json::from_value::<Self>(settings.into()).ok();
+        let mut settings = manifest.settings.clone();
+        settings.retain(|key, value| parse(Map::from_iter([(key.clone(), value.clone())])).is_some());
+        parse(settings).unwrap_or_default()
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use vatforge_deform::{Level, Model, Settings};
 use vatforge_scene::Scene;
 
-pub(crate) use self::clips::{PlannedClip, Timeline};
+pub(crate) use self::clips::{PlannedClip, Timeline, frame_count};
 pub(crate) use self::parts::PartChoice;
 pub(crate) use self::survey::{SPAN, Survey};
 use crate::workers::Workers;

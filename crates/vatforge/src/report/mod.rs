@@ -4,8 +4,11 @@ mod describe;
 mod rules;
 mod trade_off;
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::rules::Rule;
 pub use self::trade_off::TradeOff;
 use crate::Mode;
 
@@ -45,8 +48,17 @@ pub struct Asset {
     /// What the textures hold, or would hold: soft or bone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
+    /// Findings that a waiver accepts, which fail nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Waived>,
     /// Sizes and errors.
     pub metrics: Metrics,
+    /// Where a check found the largest error on a frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst: Option<Place>,
+    /// The same halfway between frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_between_frames: Option<Place>,
     /// The textures that it has, or would have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub textures: Vec<TextureInfo>,
@@ -83,6 +95,32 @@ pub struct Finding {
     pub fix: String,
 }
 
+/// A finding that was accepted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Waived {
+    /// As it would have been reported.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The waiver's.
+    pub reason: String,
+}
+
+/// One vertex of the source at one moment.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The clip's name.
+    pub clip: String,
+    /// In seconds from the clip's start.
+    pub time: f64,
+    /// The name of the mesh node.
+    pub part: String,
+    /// The joint with the greatest weight, if the part is skinned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joint: Option<String>,
+}
+
 /// How much a finding matters, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -94,6 +132,12 @@ pub enum Severity {
     Warning,
     /// Will look wrong, or breaks a stated limit.
     Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 macro_rules! metrics {
@@ -117,6 +161,10 @@ metrics! {
     max_error: f64,
     /// The same halfway between frames.
     max_error_between_frames: f64,
+    /// The distance that 99% of all points on all frames are within. It may be overstated by a hundredth.
+    p99_error: f64,
+    /// The root of the mean square of their distances.
+    rms_error: f64,
     /// The widest angle between a decoded normal and the source's.
     max_normal_degrees: f64,
     /// The same for tangents.

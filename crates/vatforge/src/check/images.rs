@@ -1,0 +1,96 @@
+//! What the texture files say of themselves: the rules `texture` and `budget`, short of reading a texel.
+
+use vatforge_input::excerpt;
+use vatforge_package::manifest::Texture;
+use vatforge_package::texture::{ImageInfo, ImageReader};
+use vatforge_package::{Layout, Package};
+use vatforge_targets::Profile;
+
+use crate::{ByteSize, Finding, Limits, Severity};
+
+pub(super) const KEEP_AWAY: &str = "bake the package again, and keep image tools away from its textures";
+
+pub(super) fn fault(file: &str, count: usize, cause: &str) -> Finding {
+    Finding::new("texture", count, format!("{}: {cause}", excerpt(file)), KEEP_AWAY)
+}
+
+/// Gives what the textures take on a GPU. A file that cannot be opened counts as the manifest describes it.
+pub(super) fn examine(
+    package: &Package,
+    limits: &Limits,
+    profile: Option<&Profile>,
+    chosen_side: Option<u32>,
+    findings: &mut Vec<Finding>,
+) -> u64 {
+    let (mut gpu_bytes, mut longest_side) = (0, 0);
+    for (texture, layout) in package.manifest.textures() {
+        for file in &texture.files {
+            let (width, height, sample) = match ImageReader::open(&package.file(file)) {
+                Ok(ImageReader { info, .. }) => {
+                    findings.extend(mismatches(&info, texture, layout).map(|cause| fault(file, 1, &cause)));
+                    (info.width as u32, info.height as u32, info.sample)
+                }
+                Err(error) => {
+                    findings.push(fault(file, 1, &error.cause));
+                    (layout.width, layout.height, texture.format.sample())
+                }
+            };
+            gpu_bytes += u64::from(width) * u64::from(height) * 4 * sample.bytes() as u64;
+            longest_side = longest_side.max(width).max(height);
+        }
+        if let Some(Profile { title, .. }) = profile.filter(|profile| !profile.keeps(texture.format)) {
+            let message =
+                format!("{}: loaders for {title} cut {} to 8 bits", excerpt(&texture.files[0]), texture.format);
+            findings.push(Finding::new("texture", 1, message, "bake with --target, or with --position-format png8x2"));
+        }
+    }
+    let is_news = |finding: &Finding| finding.severity == Severity::Error || chosen_side < Some(longest_side);
+    findings.extend(too_large(longest_side, limits.texture, profile).filter(is_news));
+    gpu_bytes
+}
+
+fn mismatches(info: &ImageInfo, texture: &Texture, layout: &Layout) -> impl Iterator<Item = String> {
+    let (baked, ImageInfo { width, height, sample, .. }) = (texture.format.sample(), *info);
+    let resized = ((width, height) != (layout.width as usize, layout.height as usize))
+        .then(|| format!("the image is {width} x {height}, but was baked at {} x {}", layout.width, layout.height));
+    let converted = (sample != baked)
+        .then(|| format!("the image holds {}, but was baked as {}", sample.describe(), baked.describe()));
+    let tagged = info
+        .color_tagged
+        .then(|| "it is tagged as sRGB, or with a gamma or profile, so loaders will convert its values".into());
+    [resized, converted, tagged].into_iter().flatten()
+}
+
+fn too_large(side: u32, limit: Option<u32>, profile: Option<&Profile>) -> Option<Finding> {
+    let (most, whose, severity) = match (limit, profile) {
+        (Some(limit), _) => (limit, "that is allowed".to_owned(), Severity::Error),
+        (_, Some(profile)) if side > profile.max_size => {
+            (profile.max_size, format!("that {} loads", profile.title), Severity::Error)
+        }
+        (_, Some(profile)) => {
+            (profile.default_max_size, format!("that {} loads on every device", profile.title), Severity::Warning)
+        }
+        (None, None) => return None,
+    };
+    let message = format!("a texture has a side of {side} texels, over the {most} {whose}");
+    (side > most)
+        .then(|| Finding::new("texture", 1, message, format!("bake with --max-size {most}")).with_severity(severity))
+}
+
+pub(super) fn over_budget(gpu_bytes: u64, budget: Option<ByteSize>) -> Option<Finding> {
+    let budget = budget.filter(|budget| gpu_bytes > budget.bytes())?;
+    let (mebibytes, excess) = (gpu_bytes as f64 / f64::from(1 << 20), gpu_bytes - budget.bytes());
+    let message =
+        format!("the textures take {mebibytes:.2} MiB on the GPU, {excess} bytes over the budget of {budget}");
+    let fix = "bake with --budget, a lower --fps, fewer clips or --normals packed, or simplify the mesh";
+    Some(Finding::new("budget", 1, message, fix))
+}
+
+/// Reports a texture that could not be read, unless its header has already said why.
+pub(super) fn add_failure(texture: &Texture, error: &vatforge_input::Error, findings: &mut Vec<Finding>) {
+    let is_culprit = |name: &&String| error.file.as_ref().is_some_and(|path| path.ends_with(*name));
+    let finding = fault(texture.files.iter().find(is_culprit).unwrap_or(&texture.files[0]), 1, &error.cause);
+    if !findings.contains(&finding) {
+        findings.push(finding);
+    }
+}

@@ -1,0 +1,138 @@
+//! Proves a package: decodes its files as a GPU would, and holds them against the rules and the source.
+
+mod comparer;
+mod errors;
+mod examine;
+mod images;
+mod matching;
+mod mesh;
+mod nearest;
+mod options;
+mod pass;
+mod player;
+mod probes;
+mod rates;
+mod reference;
+mod sources;
+mod stale;
+mod tally;
+mod texels;
+mod verdicts;
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use vatforge_input::excerpt;
+use vatforge_package::Package;
+
+pub(crate) use self::errors::ClipErrors;
+use self::examine::Examination;
+pub use self::options::{Baseline, CheckOptions, Limits, Waiver};
+use self::sources::Sources;
+use crate::bake::bake_source;
+use crate::source::Source;
+use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Report, Result};
+
+/// The rules of a bake that a check measures again, from the files.
+const REMEASURED: [&str; 5] = ["between-frames", "budget", "position-error", "uv-half-precision", "weights"];
+
+/// Checks the package whose `NAME.vat.json` is `package`.
+///
+/// `sources` are the files that it was baked from, or folders that hold them. With them, every vertex is compared on
+/// every frame and between frames; with none, only the rules that need no source run. A damaged mesh or texture is a
+/// finding. Only a manifest or source that cannot be read is an error.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let model = std::path::PathBuf::from(vatforge_testdata::scout::PATH);
+/// # let package = vatforge::bake(&model, folder.path(), &Default::default())?.path;
+/// let mut options = vatforge::CheckOptions::default();
+/// options.limits.position_error = Some("1mm".parse()?);
+/// let asset = vatforge::check(&package, &[model], &options)?;
+/// assert!(asset.findings.iter().all(|finding| finding.severity < vatforge::Severity::Error));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn check(package: impl AsRef<Path>, sources: &[PathBuf], options: &CheckOptions) -> Result<Asset> {
+    Ok(check_package(&Package::open(package.as_ref())?, sources, options, false)?.0)
+}
+
+/// Checks several packages, each against those of `sources` that have the names or hashes in its manifest.
+///
+/// One that cannot be checked has the finding `cannot-check`, and does not stop the others.
+pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptions) -> Result<Report> {
+    options.validate()?;
+    let sources = Sources::new(sources, packages.len() == 1)?;
+    let one = |path: &PathBuf| {
+        let package = Package::open(path).map_err(Error::from);
+        match package.and_then(|package| check_among(&package, &sources, options, false)) {
+            Ok((asset, _)) => Ok(asset),
+            Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
+            Err(error) => {
+                let said: Vec<&str> =
+                    [error.file(), error.place(), Some(error.cause())].into_iter().flatten().collect();
+                let findings = vec![Finding::new("cannot-check", 1, said.join(": "), error.remedy())];
+                Ok(Asset { findings, ..Asset::new(path) })
+            }
+        }
+    };
+    Ok(Report { assets: packages.iter().map(one).collect::<Result<_>>()? })
+}
+
+/// Does what [`bake`](crate::bake) and then [`check`] do, but reads the source once and gives one result.
+pub fn bake_and_check(
+    source: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    bake: &BakeOptions,
+    check: &CheckOptions,
+) -> Result<Asset> {
+    bake.validate()?;
+    check.validate()?;
+    let source = Source::load(source.as_ref(), bake)?;
+    let baked = bake_source(&source, output.as_ref(), bake).map_err(|error| error.in_file(&source.path))?;
+    check_baked(&source, baked, bake, check)
+}
+
+/// With `by_clip` and a source, also gives every clip's errors.
+pub(crate) fn check_package(
+    package: &Package,
+    sources: &[PathBuf],
+    options: &CheckOptions,
+    by_clip: bool,
+) -> Result<(Asset, Option<Vec<ClipErrors>>)> {
+    options.validate()?;
+    check_among(package, &Sources::new(sources, true)?, options, by_clip)
+}
+
+fn check_among(
+    package: &Package,
+    sources: &Sources,
+    options: &CheckOptions,
+    by_clip: bool,
+) -> Result<(Asset, Option<Vec<ClipErrors>>)> {
+    let mut settings = BakeOptions::from_settings(&package.manifest);
+    let source = sources.load(&package.manifest, &mut settings).map_err(|error| error.in_file(&package.path))?;
+    let (mut asset, errors) =
+        Examination { package, source: source.as_ref(), settings: &settings, options, by_clip }.run()?;
+    if source.is_none() && !sources.is_empty() {
+        let name = package.manifest.sources.first().map_or("its source".into(), |source| excerpt(&source.name));
+        let message = format!("none of the sources is {name}, so the package was not compared with it");
+        asset.findings.push(Finding::new("no-source", 1, message, "add that file, or its folder, with --source"));
+    }
+    options.judge(&mut asset);
+    Ok((asset, errors))
+}
+
+/// Checks what `bake_source` has just written, and keeps what only the bake could know.
+pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, options: &CheckOptions) -> Result<Asset> {
+    let package = Package::open(Path::new(&baked.path))?;
+    let settings = BakeOptions::from_settings(&package.manifest);
+    let threads = if options.threads == 0 { bake.threads } else { options.threads };
+    let options = &CheckOptions { threads, ..options.clone() };
+    let (mut asset, _) =
+        Examination { package: &package, source: Some(source), settings: &settings, options, by_clip: false }.run()?;
+    asset.metrics.splits = baked.metrics.splits;
+    asset.parts = baked.parts;
+    asset.findings.extend(baked.findings.into_iter().filter(|finding| !REMEASURED.contains(&finding.rule.as_str())));
+    options.judge(&mut asset);
+    Ok(asset)
+}

@@ -1,0 +1,75 @@
+use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use vatforge_input::excerpt;
+use vatforge_input::yaml::Yaml;
+use vatforge_package::manifest::SUFFIX;
+
+use super::baseline::{last_name, portable};
+use crate::plan::names::glob;
+use crate::{Error, Finding, Result};
+
+/// Accepts one rule's findings. They stay in the report with the reason, and no longer fail a run.
+///
+/// It parses from `RULE=REASON` or `RULE@ASSET=REASON`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Waiver {
+    /// The rule's id.
+    pub rule: String,
+    /// A package's name or its manifest's path, or a glob of either. By default, every asset.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asset: Option<String>,
+    /// Why the finding is acceptable.
+    pub reason: String,
+}
+
+impl Waiver {
+    /// A waiver for every asset.
+    pub fn new(rule: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self { rule: rule.into(), asset: None, reason: reason.into() }
+    }
+
+    /// Reads a YAML or JSON list of waivers.
+    pub fn read_all(file: impl AsRef<Path>) -> Result<Vec<Self>> {
+        let yaml = Yaml::read(file.as_ref())?;
+        let waivers: Vec<Self> = yaml.decode()?;
+        for (index, waiver) in waivers.iter().enumerate() {
+            waiver.validate().map_err(|error| {
+                let cause = error.cause().trim_start_matches("--waive ");
+                yaml.locate(&format!("[{index}]"), vatforge_input::Error::new(cause, error.remedy()))
+            })?;
+        }
+        Ok(waivers)
+    }
+
+    pub(super) fn validate(&self) -> Result<()> {
+        super::adjustable("waive", &self.rule)?;
+        if self.reason.trim().is_empty() {
+            return Err(Error::options(format!("--waive {} has no reason", self.rule), "say why it is acceptable"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn covers(&self, path: &str, finding: &Finding) -> bool {
+        let path = portable(path);
+        let names = [path.as_str(), last_name(&path), last_name(&path).trim_end_matches(SUFFIX)];
+        let is_meant = |pattern: &String| names.into_iter().any(glob(&portable(pattern)));
+        self.rule == finding.rule && self.asset.as_ref().is_none_or(is_meant)
+    }
+}
+
+impl FromStr for Waiver {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (subject, reason) = text.split_once('=').ok_or_else(|| {
+            Error::options(format!("{} has no reason", excerpt(text)), "write RULE=REASON or RULE@ASSET=REASON")
+        })?;
+        let (rule, asset) = subject.split_once('@').map_or((subject, None), |(rule, asset)| (rule, Some(asset.into())));
+        let waiver = Self { asset, ..Self::new(rule.trim(), reason.trim()) };
+        waiver.validate().map(|()| waiver)
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds a package's sources among the files and folders that were given.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use vatforge_input::{excerpt, file_name, hash_file, open_file};
+use vatforge_package::{Manifest, manifest};
+
+use crate::source::Source;
+use crate::{BakeOptions, Error, Result};
+
+pub(super) struct Sources {
+    /// Those that were named one by one, and their hashes once they are needed.
+    files: Vec<(PathBuf, OnceLock<Option<String>>)>,
+    /// Those and the ones in the folders.
+    by_name: HashMap<String, Vec<PathBuf>>,
+    is_empty: bool,
+    /// They are for one package, so a file that matches nothing can only be meant as its model.
+    is_for_one: bool,
+}
+
+impl Sources {
+    pub fn new(given: &[PathBuf], is_for_one: bool) -> Result<Self> {
+        let mut sources = Self { files: Vec::new(), by_name: HashMap::new(), is_empty: given.is_empty(), is_for_one };
+        for path in given {
+            if path.is_dir() {
+                sources.add_folder(path)?;
+            } else {
+                open_file(path)?;
+                sources.files.push((path.clone(), OnceLock::new()));
+                sources.by_name.entry(file_name(path)).or_default().push(path.clone());
+            }
+        }
+        Ok(sources)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
+    }
+
+    /// Reads the package's model, if it is among these, and points `settings` at the other files that the bake read.
+    pub fn load(&self, manifest: &Manifest, settings: &mut BakeOptions) -> Result<Option<Source>> {
+        let others = manifest.sources.get(1..).unwrap_or_default();
+        let model = manifest.sources.first().and_then(|model| self.find(model));
+        let Some(model) = model.or_else(|| self.unclaimed(others).filter(|_| self.is_for_one)) else { return Ok(None) };
+        let mut unused: Vec<&manifest::Source> = others.iter().collect();
+        for path in settings.paths_mut() {
+            let name = file_name(path);
+            let wanted = unused.iter().position(|other| other.name == name).map(|place| unused.remove(place));
+            *path =
+                wanted.and_then(|wanted| self.find(wanted)).map_or_else(|| model.with_file_name(&name), Path::to_owned);
+            if !path.exists() {
+                let cause = format!("the bake also read {}, which is not beside the model", excerpt(&name));
+                return Err(Error::input(cause, "add it with another --source"));
+            }
+        }
+        settings.validate().map_err(|error| {
+            Error::input(format!("its settings are not a bake's: {}", error.cause()), super::words::REBAKE)
+        })?;
+        Source::load(model, settings).map(Some)
+    }
+
+    /// Links to folders are not followed, since they may form a loop. Hidden folders hold no sources.
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let unreadable = |error| {
+            Error::input(format!("the folder cannot be read ({error})"), "check its permissions").in_file(folder)
+        };
+        let mut entries: Vec<_> = fs::read_dir(folder).and_then(Iterator::collect).map_err(unreadable)?;
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() && name.starts_with('.') => {}
+                Ok(kind) if kind.is_dir() => self.add_folder(&path)?,
+                _ => self.by_name.entry(name).or_default().push(path),
+            }
+        }
+        Ok(())
+    }
+
+    /// By its name, or else, among the files that were named, by its hash.
+    fn find(&self, wanted: &manifest::Source) -> Option<&Path> {
+        let named = self.by_name.get(&wanted.name).map_or(&[][..], Vec::as_slice);
+        let is_same = |path: &&PathBuf| named.len() == 1 || hash_file(path).is_ok_and(|hash| hash == wanted.hash);
+        let renamed = || {
+            let mut hashes = self.files.iter().map(|(path, hash)| (path, hash.get_or_init(|| hash_file(path).ok())));
+            hashes.find(|(_, hash)| hash.as_ref() == Some(&wanted.hash)).map(|(path, _)| path)
+        };
+        named.iter().find(is_same).or_else(renamed).or(named.first()).map(PathBuf::as_path)
+    }
+
+    /// The first named file that is none of these sources.
+    fn unclaimed(&self, others: &[manifest::Source]) -> Option<&Path> {
+        let claimed: Vec<&Path> = others.iter().filter_map(|other| self.find(other)).collect();
+        self.files.iter().map(|(path, _)| path.as_path()).find(|path| !claimed.contains(path))
+    }
+}

@@ -1,0 +1,42 @@
+//! The rule `stale`: files that are not the ones that the manifest's hashes were taken from.
+
+use std::collections::BTreeSet;
+
+use vatforge_input::{excerpt, hash_file};
+use vatforge_package::{Manifest, Package};
+
+use crate::Finding;
+use crate::plan::names::list;
+use crate::source::Source;
+
+/// The package's files that differ from their hashes, are missing, or have none.
+pub(super) fn changed_files(package: &Package) -> BTreeSet<String> {
+    let manifest = &package.manifest;
+    let is_changed =
+        |name: &&String| !hash_file(&package.file(name)).is_ok_and(|hash| manifest.hashes.get(*name) == Some(&hash));
+    manifest.files().filter(is_changed).cloned().collect()
+}
+
+pub(super) fn of_files(changed: &BTreeSet<String>) -> Option<Finding> {
+    let names = list(&changed.iter().collect::<Vec<_>>());
+    let message = format!("not as the bake left them, by the manifest's hashes: {names}");
+    let fix = "bake the package again, or waive this rule if a later step rewrites these files on purpose";
+    (!changed.is_empty()).then(|| Finding::new("stale", changed.len(), message, fix))
+}
+
+pub(super) fn of_source(manifest: &Manifest, source: &Source) -> Option<Finding> {
+    let mut changed = Vec::new();
+    for (index, now) in source.for_manifest().iter().enumerate() {
+        let then = manifest.sources.get(index);
+        if then.is_none_or(|then| then.hash != now.hash) {
+            changed.push(excerpt(&now.name));
+        }
+        // By their hashes alone, since a side file may be renamed with its model.
+        let known: BTreeSet<&String> = then.iter().flat_map(|then| then.side_files.values()).collect();
+        changed.extend(now.side_files.iter().filter(|(_, hash)| !known.contains(hash)).map(|(path, _)| excerpt(path)));
+        let lost = then.filter(|then| then.hash == now.hash).into_iter().flat_map(|then| then.side_files.keys());
+        changed.extend(lost.filter(|path| !now.side_files.contains_key(*path)).map(|path| excerpt(path)));
+    }
+    let message = format!("the source has changed since the bake: {}", changed.join(", "));
+    (!changed.is_empty()).then(|| Finding::new("stale", changed.len(), message, super::words::REBAKE))
+}
