@@ -154,7 +154,8 @@ fn in_millimetres(bounds: Box3) -> Value {
 fn index(field: &Field, path: &Path, cells: Vec<Value>) -> Value {
     let plan = field.plan;
     let variants = plan.variants.iter().zip(&field.tallies).map(|(variant, tally)| {
-        json!({"name": variant.name, "package": relative_uri(path, &variant.model.package.path), "count": tally.placed})
+        let package = relative_uri(path, &variant.model.package.path);
+        json!({"name": variant.name, "package": package, "count": tally.placed, "maxScale": variant.rules.scale[1]})
     });
     let [columns, rows] = plan.cells();
     let mut index = json!({

@@ -35,8 +35,10 @@ fn a_cell_holds_its_own_instances_and_bounds_their_animation() {
 fn a_variant_names_its_package_by_a_uri_from_the_glb() {
     let site = Site::new();
     fs::rename(site.path("fan.vat.json"), site.path("fän #1.vat.json")).unwrap();
-    let plan = site.read("area: {size: 10}\nvariants:\n  - package: '.\\fän #1.vat.json'\n    density: 1").unwrap();
-    let expected = json!([{"name": "fän #1", "package": "../f%C3%A4n%20%231.vat.json", "count": 100}]);
+    let plan = site
+        .read("area: {size: 10}\nvariants:\n  - package: '.\\fän #1.vat.json'\n    density: 1\n    scale: [1, 2.5]")
+        .unwrap();
+    let expected = json!([{"name": "fän #1", "package": "../f%C3%A4n%20%231.vat.json", "count": 100, "maxScale": 2.5}]);
     assert_eq!(site.write(&plan, 1).json["extras"]["vatforgeScatter"]["variants"], expected);
 }
 
