@@ -10,6 +10,7 @@ mod godot;
 mod profile;
 mod unity;
 mod unreal;
+mod web;
 
 use vatforge_package::{Manifest, Staging, WriteError};
 
@@ -27,8 +28,7 @@ pub fn write_files(engine: Engine, name: &str, manifest: &Manifest, staging: &mu
         Engine::Unity => unity::write,
         Engine::Godot => godot::write,
         Engine::Bevy => bevy::write,
-        // The JavaScript player reads the manifest itself.
-        Engine::Web => return Ok(()),
+        Engine::Web => return web::write(name, staging),
     };
     let description = Description::new(name, manifest)?;
     description.write_clip_table(&manifest.clips, staging)?;

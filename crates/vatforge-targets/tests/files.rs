@@ -81,6 +81,24 @@ fn the_unreal_script_is_the_same_for_every_name() {
 }
 
 #[test]
+fn the_web_player_is_written_whole_and_without_its_development_tools() {
+    let folder = written(Engine::Web, "Fox");
+    let mut sources = file_names(&Path::new(env!("CARGO_MANIFEST_DIR")).join("web/src"));
+    sources.insert("decoder.js".into());
+    assert_eq!(file_names(&folder.path().join("vatforge-web/src")), sources);
+    let package: Value = serde_json::from_str(&text(&folder, "vatforge-web/package.json")).unwrap();
+    assert_eq!(package["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(package["exports"]["./three"], "./src/three/index.js");
+    assert_eq!((package.get("devDependencies"), package.get("scripts")), (None, None));
+}
+
+#[test]
+fn a_name_stays_text_in_the_example_page() {
+    let page = text(&written(Engine::Web, "it's #1"), "it's #1_three.html");
+    assert!(page.contains("loadVat('it%27s%20%231.vat.json')"));
+}
+
+#[test]
 fn the_unity_importer_knows_the_guid_of_its_shader() {
     let folder = written(Engine::Unity, "Fox");
     let meta = text(&folder, "vatforge-unity/Shaders/VatLit.shader.meta");

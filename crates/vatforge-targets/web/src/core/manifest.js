@@ -224,14 +224,14 @@ function list(value, field) {
 }
 
 /** @param {any} value */
-const isIndex = (value) => Number.isSafeInteger(value) && value >= 0;
+export const isIndex = (value) => Number.isSafeInteger(value) && value >= 0;
 /** @param {any} value */
-const isCount = (value) => isIndex(value) && value > 0;
+export const isCount = (value) => isIndex(value) && value > 0;
 /** @param {any} value @param {number} length */
-const isVector = (value, length) => Array.isArray(value) && value.length === length && value.every(Number.isFinite);
+export const isVector = (value, length) => Array.isArray(value) && value.length === length && value.every(Number.isFinite);
 /** @param {any} value @param {number} rows @param {number} columns */
 const isTable = (value, rows, columns) => Array.isArray(value) && value.length === rows && value.every((row) => isVector(row, columns));
 /** @param {any} value */
-const isBox = (value) => isVector(value?.min, 3) && isVector(value.max, 3);
+export const isBox = (value) => isVector(value?.min, 3) && isVector(value.max, 3);
 /** A package's files lie beside its manifest. @param {any} value */
 const isFileName = (value) => typeof value === 'string' && !/^\.{0,2}$|[/\\]/.test(value);

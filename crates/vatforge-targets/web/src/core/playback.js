@@ -181,7 +181,7 @@ export class Playback {
  * @param {number} time
  * @param {number} speed
  */
-function settle(clip, time, speed) {
+export function settle(clip, time, speed) {
   if (clip.loop && clip.duration > 0) return clipTime(clip, time);
   return speed < 0 ? Math.max(time, -1) : Math.min(time, clip.duration + 1);
 }

@@ -1,0 +1,48 @@
+// Fetches a package for any engine.
+import { checkManifest } from './core/manifest.js';
+import { loadShaderInputs, naming } from './core/shader-inputs.js';
+
+/**
+ * @typedef {object} FetchOptions
+ * @property {(url: URL, init?: RequestInit) => Promise<Response>} [fetch] Replaces the browser's `fetch`: for headers, an abort signal or a bundler's file names.
+ */
+
+/**
+ * @param {string | URL} url
+ * @param {string | URL} [base]
+ */
+export function resolveUrl(url, base = globalThis.document?.baseURI ?? globalThis.location?.href) {
+  return new URL(url, base);
+}
+
+/**
+ * @param {URL} url
+ * @param {FetchOptions} options
+ */
+export async function fetchBytes(url, options) {
+  const response = await (options.fetch ?? fetch)(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/**
+ * Fetches a manifest, and starts on its textures.
+ * @param {string | URL} location Of the NAME.vat.json.
+ * @param {FetchOptions} options
+ */
+export async function openPackage(location, options) {
+  const url = resolveUrl(location);
+  const manifest = await naming(url.href, async () => checkManifest(parseJson(await fetchBytes(url, options))));
+  /** @param {string} file */
+  const read = (file) => naming(file, () => fetchBytes(new URL(encodeURIComponent(file), url), options));
+  return { url, manifest, read, inputs: loadShaderInputs(manifest, read) };
+}
+
+/** @param {Uint8Array} bytes */
+function parseJson(bytes) {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch (cause) {
+    throw new Error('this is not JSON; check the path, since many development servers answer a wrong one with their index page', { cause });
+  }
+}

@@ -1,0 +1,82 @@
+// Headless Chromium on a local server of the bakes. It can reach nothing else.
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { delimiter, extname, join } from 'node:path';
+import { after, afterEach } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
+import { chromium } from 'playwright-core';
+import { folder, read, write } from './bakes.js';
+
+const TYPES = { '.html': 'text/html', '.js': 'text/javascript' };
+
+function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).flatMap((dir) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(dir, name)));
+  return process.env.CHROMIUM ?? candidates.find(existsSync) ?? assert.fail('put chromium on PATH, or set CHROMIUM');
+}
+
+function answer(request, response, requests) {
+  const path = decodeURIComponent(new URL(request.url, 'http://localhost').pathname);
+  if (path === '/favicon.ico') return response.writeHead(204).end();
+  requests.push(request);
+  if (!existsSync(join(folder, path))) return response.writeHead(404).end();
+  const bytes = read(path);
+  const range = /^bytes=(\d+)-(\d+)$/.exec(request.headers.range ?? '');
+  if (!range || request.url.endsWith('?whole')) return response.writeHead(200, { 'content-type': TYPES[extname(path)] ?? 'application/octet-stream' }).end(bytes);
+  const part = bytes.subarray(Number(range[1]), Number(range[2]) + 1);
+  response.writeHead(206, { 'content-range': `bytes ${range[1]}-${Number(range[1]) + part.length - 1}/${bytes.length}` }).end(part);
+}
+
+/** An empty page. An error in it, a shader's or WebGL's included, fails the test that caused it. */
+export async function openBrowser() {
+  const requests = [];
+  const server = createServer((request, response) => answer(request, response, requests));
+  await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+  after(async () => {
+    await browser.close();
+    server.close();
+  });
+  const page = await browser.newPage({ viewport: { width: 480, height: 270 } });
+  page.setDefaultTimeout(120_000);
+  const problems = [];
+  page.on('pageerror', (error) => problems.push(error.message));
+  page.on('console', (message) => {
+    const text = message.text();
+    if ((message.type() === 'error' && !text.includes('status of 404')) || text.includes('INVALID_')) problems.push(text);
+  });
+  afterEach(() => assert.deepEqual(problems.splice(0), []));
+  return { page, requests, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+/** Set PICTURES to a folder to keep what the tests draw. */
+export function keepPicture(label, dataUrl) {
+  if (!process.env.PICTURES) return;
+  mkdirSync(process.env.PICTURES, { recursive: true });
+  writeFileSync(join(process.env.PICTURES, `${label.replace(/\W+/g, '-')}.png`), dataUrl.split(',')[1], 'base64');
+}
+
+/** A page in which the exports of test/page/NAME.js are the global `stage`. */
+export async function openStage(name) {
+  const opened = await openBrowser();
+  const entry = fileURLToPath(new URL(`../page/${name}.js`, import.meta.url));
+  buildSync({ entryPoints: [entry], bundle: true, splitting: true, format: 'esm', outdir: join(folder, 'stage'), logLevel: 'error' });
+  write('stage.html', `<!doctype html><script type="module">import * as stage from './stage/${name}.js'; globalThis.stage = stage;</script>`);
+  await opened.page.exposeFunction('keepPicture', keepPicture);
+  await opened.page.goto(`${opened.origin}/stage.html`);
+  return opened;
+}
+
+/** `share` is of the pixels that the model changes, so an empty picture cannot pass. */
+export function assertAlike({ covered, share }, limit = 0.01) {
+  assert.ok(covered > 500, `the model covers only ${covered} pixels`);
+  assert.ok(share <= limit, `${(share * 100).toFixed(2)}% of ${covered} pixels differ`);
+}
+
+export function assertUnlike({ share }, least = 0.05) {
+  assert.ok(share >= least, `only ${(share * 100).toFixed(2)}% of pixels differ, so the comparison proves little`);
+}

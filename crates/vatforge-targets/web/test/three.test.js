@@ -1,0 +1,292 @@
+/* global stage */
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { bake, edit, read, sample, write } from './support/bakes.js';
+import { assertAlike, assertUnlike, openStage } from './support/browser.js';
+import { assertClose } from './support/close.js';
+import { colorTexture } from './support/png.js';
+
+const { page } = await openStage('three');
+const web = bake('web', '--target', 'web');
+const tangents = bake('tangents', '--clip', 'Walk', '--tangents', 'on');
+
+test('a turned instance looks like three.js skinning the source, with its normal map and shadow', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const crowd = await stage.lone(manifest, 'Walk', { time: 0.1 });
+    crowd.update(0.2);
+    const source = await stage.skinned([['Walk', 0.3]]);
+    const same = stage.versus(crowd, source, 'three walk');
+    const later = stage.versus(crowd, await stage.skinned([['Walk', 0.35]]));
+    crowd.castShadow = false;
+    const shadowless = stage.versus(crowd, source);
+    crowd.castShadow = true;
+    for (const material of crowd.materials) material.normalScale.set(0, 0);
+    return { same, later, shadowless, smooth: stage.versus(crowd, source) };
+  }, web);
+  assertAlike(seen.same);
+  assertUnlike(seen.later);
+  assertUnlike(seen.shadowless);
+  assertUnlike(seen.smooth, 0.03);
+});
+
+test('a point light casts the animated shadow too', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const lamp = Object.assign(new stage.THREE.PointLight(0xffffff, 40), { castShadow: true });
+    lamp.position.set(-2, 2.5, 1);
+    lamp.shadow.normalBias = 0.03;
+    stage.scene.add(lamp);
+    const result = stage.versus(await stage.lone(manifest, 'Wave', { time: 0.8 }), await stage.skinned([['Wave', 0.8]]), 'three point light');
+    lamp.removeFromParent();
+    return result;
+  }, web);
+  assertAlike(seen);
+});
+
+test("a pass that overrides the scene's material, as for depth or normals, sees the animation", async () => {
+  const seen = await page.evaluate(async ([manifest, pose]) => {
+    const { MeshNormalMaterial, ShaderMaterial } = stage.THREE;
+    const heights = new ShaderMaterial({
+      uniforms: { gain: { value: 0 } },
+      vertexShader: 'varying float y;\nvoid main() {\n#include <begin_vertex>\n#include <project_vertex>\ny = transformed.y;\n}',
+      fragmentShader: 'uniform float gain; varying float y; void main() { gl_FragColor = vec4(gain * y, 0.0, 0.0, 1.0); }',
+    });
+    const [crowd, other] = await Promise.all([0.3, 0.8].map((time) => stage.lone(manifest, 'Walk', { time })));
+    const still = stage.placed((await stage.loadGltf(pose)).scene);
+    const results = [new MeshNormalMaterial(), heights].map((material) => {
+      stage.scene.overrideMaterial = material;
+      stage.draw(crowd);
+      stage.draw(other);
+      if (material === heights) heights.uniforms.gain.value = 0.6;
+      return stage.versus(crowd, still, `three override ${material.type}`);
+    });
+    stage.scene.overrideMaterial = null;
+    return results;
+  }, [web, sample(web, 'Walk', 0.3)]);
+  for (const pass of seen) assertAlike(pass);
+});
+
+const FORMATS = {
+  exr16: ['--position-format', 'exr16'],
+  'raw exr32 with packed normals': ['--position-format', 'exr32', '--no-normalize', '--normals', 'packed'],
+  'png16 with packed normals': ['--position-format', 'png16', '--normals', 'packed'],
+  'png8 without normals': ['--position-format', 'png8', '--normals', 'none'],
+  'png8x2 with frames side by side, in another UV set': ['--position-format', 'png8x2', '--columns', '64', '--max-size', '512', '--index-uv', '4'],
+  'baked tangents': ['--tangents', 'on'],
+};
+
+for (const [name, flags] of Object.entries(FORMATS)) {
+  test(`${name} looks like the reference decoder's pose, between frames`, async () => {
+    const manifest = bake(name.replace(/\W+/g, '-'), '--clip', 'Walk', '--fps', '10', ...flags);
+    const seen = await page.evaluate(
+      async ([manifest, pose, name]) => stage.versus(await stage.lone(manifest, 'Walk', { time: 0.34 }), stage.placed((await stage.loadGltf(pose)).scene), name),
+      [manifest, sample(manifest, 'Walk', 0.34), name],
+    );
+    assertAlike(seen, 0.005);
+  });
+}
+
+for (const format of ['png8x2', 'exr32']) {
+  test(`bone mode in ${format} looks like three.js skinning the source, between frames`, async () => {
+    const seen = await page.evaluate(
+      async (manifest) => stage.versus(await stage.lone(manifest, 'Wave', { time: 0.41 }), await stage.skinned([['Wave', 0.41]]), manifest),
+      bake(`bone-${format}`, '--mode', 'bone', '--position-format', format),
+    );
+    assertAlike(seen);
+  });
+}
+
+test('a mirrored instance is the mirror image, with baked tangents and without', async () => {
+  for (const manifest of [web, tangents]) {
+    const seen = await page.evaluate(async (manifest) => {
+      const crowd = await stage.lone(manifest, 'Walk', { time: 0.3 });
+      crowd.castShadow = false;
+      const plain = stage.draw(crowd, 'three unmirrored');
+      crowd.setMatrixAt(0, stage.TURNED.clone().premultiply(new stage.THREE.Matrix4().makeScale(-1, 1, 1)));
+      stage.sun.position.x *= -1;
+      const mirrored = stage.flipped(stage.draw(crowd, 'three mirrored'));
+      stage.sun.position.x *= -1;
+      return stage.compare(plain, mirrored, stage.draw());
+    }, manifest);
+    assertAlike(seen);
+  }
+});
+
+test('a cross-fade goes from one clip to the other, through the mean of their positions', async () => {
+  const seen = await page.evaluate(
+    async ([manifest, poses]) => {
+      const [walk, wave, mean] = await Promise.all([...poses, poses[0]].map(async (url) => stage.placed((await stage.loadGltf(url)).scene)));
+      const geometries = (root) => root.getObjectsByProperty('isMesh', true).map(({ geometry }) => geometry);
+      geometries(mean).forEach((geometry, part) => {
+        for (const name of ['position', 'normal']) {
+          const [ours, theirs] = [geometry.attributes[name], geometries(wave)[part].attributes[name]];
+          for (let i = 0; i < ours.count * 3; i++) {
+            const at = [Math.floor(i / 3), i % 3];
+            ours.setComponent(...at, 0.75 * ours.getComponent(...at) + 0.25 * theirs.getComponent(...at));
+          }
+        }
+      });
+      const crowd = await stage.lone(manifest, 'Walk', { time: 0.3, speed: 0 });
+      // The epoch moves in the middle of this fade.
+      crowd.update(255.75);
+      crowd.play(0, 'Wave', { time: 0.8, speed: 0, fade: 2 });
+      return [[0, walk], [0.5, mean], [1.5, wave]].map(([step, expected]) => {
+        crowd.update(step);
+        return stage.versus(crowd, expected, `three fade ${step}`);
+      });
+    },
+    [web, [sample(web, 'Walk', 0.3), sample(web, 'Wave', 0.8)]],
+  );
+  for (const step of seen) assertAlike(step, 0.005);
+});
+
+test('after a month of play the pose is as exact as at the start', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const old = await stage.lone(manifest, 'Walk', { speed: 1.25 });
+    for (let i = 0; i < 26_000; i++) old.update(100);
+    old.update(0.24);
+    return stage.versus(old, await stage.lone(manifest, 'Walk', { time: 0.3 }));
+  }, web);
+  assertAlike(seen, 0.001);
+});
+
+test('10,000 instances take one draw call per material, and a frame neither reads nor uploads any of them', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const crowd = new stage.VatCrowd(await stage.loadVat(manifest), 10_000);
+    for (let i = 0; i < 10_000; i++) {
+      crowd.setMatrixAt(i, stage.at(i % 100, 0, -Math.floor(i / 100)));
+      crowd.play(i, i % 3, { time: i / 7 });
+    }
+    const frame = () => stage.countGl(stage.renderer.getContext(), () => (crowd.update(1 / 60, stage.camera), stage.draw(crowd)));
+    frame();
+    frame();
+    const { fromArray } = stage.THREE.Matrix4.prototype;
+    let matricesRead = 0;
+    stage.THREE.Matrix4.prototype.fromArray = function (...args) {
+      matricesRead++;
+      return fromArray.apply(this, args);
+    };
+    const shadowed = frame();
+    stage.THREE.Matrix4.prototype.fromArray = fromArray;
+    crowd.castShadow = false;
+    crowd.play(0, 'Idle');
+    frame();
+    crowd.play(5000, 'Wave', { fade: 0.2 });
+    return { materials: crowd.materials.length, matricesRead, shadowed, oneChanged: frame() };
+  }, web);
+  assert.deepEqual(seen, {
+    materials: 2,
+    matricesRead: 0,
+    shadowed: { draws: [10_000, 10_000, 10_000, 10_000], uploadedBytes: 0 },
+    oneChanged: { draws: [10_000, 10_000], uploadedBytes: 32 },
+  });
+});
+
+test('a crowd is culled by its animated bounds, which follow its instances', async () => {
+  const draws = await page.evaluate(async (manifest) => {
+    const crowd = await stage.lone(manifest, 'Walk');
+    return [50, 0].map((x) => {
+      crowd.setMatrixAt(0, stage.at(x, 0, 0));
+      return stage.countGl(stage.renderer.getContext(), () => stage.draw(crowd)).draws.length;
+    });
+  }, web);
+  assert.deepEqual(draws, [0, 4]);
+});
+
+test('hiding an instance leaves the others their own place, clip and tint, and rays find them', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const { Color, Raycaster, Vector3 } = stage.THREE;
+    const crowd = new stage.VatCrowd(await stage.loadVat(manifest), 2);
+    crowd.setMatrixAt(0, stage.at(0, 0, 2));
+    crowd.setMatrixAt(1, stage.TURNED);
+    crowd.play(1, 'Wave', { time: 0.8 });
+    crowd.setColorAt(1, new Color(1, 0.2, 0.2));
+    const ray = () => new Raycaster(new Vector3(0, 1, 9), new Vector3(0, 0, -1)).intersectObject(crowd).map(({ instanceId }) => instanceId);
+    const hits = [ray()];
+    crowd.setVisibleAt(0, false);
+    const source = await stage.skinned([['Wave', 0.8]]);
+    source.traverse(({ material }) => material?.color.setRGB(1, 0.2, 0.2));
+    return { hits: [...hits, ray()], picture: stage.versus(crowd, source) };
+  }, web);
+  assert.deepEqual(seen.hits, [[0, 1], [1]]);
+  assertAlike(seen.picture);
+});
+
+test('a replaced material plays, and keeps its own shader changes', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const toon = new stage.THREE.MeshToonMaterial();
+    toon.onBeforeCompile = (shader) => (shader.fragmentShader = shader.fragmentShader.replace('#include <color_fragment>', 'diffuseColor.g = 0.0;'));
+    const asset = await stage.loadVat(manifest);
+    asset.materials.fill(toon);
+    const crowd = new stage.VatCrowd(asset, 1);
+    crowd.setMatrixAt(0, stage.TURNED);
+    crowd.play(0, 'Walk', { time: 0.3 });
+    const source = await stage.skinned([['Walk', 0.3]]);
+    source.traverse((part) => part.isMesh && (part.material = toon));
+    return stage.versus(crowd, source);
+  }, web);
+  assertAlike(seen);
+});
+
+test('an animated colour is blended between frames and multiplies the base colour', async () => {
+  const manifest = edit(tangents, 'colored', (json) => {
+    write('tangents/col #1.png', colorTexture(json, (frame) => (frame % 2 ? [255, 0, 51, 255] : [0, 255, 51, 255])));
+    Object.assign(json, { color: { files: ['col #1.png'], format: 'png8' }, requires: ['color'] });
+  });
+  const seen = await page.evaluate(
+    async ([colored, plain]) => {
+      const [crowd, expected] = await Promise.all([colored, plain].map((url) => stage.lone(url, 'Walk', { time: 8.25 / 30 })));
+      const untinted = stage.versus(crowd, expected);
+      for (const material of expected.materials) material.color.setRGB(0.25, 0.75, 0.2);
+      return { untinted, tinted: stage.versus(crowd, expected, 'three colour') };
+    },
+    [manifest, tangents],
+  );
+  assertUnlike(seen.untinted);
+  assertAlike(seen.tinted, 0.001);
+});
+
+test('disposing frees everything, and one crowd can go while another stays', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const before = { ...stage.renderer.info.memory };
+    const asset = await stage.loadVat(manifest);
+    const [gone, kept] = [new stage.VatCrowd(asset, 1), new stage.VatCrowd(asset, 1)];
+    const picture = stage.draw(gone);
+    stage.draw(kept);
+    gone.dispose();
+    let after;
+    const { uploadedBytes } = stage.countGl(stage.renderer.getContext(), () => (after = stage.draw(kept)));
+    kept.dispose();
+    asset.dispose();
+    return { before, memory: { ...stage.renderer.info.memory }, uploadedBytes, picture: stage.compare(picture, after, stage.draw()) };
+  }, web);
+  assertAlike(seen.picture, 0);
+  assertClose(seen.uploadedBytes, 0);
+  assert.deepEqual(seen.memory, seen.before);
+});
+
+test('a broken package or a wrong call is told with its cause', async () => {
+  write('web/short.png', read('web/scout_nrm.png').subarray(0, 900));
+  const broken = [
+    ['nowhere.vat.json', /nowhere\.vat\.json: the server answered 404/],
+    ['stage.html', /not JSON; check the path/],
+    [edit(web, 'missing', (json) => (json.normal.files = ['gone.png'])), /gone\.png: the server answered 404/],
+    [edit(web, 'short', (json) => (json.normal.files = ['short.png'])), /short\.png: the image is cut short/],
+    [edit(web, 'unindexed', (json) => (json.mesh.indexUv = 3)), /scout_mesh\.glb: the mesh has no TEXCOORD_3/],
+  ];
+  for (const [url, message] of broken) assert.match(await page.evaluate((url) => stage.failure(() => stage.loadVat(url)), url), message);
+  const messages = await page.evaluate(async (manifest) => {
+    const crowd = await stage.lone(manifest, 'Walk');
+    const calls = [
+      () => crowd.play(0, 'Run'),
+      () => crowd.play(1, 'Walk'),
+      () => crowd.update(undefined),
+      () => crowd.setMatrixAt(0, stage.at(NaN, 0, 0)),
+      () => crowd.mount(0, 'hand.R', new stage.THREE.Group()),
+      () => crowd.setRootMotionAt(0, true),
+      () => new stage.VatCrowd(crowd.asset, 1, { lod: 1 }),
+    ];
+    return Promise.all(calls.map(stage.failure));
+  }, web);
+  const expected = [/no clip "Run".*"Walk"/, /no instance 1/, /seconds must be/, /not finite/, /--socket/, /--root-motion extract/, /no LOD 1/];
+  messages.forEach((message, i) => assert.match(message, expected[i]));
+});
