@@ -49,13 +49,18 @@ def read_mesh(path):
 
 class Baked:
     def __init__(self, source, flags, target, folder):
+        """`source` is a path, or a function that makes one in the folder that it is given."""
+        source = source(folder / "source") if callable(source) else source
         self.folder = folder
         self.path = folder / "case.vat.json"
         options = ["--name", "case", "--fps", "10", "--fail-on", "never", "--target", target, *flags.split()]
         run(os.environ["VATFORGE"], "bake", source, "-o", folder, *options)
         self.manifest = json.loads(self.path.read_text())
-        self.mesh = read_mesh(folder / self.manifest["mesh"]["file"])
         self.sample = functools.cache(self._sample)
+
+    @functools.cached_property
+    def mesh(self):
+        return read_mesh(self.folder / self.manifest["mesh"]["file"])
 
     @functools.cached_property
     def description(self):
@@ -74,6 +79,10 @@ class Baked:
     @property
     def defines(self):
         return self.description["defines"]
+
+    @property
+    def has_tangents(self):
+        return "VAT_TANGENTS" in self.defines or ("VAT_BONES" in self.defines and not np.all(self.mesh["TANGENT"] == 1))
 
     def _sample(self, clip, time, lod=0):
         """The reference decoder's pose."""

@@ -19,6 +19,10 @@ CASES = {
     "packed-png8x2": (SCOUT, "--position-format png8x2 --normals packed"),
     "packed-png16": (SCOUT, "--position-format png16 --normals packed"),
     "packed-exr32": (SCOUT, "--position-format exr32 --normals packed"),
+    "bone-exr32": (SCOUT, "--mode bone --position-format exr32 --lods 0.5"),
+    "bone-exr16-one-influence": (SCOUT, "--mode bone --position-format exr16 --influences 1"),
+    "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
+    "engines-bone": (SCOUT, "--mode bone --position-format png8x2"),
     "stepped": (STEPPED, "--rest-pose"),
 }
 ENGINE_CASES = [name for name in CASES if name.startswith("engines-")]

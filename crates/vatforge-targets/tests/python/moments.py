@@ -93,6 +93,6 @@ def assert_matches(package, found, expected, metre=1.0):
     size = np.linalg.norm(np.subtract(bounds["max"], bounds["min"])) * metre
     assert np.abs(found["position"] - expected["position"]).max() < 2e-5 * size
     assert np.abs(found["color"] - expected["color"]).max() < 1e-4
-    for name in ["normal"] + ["tangent"] * ("VAT_TANGENTS" in package.defines):
+    for name in ["normal"] + ["tangent"] * package.has_tangents:
         degrees = np.degrees(np.linalg.norm(unit(found[name]) - unit(expected[name]), axis=1))
         assert degrees.max() < 0.05, name
