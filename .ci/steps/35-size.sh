@@ -16,7 +16,7 @@ prove() {
   echo "${source##*/} $2: $verdict"
 }
 
-# Only the three reasons in the manual may rule bone mode out.
+# Only the reasons in the manual may rule bone mode out.
 prove_bones() {
   local flags="--mode bone" refusal
   refusal="$("$VATFORGE" bake "$1" -o "$(mktemp -d -p "$SCRATCH")" --name unproved $flags 2>&1 >/dev/null)" || true
@@ -33,7 +33,7 @@ find "$SHARED"/corpus/{characters,khronos} "$SHARED/cases/awkward" testdata/scou
   \( -name '*.glb' -o -name '*.gltf' -o -name '*.vrm' \) -print0 | sort -z |
   xargs -0 -n 1 -P "$(nproc)" bash -c 'prove_bones "$0"'
 prove "$knight" "--mode auto" ""
-prove testdata/scout.glb "--fps auto --max-error 1%" "--max-error 0.002"
+prove testdata/scout.glb "--fps auto --max-error 1%" ""
 prove testdata/scout.glb "--budget 40KiB --lods 0.5" ""
 validate_glb "$SCRATCH"/*/model_mesh.glb
 

@@ -101,6 +101,9 @@ impl<'a> Comparer<'a> {
             for (measure, (got, wanted)) in directions.into_iter().filter_map(|(measure, both)| Some((measure, both?)))
             {
                 meter.squared_chords(got, wanted, &mut self.squares);
+                for probe in self.posed.hidden.iter().filter(|probe| probes.contains(probe)) {
+                    self.squares[probe - probes.start] = 0.0;
+                }
                 record(self.pass, &mut self.worst, moment, measure, probes.clone(), &self.squares);
             }
         }

@@ -1,7 +1,7 @@
 //! Runs every rule on one package. A fault that stops some rules leaves the others running.
 
 use vatforge_deform::Level;
-use vatforge_package::{Manifest, Meter, Package, StaticMesh};
+use vatforge_package::{BoneDecoder, Manifest, Meter, Package, StaticMesh};
 
 use super::matching::Matched;
 use super::pass::Pass;
@@ -75,7 +75,16 @@ impl Examination<'_> {
         findings.extend(stale::of_files(changed_files).into_iter().chain(stale_source));
         let reference = self.reference(&attempts, is_stale, findings)?;
 
-        let player = &*player::for_package(package, probes, meter);
+        let bones = manifest.bones.as_ref().map(|bones| BoneDecoder::new(package, bones)).transpose();
+        if let Err(error) = &bones {
+            let is_culprit = |name: &String| error.file.as_ref().is_some_and(|path| path.ends_with(name));
+            let culprit =
+                manifest.textures().map(|(texture, _)| texture).find(|texture| texture.files.iter().any(is_culprit));
+            images::add_failure(culprit.unwrap_or(&manifest.position), error, findings);
+        }
+        // Without its pivots and influences nothing can be played, but the texels are still looked at.
+        let probes = if bones.is_ok() { probes } else { &Probes::default() };
+        let player = &*player::for_package(package, bones.unwrap_or_default(), probes, meter);
         let matched = reference.as_ref().filter(|_| !probes.list.is_empty());
         let matched = matched.map(|reference| Matched::new(reference, package, probes, player)).transpose()?;
         let matched = matched.as_ref();

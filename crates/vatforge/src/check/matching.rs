@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use vatforge_deform::{Deformer, Detail, MeshPart, Span};
+use vatforge_deform::{Deformer, Detail, MeshPart, Model, Span};
 use vatforge_package::{Package, StaticMesh};
 
 use super::nearest::{Tree, squared_distance};
@@ -14,6 +14,7 @@ use super::player::{Player, Posed};
 use super::probes::Probes;
 use super::reference::Reference;
 use super::texels::{Channels, Layer};
+use crate::mesh::parts_by_material;
 use crate::{Finding, Result};
 
 /// Moments at which motion is compared.
@@ -39,10 +40,10 @@ pub(super) struct Matched<'a> {
 impl<'a> Matched<'a> {
     pub fn new(reference: &'a Reference<'a>, package: &Package, probes: &Probes, player: &dyn Player) -> Result<Self> {
         let model = &reference.plan.model;
-        let rest = model.rest(0..model.point_count());
+        let (rest, is_soft) = (reference.rest(), package.manifest.bones.is_none());
         let hints =
             probes.list.iter().map(|probe| Some(probe.texel).filter(|&texel| (texel as usize) < model.point_count()));
-        let hints: Vec<Option<u32>> = hints.collect();
+        let hints: Vec<Option<u32>> = if is_soft { hints.collect() } else { by_vertex_order(model, probes) };
         let is_confirmed = |(probe, hint): (&super::probes::Probe, &Option<u32>)| {
             hint.is_some_and(|point| {
                 let agrees = |normal: Vec3| probe.normal == Vec3::ZERO || probe.normal.distance(normal) < 1e-3;
@@ -62,12 +63,14 @@ impl<'a> Matched<'a> {
             };
             ours.iter().zip(hints).map(choose).collect()
         };
+        // In bone mode, twin points may be one probe.
+        let is_certain = is_certain && is_soft;
         Ok(Self { reference, is_in_order: points.iter().copied().eq(0..points.len() as u32), points, is_certain })
     }
 
     pub fn topology(&self, mesh: &StaticMesh, probes: &Probes) -> Option<Finding> {
         let model = &self.reference.plan.model;
-        let rest = model.rest(0..model.point_count());
+        let rest = self.reference.rest();
         // Points that were paired by likeness may have been taken for their twins, so they are known by place alone.
         let mut places = HashMap::new();
         let name = |point: u32| match self.is_certain {
@@ -104,10 +107,20 @@ impl<'a> Matched<'a> {
     }
 }
 
+/// Each probe's point if the vertices are as a bake wrote them. In bone mode a texel names influences, not a point.
+fn by_vertex_order(model: &Model<'_>, probes: &Probes) -> Vec<Option<u32>> {
+    let mut hints = vec![None; probes.list.len()];
+    let vertices = parts_by_material(model).into_iter().flat_map(|(_, parts)| parts).flat_map(|part| &part.vertices);
+    for (probe, vertex) in probes.of_vertex.iter().zip(vertices) {
+        probe.iter().for_each(|&probe| hints[probe as usize] = Some(vertex.point));
+    }
+    hints
+}
+
 /// For the probes, and for the source's points.
 fn keys(reference: &Reference<'_>, package: &Package, probes: &Probes, player: &dyn Player) -> Result<[Vec<Key>; 2]> {
     let (model, count) = (&reference.plan.model, reference.plan.model.point_count());
-    let rest = model.rest(0..count);
+    let rest = reference.rest();
     let size = (0..count).map(|point| rest.position(point).distance(rest.position(0))).fold(1e-9, f32::max);
     let has =
         |direction: fn(&super::probes::Probe) -> Vec3| probes.list.iter().any(|probe| direction(probe) != Vec3::ZERO);

@@ -1,5 +1,6 @@
 //! Proves a package: decodes its files as a GPU would, and holds them against the rules and the source.
 
+mod bone_player;
 mod comparer;
 mod errors;
 mod examine;
@@ -132,6 +133,12 @@ pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, opt
         Examination { package: &package, source: Some(source), settings: &settings, options, by_clip: false }.run()?;
     asset.metrics.splits = baked.metrics.splits;
     asset.parts = baked.parts;
+    asset.trade_offs = baked.trade_offs;
+    // Only the bake knows that a package which fits its budget had to give up its error limit for that.
+    if let Some(clash) = baked.findings.iter().find(|finding| finding.rule == "budget") {
+        asset.findings.retain(|finding| finding.rule != clash.rule);
+        asset.findings.push(clash.clone());
+    }
     asset.findings.extend(baked.findings.into_iter().filter(|finding| !REMEASURED.contains(&finding.rule.as_str())));
     options.judge(&mut asset);
     Ok(asset)

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use vatforge_deform::{Span, Vectors};
 use vatforge_package::manifest::Clip;
-use vatforge_package::{Meter, Package, octahedral};
+use vatforge_package::{BoneDecoder, Meter, Package, octahedral};
 
+use super::bone_player::BonePlayer;
 use super::probes::Probes;
 use super::texels::Texels;
 
@@ -18,6 +19,8 @@ pub(super) struct Posed {
     pub positions: Axes,
     pub normals: Axes,
     pub tangents: Axes,
+    /// The probes that are scaled to nothing, and so have no direction.
+    pub hidden: Vec<usize>,
     scratch: [Vec<f32>; 2],
 }
 
@@ -58,7 +61,16 @@ pub(super) trait Player: Sync {
     fn between(&self, clip: &Clip, frames: [Texels<'_>; 2], share: f32, out: &mut Posed);
 }
 
-pub(super) fn for_package(package: &Package, probes: &Probes, meter: Meter) -> Box<dyn Player> {
+/// `bones` is for a package in bone mode.
+pub(super) fn for_package<'a>(
+    package: &Package,
+    bones: Option<BoneDecoder<'a>>,
+    probes: &'a Probes,
+    meter: Meter,
+) -> Box<dyn Player + 'a> {
+    if let Some(decoder) = bones {
+        return Box::new(BonePlayer::new(decoder, probes));
+    }
     let texels: Vec<u32> = probes.list.iter().map(|probe| probe.texel).collect();
     Box::new(Soft {
         meter,

@@ -52,6 +52,7 @@ pub(super) fn advise(
         let clips: Vec<&PlannedClip> =
             smooth.into_iter().flatten().filter(|planned| planned.clip.interpolate).collect();
         fixes.push(match passing_rate(&reference.plan, &clips, &troubles, least, limit)? {
+            Some(fps) if manifest.bones.is_some() => format!("try --fps {fps}, at which a soft bake passes"),
             Some(fps) => format!("bake with --fps {fps}, which passes"),
             None => "slow the fastest motion, as no frame rate that was tried passes, or raise the limit".into(),
         });

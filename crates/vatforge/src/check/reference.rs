@@ -1,5 +1,6 @@
 //! The source, made ready to be posed as the bake posed it.
 
+use vatforge_deform::{Binding, Model, Span};
 use vatforge_package::Manifest;
 use vatforge_package::manifest::Clip;
 use vatforge_scene::{Part, Scene};
@@ -15,6 +16,8 @@ pub(super) struct Reference<'a> {
     pub clips: Vec<Option<PlannedClip>>,
     /// It has changed since the bake.
     pub is_stale: bool,
+    /// For a package in bone mode, whose mesh is in the bind pose.
+    binding: Option<Binding>,
 }
 
 impl<'a> Reference<'a> {
@@ -36,7 +39,16 @@ impl<'a> Reference<'a> {
             Some(own)
         };
         let clips = manifest.clips.iter().enumerate().map(counterpart).collect();
-        Ok(Self { plan, clips, is_stale })
+        let bind = |model: &Model<'_>| {
+            Binding::new(model, &model.palette(&planned[0].frame_pose(scene, 0))?, |point| model.influences(point))
+        };
+        let binding = manifest.bones.as_ref().map(|_| bind(&*plan.model)).transpose()?;
+        Ok(Self { plan, clips, is_stale, binding })
+    }
+
+    /// Every point as the package's mesh should have it.
+    pub fn rest(&self) -> Span<'_> {
+        self.binding.as_ref().map_or_else(|| self.plan.model.rest(0..self.plan.model.point_count()), Binding::shape)
     }
 
     pub fn findings(&self, manifest: &Manifest) -> impl Iterator<Item = Finding> {

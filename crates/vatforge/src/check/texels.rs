@@ -44,7 +44,8 @@ impl<'a> Layer<'a> {
         let is_raw = manifest.clips.iter().all(|clip| clip.range == Box3::UNIT);
         let directions = |texture| Self { texture, layout: manifest.layout, channels: 3, holds: Holds::Directions };
         let position = Self {
-            channels: 3 + usize::from(manifest.has_packed_normals()),
+            layout: manifest.bones.as_ref().map_or(manifest.layout, |bones| bones.layout),
+            channels: 3 + usize::from(manifest.has_packed_normals() || manifest.bones.is_some()),
             holds: if is_raw { Holds::Metres } else { Holds::Shares },
             ..directions(&manifest.position)
         };

@@ -10,7 +10,7 @@ use super::rates;
 use super::tally::{Measure, Moment, Peak, degrees};
 use super::words::{REBAKE, length, vertices};
 use crate::plan::names::list;
-use crate::{Asset, BakeOptions, Finding, Length, Limits, Place, Result};
+use crate::{Asset, BakeOptions, Finding, Length, Limits, Place, Result, Severity};
 
 const BETWEEN_FRAMES: Length = Length::Percent(1.0);
 const LOOP_SEAM: Length = Length::Percent(0.05);
@@ -107,7 +107,14 @@ impl Verdicts<'_> {
             } else {
                 "bake again in soft mode, or allow it with --limit normal-error=DEGREES"
             };
-            findings.push(Finding::new("normal-error", count, message, fix));
+            let finding = Finding::new("normal-error", count, message, fix);
+            let was_asked_for =
+                self.settings.skin_normals && self.manifest.bones.is_some() && self.limits.normal_error.is_none();
+            findings.push(if was_asked_for && !self.is_damaged {
+                finding.with_severity(Severity::Note)
+            } else {
+                finding
+            });
         }
         finite(widest.into())
     }
@@ -118,7 +125,9 @@ impl Verdicts<'_> {
         };
         asset.metrics.max_error_between_frames = finite(peak.distance());
         asset.worst_between_frames = Some(place.clone());
-        let limit = self.limits.between_frames.unwrap_or(BETWEEN_FRAMES).metres(size);
+        let usual =
+            if self.settings.limits_blending() { self.settings.error_limit(size) } else { BETWEEN_FRAMES.metres(size) };
+        let limit = self.limits.between_frames.map_or(usual, |limit| limit.metres(size));
         let on_frames = |moments: &[Moment]| worst(moments, Measure::Position).map_or(0.0, |(_, peak)| peak.distance());
         // Where the frames themselves are wrong, blending is not to blame.
         let clips = self.tally.moments.chunk_by(|a, b| a.clip == b.clip).filter(|moments| on_frames(moments) <= limit);

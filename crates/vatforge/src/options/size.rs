@@ -15,6 +15,12 @@ impl BakeOptions {
         self.fps.map_or(self.budget.is_some(), |fps| fps == Fps::Auto)
     }
 
+    /// Whether the error limit holds between frames too. The default one is far finer than 30 fps blends, so under a budget
+    /// it would forbid dropping any frame.
+    pub(crate) fn limits_blending(&self) -> bool {
+        self.thins_frames() && (self.budget.is_none() || self.max_error.is_some())
+    }
+
     /// The rate of every clip, or the highest when frames are thinned.
     pub(crate) fn frame_rate(&self) -> f64 {
         match self.fps {

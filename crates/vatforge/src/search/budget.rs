@@ -13,8 +13,7 @@ const WIDEST: f64 = 100.0;
 const STEPS: usize = 11;
 
 pub(super) fn search<'a>(bases: &[Basis<'a>], budget: ByteSize, mut limits: Limits) -> Result<Candidate<'a>> {
-    // The default limit is far finer than 30 fps blends, so it would forbid dropping any frame.
-    if bases[0].plan.options.max_error.is_none() {
+    if !bases[0].plan.options.limits_blending() {
         limits.between = f64::INFINITY;
     }
     let mut best: Option<Candidate<'a>> = None;

@@ -122,8 +122,7 @@ impl<'a> Candidate<'a> {
     /// For the clips that a search for frames left over the limit.
     fn between_finding(&self) -> Option<Finding> {
         let options = self.plan.options;
-        let is_stated = options.budget.is_none() || options.max_error.is_some();
-        let limit = if is_stated { self.survey.error_limit } else { VISIBLE_SHARE * self.survey.size };
+        let limit = if options.limits_blending() { self.survey.error_limit } else { VISIBLE_SHARE * self.survey.size };
         let mut missed: Vec<_> = self.between.iter().zip(&self.plan.timeline.clips).collect();
         missed.retain(|(error, _)| f64::from(**error) > limit);
         missed.sort_by(|a, b| b.0.total_cmp(a.0));

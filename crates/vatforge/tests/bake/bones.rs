@@ -1,13 +1,13 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use vatforge::{ErrorKind, Severity};
+use vatforge::{Asset, ErrorKind, Severity};
 use vatforge_gltf::Target;
 use vatforge_package::Manifest;
 use vatforge_testdata::rig::{Rig, TRIANGLE, turn};
 use vatforge_testdata::scout;
 
-use crate::harness::{Baked, assert_directions, assert_positions, assert_within, contents, corners, refusal};
+use crate::harness::{Baked, assert_directions, assert_positions, assert_within, contents, corners, options, refusal};
 
 const BOTH: [[u16; 4]; 3] = [[0, 1, 0, 0]; 3];
 const BLENDED: [[f32; 4]; 3] = [[0.75, 0.25, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]];
@@ -174,6 +174,59 @@ fn the_scout_plays_as_its_soft_bake_does_whatever_the_threads() {
         assert_within(claimed + 1e-6, &bone.positions(time), &soft.positions(time));
         assert_directions(&bone.normals(time), &soft.normals(time));
     }
+}
+
+fn checked(baked: &Baked) -> Asset {
+    vatforge::check(&baked.asset.path, &[baked.folder.path().to_owned()], &Default::default()).unwrap()
+}
+
+fn errors(asset: &Asset) -> Vec<&str> {
+    let errors = asset.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    errors.map(|finding| finding.rule.as_str()).collect()
+}
+
+#[test]
+fn check_finds_in_the_files_what_the_bake_measured() {
+    let mut unbound = Rig::skinned(&[(BOTH, BLENDED)]);
+    unbound.glb.json["nodes"][1]["rotation"] = json!(turn(90.0));
+    let mut flat = Rig::skinned(&[(BOTH, BLENDED)]);
+    flat.primitive()["attributes"].as_object_mut().unwrap().remove("NORMAL");
+    flat.clip("Lift").keys(1, "translation", &[0.0, 1.0], &[[0.0; 3], [0.0, 0.0, 1.0]]);
+    let walk = json!([{"name": "Walk"}]);
+    for baked in [
+        in_bone_mode(&unbound, json!({"position-format": "png8x2"})),
+        in_bone_mode(&flat, json!({"skin-normals": true})),
+        in_bone_mode(&keyed("scale", [1.0; 3], [0.0; 3]), json!({"position-format": "png16"})),
+        scout(json!({"mode": "bone", "clips": walk, "fps": 4, "lods": [0.5]})),
+        scout(json!({"mode": "bone", "clips": walk, "fps": "auto", "max-error": "1%"})),
+    ] {
+        let (found, claimed) = (checked(&baked), &baked.asset.metrics);
+        assert!(errors(&found).is_empty(), "{:?}", found.findings);
+        assert!((found.metrics.max_error.unwrap() - claimed.max_error.unwrap()).abs() < 1e-6);
+        assert!((found.metrics.max_normal_degrees.unwrap() - claimed.max_normal_degrees.unwrap()).abs() < 0.01);
+        let between = claimed.max_error_between_frames.unwrap_or(f64::INFINITY);
+        assert!(found.metrics.max_error_between_frames.unwrap() <= between + 1e-6);
+    }
+}
+
+#[test]
+fn check_finds_wrong_and_missing_influences() {
+    let baked = in_bone_mode(&Rig::skinned(&[(BOTH, BLENDED)]), json!({}));
+    let mut swapped = Rig::skinned(&[(BOTH, BLENDED)]);
+    swapped.attribute("WEIGHTS_0", &[[0.25, 0.75, 0.0, 0.0], BLENDED[1], BLENDED[2]]);
+    let file = "model_influences.png";
+    fs::copy(in_bone_mode(&swapped, json!({})).file(file), baked.file(file)).unwrap();
+    assert!(errors(&checked(&baked)).contains(&"position-error"));
+    fs::remove_file(baked.file(file)).unwrap();
+    assert!(errors(&checked(&baked)).contains(&"texture"));
+}
+
+#[test]
+fn a_check_after_the_bake_keeps_its_clash_of_limits() {
+    let folder = Baked::new(&keyed("rotation", turn(0.0), turn(90.0)), json!({})).folder;
+    let (source, options) = (folder.path().join("model.glb"), options(json!({"budget": "60B", "max-error": "1mm"})));
+    let asset = vatforge::bake_and_check(source, folder.path(), &options, &Default::default()).unwrap();
+    assert!(asset.metrics.gpu_bytes <= Some(60) && errors(&asset).contains(&"budget"));
 }
 
 #[test]
