@@ -12,7 +12,7 @@ const MANIFEST_SUFFIX: &str = ".vat.json";
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Each package's NAME.vat.json, or a folder of packages
+    /// Each package's NAME.vat.json, a folder of packages, or a Labs or OpenVAT export
     #[arg(required = true, value_name = "PACKAGE")]
     packages: Vec<PathBuf>,
     /// A file that a package was baked from, or a folder that holds such files. Errors are measured only with it.
@@ -31,6 +31,8 @@ pub struct Check {
     #[arg(long, default_value_t = 0)]
     threads: usize,
     #[command(flatten)]
+    export: vatforge::ExportOptions,
+    #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
     reporting: Reporting,
@@ -38,13 +40,14 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let packages = self.packages.iter().map(|path| manifests(path)).collect::<Outcome<Vec<_>>>()?.concat();
+        let packages = self.packages.iter().flat_map(|path| manifests(path)).collect::<Vec<_>>();
         let given = packages.iter().chain(&self.source).map(PathBuf::as_path);
         self.reporting.validate(&given.chain(self.judging.inputs()).collect::<Vec<_>>())?;
         let mut options = self.judging.options()?;
         options.limits.position_error = self.max_error.or(options.limits.position_error);
         options.limits.budget = self.budget.or(options.limits.budget);
         (options.target, options.threads, options.monitor) = (self.target, self.threads, progress::monitor());
+        options.export = self.export.clone();
         let report = match &packages[..] {
             [package] => vatforge::check(package, &self.source, &options)?.into(),
             _ => vatforge::check_all(&packages, &self.source, &options)?,
@@ -60,18 +63,11 @@ impl Check {
     }
 }
 
-/// The path itself, unless it is a folder.
-fn manifests(path: &Path) -> Outcome<Vec<PathBuf>> {
-    let Ok(entries) = path.read_dir() else { return Ok(vec![path.to_owned()]) };
+/// The path itself, unless it is a folder of packages.
+fn manifests(path: &Path) -> Vec<PathBuf> {
+    let entries = path.read_dir().into_iter().flatten();
     let mut found: Vec<PathBuf> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
     found.retain(|file| file.to_string_lossy().ends_with(MANIFEST_SUFFIX));
     found.sort();
-    if found.is_empty() {
-        return Err(format!(
-            "{}: the folder has no NAME{MANIFEST_SUFFIX}; give the one that a bake wrote to",
-            path.display()
-        )
-        .into());
-    }
-    Ok(found)
+    if found.is_empty() { vec![path.to_owned()] } else { found }
 }

@@ -9,7 +9,7 @@ use crate::reporting::Reporting;
 
 #[derive(clap::Args)]
 pub struct Inspect {
-    /// A model, or a package's NAME.vat.json
+    /// A model, a package's NAME.vat.json, or a Labs or OpenVAT export
     file: PathBuf,
     #[command(flatten)]
     options: BakeOptions,

@@ -4,6 +4,7 @@ mod bake;
 mod build;
 mod check;
 mod completions;
+mod convert;
 mod explain;
 mod init;
 mod inspect;
@@ -26,6 +27,8 @@ pub enum Command {
     Check(Box<check::Check>),
     /// Say what a rule finds and how to fix it, or list the rules
     Explain(explain::Explain),
+    /// Turn a Houdini (SideFX Labs) or OpenVAT export into a package, or into another layout
+    Convert(Box<convert::Convert>),
     /// Show what a model or a package holds, and what a bake would cost
     Inspect(Box<inspect::Inspect>),
     /// Decode a package at one moment, and write the posed mesh
@@ -46,6 +49,7 @@ impl Command {
             Self::Bake(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Explain(command) => command.run(),
+            Self::Convert(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Scatter(command) => command.run(),

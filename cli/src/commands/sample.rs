@@ -6,7 +6,7 @@ use crate::outcome::{Outcome, Status};
 
 #[derive(clap::Args)]
 pub struct Sample {
-    /// The package's NAME.vat.json
+    /// The package's NAME.vat.json, or a Labs or OpenVAT export
     package: PathBuf,
     /// The GLB file to write
     #[arg(short, long, value_name = "POSE.glb")]

@@ -28,6 +28,7 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
         let known: Vec<&str> = facts.iter().flatten().map(String::as_str).collect();
         lines.extend((!known.is_empty()).then(|| format!("  {label:<8} {}", known.join(", "))));
     };
+    line("export", std::slice::from_ref(&asset.export));
     let skipped = asset.parts.iter().filter(|part| !part.baked).count();
     line(
         "mesh",

@@ -122,7 +122,12 @@ impl Appearance {
 
     /// Points every texture that reads UV set `first` or a later one at the next set up.
     pub fn shift_uv_sets(&mut self, first: usize) {
-        self.materials.iter_mut().for_each(|material| shift_slots(material, first));
+        self.materials.iter_mut().for_each(|material| shift_slots(material, first, 1));
+    }
+
+    /// Points every texture that reads UV set `first` or a later one at the next set down.
+    pub fn unshift_uv_sets(&mut self, first: usize) {
+        self.materials.iter_mut().for_each(|material| shift_slots(material, first, -1));
     }
 
     /// The extensions that appear anywhere in the materials, textures, samplers and images.
@@ -208,16 +213,16 @@ fn uv_set(slot: &Object) -> usize {
     transform.and_then(own_uv_set).or(own_uv_set(slot)).unwrap_or(0)
 }
 
-fn shift_slots(object: &mut Object, first: usize) {
+fn shift_slots(object: &mut Object, first: usize, step: isize) {
     let shift = |object: &mut Object, set: Option<usize>| {
         if let Some(set) = set.filter(|&set| set >= first) {
-            object.insert("texCoord".into(), set.saturating_add(1).into());
+            object.insert("texCoord".into(), set.saturating_add_signed(step).into());
         }
     };
     for (name, value) in object.iter_mut().filter(|(name, _)| *name != "extras") {
         let Some(child) = value.as_object_mut() else { continue };
         if !is_texture_slot(name, child) {
-            shift_slots(child, first);
+            shift_slots(child, first, step);
             continue;
         }
         shift(child, own_uv_set(child).or(Some(0)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use vatforge_input::{Context, Error, Folder, MAX_FILE_BYTES, Result, read_file};
 
 use crate::manifest::{Clip, Texture};
@@ -26,6 +26,7 @@ pub struct Frame {
     pub offsets: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub tangents: Vec<Vec3>,
+    pub colors: Vec<Vec4>,
 }
 
 impl Package {
@@ -39,6 +40,7 @@ impl Package {
         self.path.with_file_name(name)
     }
 
+    /// GLB only. `vatforge_interop::read_mesh` also takes the FBX that a package may have instead.
     pub fn read_mesh(&self, name: &str) -> Result<StaticMesh> {
         let path = self.file(name);
         StaticMesh::from_glb(&read_file(&path, MAX_FILE_BYTES)?, &Folder::beside(&path)).in_file(&path)
@@ -76,6 +78,10 @@ impl Package {
         for primitive in &mut mesh.primitives {
             let points = self.points_of(primitive)?;
             let vertices = &mut primitive.vertices;
+            if !from.colors.is_empty() {
+                let color = |&point: &u32| from.colors[point as usize].lerp(to.colors[point as usize], blend.share);
+                tint(&mut vertices.color_sets, points.iter().map(color).collect());
+            }
             for (vertex, point) in points.into_iter().enumerate() {
                 let mix =
                     |from: &[Vec3], to: &[Vec3]| Some(from.get(point as usize)?.lerp(to[point as usize], blend.share));
@@ -98,11 +104,22 @@ impl Package {
     }
 }
 
+/// Multiplies the first set of vertex colours, which glTF keeps within 0 to 1.
+fn tint(sets: &mut Vec<Vec<[f32; 4]>>, tints: Vec<Vec4>) {
+    if sets.is_empty() {
+        sets.push(vec![[1.0; 4]; tints.len()]);
+    }
+    for (color, tint) in sets[0].iter_mut().zip(tints) {
+        *color = (Vec4::from(*color) * tint).clamp(Vec4::ZERO, Vec4::ONE).into();
+    }
+}
+
 /// Decodes whole frames of a soft package. It is quickest when they are asked for in order.
 pub struct FrameDecoder {
     position: TextureReader,
     normal: Option<TextureReader>,
     tangent: Option<TextureReader>,
+    color: Option<TextureReader>,
     packed_normals: bool,
 }
 
@@ -115,6 +132,7 @@ impl FrameDecoder {
             position: open(&manifest.position, 3 + usize::from(packed_normals))?,
             normal: manifest.normal_texture().map(|texture| open(texture, 3)).transpose()?,
             tangent: manifest.tangent.as_ref().map(|texture| open(texture, 3)).transpose()?,
+            color: manifest.color.as_ref().map(|texture| open(texture, 4)).transpose()?,
             packed_normals,
         })
     }
@@ -126,12 +144,19 @@ impl FrameDecoder {
             None => Ok(Vec::new()),
         };
         let (mut normals, tangents) = (directions(&mut self.normal)?, directions(&mut self.tangent)?);
+        let colors = match &mut self.color {
+            Some(reader) => {
+                let texels = reader.frame(frame)?;
+                vectors(texels).zip(&texels[3]).map(|(rgb, &alpha)| rgb.extend(alpha)).collect()
+            }
+            None => Vec::new(),
+        };
         let texels = self.position.frame(frame)?;
         if self.packed_normals {
             normals = texels[3].iter().map(|alpha| octahedral::decode((alpha * 65535.0).round() as u16)).collect();
         }
         let (low, extent) = (Vec3::from(clip.range.min), Vec3::from(clip.range.extent()));
-        Ok(Frame { offsets: vectors(texels).map(|t| low + t * extent).collect(), normals, tangents })
+        Ok(Frame { offsets: vectors(texels).map(|t| low + t * extent).collect(), normals, tangents, colors })
     }
 }
 

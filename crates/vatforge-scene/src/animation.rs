@@ -19,6 +19,10 @@ pub struct Animation {
     pub file: usize,
     /// Its index in that file.
     pub index: usize,
+    /// The rate of its frames, for a clip that is already baked and must keep each one.
+    pub fps: Option<f64>,
+    /// Whether it loops, if the file says so.
+    pub looping: Option<bool>,
 }
 
 #[derive(Debug, Clone)]

@@ -10,7 +10,7 @@ use crate::lods::Lods;
 use crate::plan::{Plan, Survey};
 use crate::source::Source;
 use crate::store::Store;
-use crate::{Asset, BakeOptions, Finding, Result, TradeOff, findings, search};
+use crate::{Asset, BakeOptions, Finding, Result, TradeOff, export, findings, search};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -22,6 +22,10 @@ pub fn bake(source: impl AsRef<Path>, output: impl AsRef<Path>, options: &BakeOp
 }
 
 pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions) -> Result<Asset> {
+    if options.layout.is_some() {
+        return export::layout::bake(source, output, options);
+    }
+    let options = &export::with_mode(source, options)?;
     let mut plan = Plan::new(&source.scene, options)?;
     let mut draft = Draft::new(source, &mut plan)?;
     let manifest_name = format!("{}{}", draft.name, manifest::SUFFIX);
@@ -32,9 +36,12 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
 
     let mut staging = Staging::new(output, &source.inputs);
     for (file, mesh) in draft.manifest.mesh_files().zip([&draft.mesh].into_iter().chain(&lods.meshes)) {
-        staging.write(file, &mesh.to_glb()?)?;
+        staging.write(file, &options.encode_mesh(mesh)?)?;
     }
     let errors = draft.store.write(&plan, &draft.name, &mut staging)?.unwrap_or(draft.errors);
+    if let Some(colors) = source.colors() {
+        export::colors::write(colors, &plan, &draft.manifest.layout, &draft.name, &mut staging)?;
+    }
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
         vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, &mut staging)?;
@@ -43,6 +50,7 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     staging.write(&manifest_name, &manifest::to_readable_json(&draft.manifest))?;
 
     let mut asset = draft.describe(&path, &plan);
+    asset.export = source.export.as_ref().map(|export| export.kind.clone());
     let (error, settings) = (f64::from(errors.position), plan.model.settings);
     asset.metrics.file_bytes = Some(staging.bytes());
     asset.metrics.max_error = Some(error);
@@ -76,7 +84,9 @@ impl Draft {
     pub fn new(source: &Source, plan: &mut Plan<'_>) -> Result<Self> {
         let name = plan.options.package_name(&source.stem());
         let chosen = search::choose(plan.clone())?;
-        let manifest = Manifest { sources: source.for_manifest(), ..chosen.manifest(&name) };
+        let color = source.colors().map(|colors| export::colors::texture(colors, plan, &name));
+        let mut manifest = Manifest { sources: source.for_manifest(), color, ..chosen.manifest(&name) };
+        manifest.requires.extend(manifest.color.is_some().then(|| manifest::COLOR.into()));
         let (between_error, findings) = (chosen.between_error(), chosen.all_findings());
         let (store, survey, errors) = (chosen.store, chosen.survey, chosen.stored.unwrap_or_default());
         *plan = chosen.plan;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use vatforge_package::{Manifest, StaticMesh, half_uv};
-use vatforge_scene::{Part, Scene};
+use vatforge_scene::{Note, Part, Scene};
 
 use crate::plan::Plan;
 use crate::plan::names::list;
@@ -15,7 +15,11 @@ use crate::{BakeOptions, Finding, Normals, Severity};
 const HALF_UV_NOTE_POINTS: u32 = 2048;
 
 pub(crate) fn of_reader(scene: &Scene) -> impl Iterator<Item = Finding> {
-    scene.notes.iter().map(|note| Finding::new(note.rule, note.count, &note.message, &note.fix))
+    scene.notes.iter().map(of_note)
+}
+
+pub(crate) fn of_note(note: &Note) -> Finding {
+    Finding::new(note.rule, note.count, &note.message, &note.fix)
 }
 
 pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {

@@ -2,27 +2,35 @@
 
 use std::path::Path;
 
+use vatforge_interop::Export;
 use vatforge_package::Package;
 
 use crate::bake::Draft;
 use crate::plan::{PartChoice, Plan, Timeline};
 use crate::source::Source;
-use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, findings, search};
+use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, export, findings, search};
 
-/// Lists what a file holds. For a source, that is its clips and mesh nodes and what a bake with `options` would cost,
-/// beside the other ways to bake it. A reason why that bake would fail is the finding `cannot-bake`. For a package's `NAME.vat.json`, `options` are ignored.
+/// Lists what a file holds. For a source or an export, that is its clips and mesh nodes and what a bake with `options`
+/// would cost, beside the other ways to bake it. A reason why that bake would fail is the finding `cannot-bake`. For a
+/// package's `NAME.vat.json`, `options` are ignored.
 pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     let path = file.as_ref();
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+    if export::is_manifest(path) && Export::find(path)?.is_none() {
         return inspect_package(&Package::open(path)?);
     }
     options.validate()?;
+    if options.layout.is_some() {
+        return Err(Error::options(
+            "inspect gives the cost of our own packages only",
+            "drop --layout, or bake with it",
+        ));
+    }
     inspect_source(&Source::load(path, options)?, options).map_err(|error| error.in_file(path))
 }
 
 fn inspect_package(package: &Package) -> Result<Asset> {
     let manifest = &package.manifest;
-    let mesh = package.read_mesh(&manifest.mesh.file)?;
+    let mesh = vatforge_interop::read_mesh(package, &manifest.mesh.file)?;
     let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
     let paths = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]);
     asset.metrics.file_bytes = paths.map(|path| Some(path.metadata().ok()?.len())).sum();
@@ -31,7 +39,7 @@ fn inspect_package(package: &Package) -> Result<Asset> {
 }
 
 fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
-    let scene = &source.scene;
+    let (scene, options) = (&source.scene, &export::with_mode(source, options)?);
     let parts = PartChoice::new(scene, options)?;
     let timeline = Timeline::new(scene, options);
     if let Err(error) = &timeline
@@ -58,5 +66,6 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     };
     asset.trade_offs = trade_offs;
     asset.add_findings(obstacle.map(|error: Error| Finding::new("cannot-bake", 1, error.cause(), error.remedy())));
+    asset.export = source.export.as_ref().map(|export| export.kind.clone());
     Ok(asset)
 }

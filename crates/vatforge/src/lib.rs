@@ -20,10 +20,12 @@ mod bone;
 mod build;
 mod check;
 mod error;
+mod export;
 mod findings;
 mod inspect;
 mod lods;
 mod mesh;
+mod open;
 mod options;
 mod plan;
 mod progress;
@@ -41,7 +43,9 @@ pub use bake::bake;
 pub use build::{BuildOptions, BuildState, Shard};
 pub use check::{Baseline, CheckOptions, Limits, Waiver, bake_and_check, check, check_all};
 pub use error::{Error, ErrorKind, Result};
+pub use export::convert;
 pub use inspect::inspect;
+pub use options::export::{ExportAxes, ExportBounds, ExportOptions, Layout, MeshFormat};
 pub use options::{
     BakeOptions, ByteSize, ClipChoice, Compression, Fps, Length, Mode, Normals, PositionFormat, Tangents, Target,
     UpAxis,

@@ -3,7 +3,24 @@
 use std::collections::HashMap;
 
 use vatforge_deform::{MeshPart, MeshVertex, Model, Span};
+use vatforge_interop::fbx;
 use vatforge_package::{Primitive, StaticMesh};
+
+use crate::{BakeOptions, MeshFormat, Result};
+
+impl BakeOptions {
+    pub(crate) fn mesh_file(&self, stem: &str) -> String {
+        format!("{stem}.{}", if self.mesh_format == Some(MeshFormat::Fbx) { "fbx" } else { "glb" })
+    }
+
+    pub(crate) fn encode_mesh(&self, mesh: &StaticMesh) -> Result<Vec<u8>> {
+        Ok(if self.mesh_format == Some(MeshFormat::Fbx) {
+            fbx::encode(mesh, fbx::Style::Metres)
+        } else {
+            mesh.to_glb()
+        }?)
+    }
+}
 
 /// `shape` has every point. `index_uv` gives a point's index UV, which goes into UV set `index_set`.
 pub(crate) fn static_mesh(

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use vatforge_input::excerpt;
+use vatforge_package::Staging;
 use vatforge_package::manifest::Clip;
-use vatforge_package::{Package, Staging};
 
+use crate::open::Opened;
 use crate::plan::names::find_clips;
-use crate::{Error, Result, lods};
+use crate::{Error, ExportOptions, PositionFormat, Result, lods};
 
 /// Which pose [`sample`] writes. The default is the start of the first clip.
 #[derive(Debug, Clone, Default)]
@@ -28,15 +29,20 @@ pub struct SampleOptions {
     /// The level of detail; 0 is the full mesh.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub lod: usize,
+
+    /// For another tool's export, which is sampled as [`convert`](crate::convert) would play it.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub export: ExportOptions,
 }
 
-/// Decodes a package at one moment, and writes the posed mesh, with its materials and UVs, as a GLB file.
+/// Decodes a package or an export at one moment, and writes the posed mesh, with its materials and UVs, as a GLB file.
 pub fn sample(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &SampleOptions) -> Result<()> {
-    let package = Package::open(package.as_ref())?;
-    write_pose(&package, output.as_ref(), options).map_err(|error| error.in_file(&package.path))
+    let path = package.as_ref();
+    let opened = Opened::new(path, &options.export, |convert| convert.position_format = PositionFormat::Exr32)?;
+    write_pose(&opened, output.as_ref(), options).map_err(|error| error.in_file(path))
 }
 
-fn write_pose(package: &Package, output: &Path, options: &SampleOptions) -> Result<()> {
+fn write_pose(Opened { package, inputs, .. }: &Opened, output: &Path, options: &SampleOptions) -> Result<()> {
     let manifest = &package.manifest;
     let clip = one_clip(&manifest.clips, options.clip.as_deref())?;
     if !options.time.is_finite() {
@@ -44,8 +50,7 @@ fn write_pose(package: &Package, output: &Path, options: &SampleOptions) -> Resu
     }
     let mut mesh = lods::read(package, options.lod)?;
     package.pose(&mut mesh, clip, options.time)?;
-    let inputs: Vec<_> = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]).collect();
-    Ok(Staging::write_one(output, &mesh.to_glb()?, &inputs)?)
+    Ok(Staging::write_one(output, &mesh.to_glb()?, inputs)?)
 }
 
 fn one_clip<'a>(clips: &'a [Clip], wanted: Option<&str>) -> Result<&'a Clip> {

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 use vatforge_input::Context;
+use vatforge_interop::{Colors, Details, Export};
 use vatforge_package::manifest;
 use vatforge_scene::{Scene, SourceFile};
 
-use crate::{BakeOptions, Result};
+use crate::{BakeOptions, Result, export};
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -15,24 +16,40 @@ pub(crate) struct Source {
     pub path: PathBuf,
     /// Every file that was read, none of which an output may replace.
     pub inputs: Vec<PathBuf>,
+    /// What else there is to know when the source is another tool's export.
+    pub export: Option<Details>,
 }
 
 impl Source {
     pub fn load(path: &Path, options: &BakeOptions) -> Result<Self> {
+        if let Some(found) = Export::find(path)? {
+            let (scene, details, inputs) = export::read(&found, options)?;
+            return Self { scene, path: path.to_owned(), inputs, export: Some(details) }.scaled(options.scale);
+        }
+        options.refuse_export_hints()?;
         let mut scene = vatforge_scene::read_with(path, &options.for_caches())?;
         scene = vatforge_scene::add_clips(scene, &options.clips_from)?;
         let paths = [path].into_iter().chain(options.cache.iter().chain(&options.clips_from).map(PathBuf::as_path));
         let inputs = paths.zip(&scene.sources).flat_map(|(path, file)| with_side_files(path, file)).collect();
-        if options.scale != 1.0 {
-            let mut data = scene.into_data();
-            data.root = DAffine3::from_scale(DVec3::splat(options.scale)) * data.root;
-            scene = Scene::new(data).in_file(path)?;
+        Self { scene, path: path.to_owned(), inputs, export: None }.scaled(options.scale)
+    }
+
+    fn scaled(mut self, scale: f64) -> Result<Self> {
+        if scale != 1.0 {
+            let mut data = self.scene.into_data();
+            data.root = DAffine3::from_scale(DVec3::splat(scale)) * data.root;
+            self.scene = Scene::new(data).in_file(&self.path)?;
         }
-        Ok(Self { scene, path: path.to_owned(), inputs })
+        Ok(self)
+    }
+
+    pub fn colors(&self) -> Option<&Colors> {
+        self.export.as_ref()?.colors.as_ref()
     }
 
     pub fn stem(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        let of_file = || self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.export.as_ref().map_or_else(of_file, |export| export.name.clone())
     }
 
     pub fn for_manifest(&self) -> Vec<manifest::Source> {

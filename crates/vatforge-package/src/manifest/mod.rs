@@ -20,9 +20,10 @@ pub const FORMAT: &str = "vatforge";
 pub const VERSION: u32 = 1;
 pub const SUFFIX: &str = ".vat.json";
 pub const PACKED_NORMALS: &str = "packed-normals";
+pub const COLOR: &str = "color";
 
 /// Every entry of `requires` that this version can play.
-const FEATURES: &[&str] = &[PACKED_NORMALS];
+const FEATURES: &[&str] = &[PACKED_NORMALS, COLOR];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,6 +43,9 @@ pub struct Manifest {
     pub tangent: Option<Texture>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bones: Option<Bones>,
+    /// RGBA that multiplies the base colour.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color: Option<Texture>,
     pub clips: Vec<Clip>,
     #[serde(flatten)]
     pub levels: Levels,
@@ -167,7 +171,12 @@ impl Manifest {
     /// Each VAT texture with its layout.
     pub fn textures(&self) -> impl Iterator<Item = (&Texture, &Layout)> {
         let bones = self.bones.as_ref();
-        let others = [self.normal_texture(), self.tangent.as_ref(), bones.map(|bones| &bones.influence_texture)];
+        let others = [
+            self.normal_texture(),
+            self.tangent.as_ref(),
+            self.color.as_ref(),
+            bones.map(|bones| &bones.influence_texture),
+        ];
         [(&self.position, bones.map_or(&self.layout, |bones| &bones.layout))]
             .into_iter()
             .chain(others.into_iter().flatten().map(|texture| (texture, &self.layout)))

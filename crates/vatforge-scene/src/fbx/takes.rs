@@ -33,7 +33,14 @@ pub(super) fn read(
         };
         let mut take = Take::new(fbx, hierarchy, stack, curves, span);
         let channels = take.channels(deformers, &mut sampler).at(format_args!("take {}", excerpt(&name)))?;
-        animations.push(Animation { name, start: span.0, end: span.1, channels, file: 0, index: number });
+        animations.push(Animation {
+            name,
+            start: span.0,
+            end: span.1,
+            channels,
+            index: number,
+            ..Animation::default()
+        });
     }
     if let Some((start, end)) = deformers.cached.filter(|_| fbx.anim_stacks.is_empty()) {
         animations.push(Animation { start, end, ..Animation::default() });

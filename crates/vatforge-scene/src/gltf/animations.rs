@@ -48,7 +48,7 @@ impl Reader<'_> {
         let start = tracks.iter().filter_map(|times| times.first().copied()).reduce(f32::min).unwrap_or(0.0);
         let end = tracks.iter().filter_map(|times| times.last().copied()).fold(start, f32::max);
         let name = source.name.clone().unwrap_or_default();
-        Ok(Animation { name, start: start.into(), end: end.into(), channels, file: 0, index })
+        Ok(Animation { name, start: start.into(), end: end.into(), channels, index, ..Animation::default() })
     }
 
     /// Gives nothing for a channel that animates something other than a node's pose.

@@ -100,7 +100,12 @@ impl Share {
 }
 
 fn bake_and_check(job: &Job<'_>, source: &Source, output: &Path, share: &Share) -> Result<Asset> {
-    bake_source(source, output, &share.for_bake(job))
+    let mut options = share.for_bake(job);
+    if source.export.is_some() {
+        // It would otherwise take the export's own name, which the recipe could not know.
+        options.name = Some(job.name.clone());
+    }
+    bake_source(source, output, &options)
 }
 
 fn settled(asset: Asset, job: &Job<'_>, state: BuildState) -> Asset {

@@ -61,7 +61,7 @@ fn mismatches(info: &ImageInfo, texture: &Texture, layout: &Layout) -> impl Iter
     [resized, converted, tagged].into_iter().flatten()
 }
 
-fn too_large(side: u32, limit: Option<u32>, profile: Option<&Profile>) -> Option<Finding> {
+pub(super) fn too_large(side: u32, limit: Option<u32>, profile: Option<&Profile>) -> Option<Finding> {
     let (most, whose, severity) = match (limit, profile) {
         (Some(limit), _) => (limit, "that is allowed".to_owned(), Severity::Error),
         (_, Some(profile)) if side > profile.max_size => {

@@ -4,6 +4,7 @@ mod bone_player;
 mod comparer;
 mod errors;
 mod examine;
+mod export;
 mod images;
 mod matching;
 mod mesh;
@@ -24,6 +25,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use vatforge_input::excerpt;
+use vatforge_interop::Export;
 use vatforge_package::Package;
 
 pub(crate) use self::errors::ClipErrors;
@@ -32,12 +34,12 @@ pub use self::options::{Baseline, CheckOptions, Limits, Waiver};
 use self::sources::Sources;
 use crate::bake::bake_source;
 use crate::source::Source;
-use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Report, Result};
+use crate::{Asset, BakeOptions, ErrorKind, Finding, Report, Result};
 
 /// The rules of a bake that a check measures again, from the files.
 const REMEASURED: [&str; 5] = ["between-frames", "budget", "position-error", "uv-half-precision", "weights"];
 
-/// Checks the package whose `NAME.vat.json` is `package`.
+/// Checks the package whose `NAME.vat.json` is `package`, or another tool's export given by its folder or any file.
 ///
 /// `sources` are the files that it was baked from, or folders that hold them. With them, every vertex is compared on
 /// every frame and between frames; with none, only the rules that need no source run. A damaged mesh or texture is a
@@ -54,7 +56,19 @@ const REMEASURED: [&str; 5] = ["between-frames", "budget", "position-error", "uv
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check(package: impl AsRef<Path>, sources: &[PathBuf], options: &CheckOptions) -> Result<Asset> {
-    Ok(check_package(&Package::open(package.as_ref())?, sources, options, false)?.0)
+    let path = package.as_ref();
+    if is_export(path)? {
+        return export::check(path, sources, options);
+    }
+    Ok(check_package(&Package::open(path)?, sources, options, false)?.0)
+}
+
+/// A folder can only be meant as one.
+fn is_export(path: &Path) -> Result<bool> {
+    match Export::find(path)? {
+        None if path.is_dir() => Err(crate::export::not_an_export(path)),
+        found => Ok(found.is_some()),
+    }
 }
 
 /// Checks several packages, each against those of `sources` that have the names or hashes in its manifest.
@@ -64,9 +78,13 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
     options.validate()?;
     let sources = Sources::new(sources, packages.len() == 1)?;
     let one = |path: &PathBuf| {
-        let package = Package::open(path).map_err(Error::from);
-        match package.and_then(|package| check_among(&package, &sources, options, false)) {
-            Ok((asset, _)) => Ok(asset),
+        // An export names no source, so among several assets it cannot be told which is its own.
+        let checked = is_export(path).and_then(|is_export| match is_export {
+            true => export::check(path, &[], options),
+            false => Ok(check_among(&Package::open(path)?, &sources, options, false)?.0),
+        });
+        match checked {
+            Ok(asset) => Ok(asset),
             Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
             Err(error) => {
                 let said: Vec<&str> =
@@ -125,12 +143,16 @@ fn check_among(
 
 /// Checks what `bake_source` has just written, and keeps what only the bake could know.
 pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, options: &CheckOptions) -> Result<Asset> {
-    let package = Package::open(Path::new(&baked.path))?;
-    let settings = BakeOptions::from_settings(&package.manifest);
     let threads = if options.threads == 0 { bake.threads } else { options.threads };
     let options = &CheckOptions { threads, ..options.clone() };
-    let (mut asset, _) =
-        Examination { package: &package, source: Some(source), settings: &settings, options, by_clip: false }.run()?;
+    let path = Path::new(&baked.path);
+    let mut asset = if bake.layout.is_some() {
+        export::examine(path, Some((source, bake)), options)?
+    } else {
+        let package = Package::open(path)?;
+        let settings = BakeOptions::from_settings(&package.manifest);
+        Examination { package: &package, source: Some(source), settings: &settings, options, by_clip: false }.run()?.0
+    };
     asset.metrics.splits = baked.metrics.splits;
     asset.parts = baked.parts;
     asset.trade_offs = baked.trade_offs;

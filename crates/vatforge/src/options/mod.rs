@@ -5,9 +5,10 @@ mod byte_size;
 mod cache;
 mod choices;
 mod clip;
+pub(crate) mod export;
 mod fps;
 mod length;
-mod settings;
+pub(crate) mod settings;
 mod size;
 mod target;
 mod validate;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::byte_size::ByteSize;
 pub use self::choices::{Compression, Mode, Normals, PositionFormat, Tangents, UpAxis};
 pub use self::clip::ClipChoice;
+use self::export::{ExportAxes, ExportBounds, Layout, MeshFormat};
 pub use self::fps::Fps;
 pub use self::length::Length;
 pub use self::target::Target;
@@ -59,7 +61,7 @@ pub struct BakeOptions {
     pub rest_pose: bool,
 
     /// Frames a second, 30 by default. With auto, each clip gets the fewest that keep the error between frames within
-    /// the error limit.
+    /// the error limit. An export keeps its frames, and a number says how fast they play.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, help_heading = "Clips"))]
     pub fps: Option<Fps>,
 
@@ -137,7 +139,11 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "SET", default_value_t = DEFAULT_INDEX_UV, help_heading = "Mesh"))]
     pub index_uv: usize,
 
-    /// What the textures hold. By default, soft.
+    /// The static mesh's file format. By default GLB, or with --layout, what that tool writes.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", value_enum, help_heading = "Mesh"))]
+    pub mesh_format: Option<MeshFormat>,
+
+    /// What the textures hold. By default soft, or bone for an export of rigid pieces.
     #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Size"))]
     pub mode: Option<Mode>,
 
@@ -229,6 +235,39 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "LENGTH", help_heading = "Levels of detail"))]
     pub cull_distance: Option<Length>,
 
+    /// Write another tool's textures, mesh and metadata instead of a package, for that tool's shaders.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Other tools' exports"))]
+    pub layout: Option<Layout>,
+
+    /// How many frames an export's textures hold.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Other tools' exports"))]
+    pub export_frames: Option<u32>,
+
+    /// The axes of an export's textures.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "AXES", value_enum, help_heading = "Other tools' exports"))]
+    pub export_axes: Option<ExportAxes>,
+
+    /// How many of an export's units make a metre: 100 for centimetres.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "UNITS", allow_negative_numbers = true, help_heading = "Other tools' exports")
+    )]
+    pub export_units: Option<f64>,
+
+    /// What texels of 0 and 1 stand for, in an export's axes and units: MIN,MAX, or three of each.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "MIN,MAX", allow_hyphen_values = true, help_heading = "Other tools' exports")
+    )]
+    pub export_bounds: Option<ExportBounds>,
+
+    /// The scene frame on which an OpenVAT bake starts.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "FRAME", allow_negative_numbers = true, help_heading = "Other tools' exports")
+    )]
+    pub export_start_frame: Option<i32>,
+
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub threads: usize,
@@ -260,6 +299,7 @@ impl Default for BakeOptions {
             scale: 1.0,
             hard_edge_angle: None,
             index_uv: DEFAULT_INDEX_UV,
+            mesh_format: None,
             mode: None,
             budget: None,
             influences: None,
@@ -279,6 +319,12 @@ impl Default for BakeOptions {
             lod_fov: DEFAULT_LOD_FOV,
             lod_height: DEFAULT_LOD_HEIGHT,
             cull_distance: None,
+            layout: None,
+            export_frames: None,
+            export_axes: None,
+            export_units: None,
+            export_bounds: None,
+            export_start_frame: None,
             threads: 0,
             monitor: Monitor::default(),
         }

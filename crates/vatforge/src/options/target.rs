@@ -3,7 +3,7 @@
 use vatforge_targets::{Engine, Profile};
 
 use super::BakeOptions;
-use crate::{Error, Result};
+use crate::{Error, MeshFormat, Result};
 
 /// An engine, whose importer decides which formats and sizes survive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -50,6 +50,12 @@ impl BakeOptions {
         if let Some(size) = self.max_size.filter(|&size| size > profile.max_size) {
             let cause = format!("--max-size {size} is more than {title} loads");
             return Err(Error::options(cause, format!("give at most {}", profile.max_size)));
+        }
+        if self.mesh_format == Some(MeshFormat::Fbx) && !profile.plays_fbx {
+            return Err(Error::options(
+                format!("the player for {title} cannot load an FBX mesh"),
+                "drop --mesh-format",
+            ));
         }
         if !profile.index_uv_sets.contains(&self.index_uv) {
             let (first, last) = profile.index_uv_sets.into_inner();

@@ -37,6 +37,8 @@ impl BakeOptions {
         require_within("hard-edge-angle", self.hard_edge_angle, 0.0, 180.0)?;
         require_within("index-uv", Some(self.index_uv), 0, MAX_INDEX_UV)?;
         require_within("max-size", self.max_size, 1, MAX_SIDE)?;
+        require_within("export-frames", self.export_frames, 1, 1_000_000)?;
+        require_within("export-units", self.export_units, 1e-6, 1e6)?;
         require_within("columns", self.columns, 1, MAX_SIDE)?;
         require(self.max_error.is_none_or(Length::is_valid), "--max-error is out of range", "give a length above 0")?;
         self.validate_lods()?;
@@ -50,6 +52,9 @@ impl BakeOptions {
             "drop one of them",
         )?;
         self.validate_for_target()?;
+        if self.layout.is_some() {
+            return self.validate_for_layout();
+        }
         self.position_formats(self.wanted_mode()).map(drop)
     }
 

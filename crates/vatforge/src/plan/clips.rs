@@ -48,6 +48,8 @@ pub(crate) struct Timeline {
     pub clips: Vec<PlannedClip>,
     /// The clips that have frames of their own. Each of the others plays the frames of one of these.
     stored: Vec<usize>,
+    /// Of the first clip, if they differ.
+    pub fps: f64,
 }
 
 impl Timeline {
@@ -66,13 +68,22 @@ impl Timeline {
         }
         let unique = made_unique(clips.iter().map(|planned| planned.clip.name.clone()).collect());
         let mut first_frame = 0u32;
-        for (PlannedClip { clip, .. }, name) in clips.iter_mut().zip(unique) {
+        let rate = |animation: Option<usize>| {
+            animation.and_then(|index| scene.animations[index].fps).unwrap_or(options.frame_rate())
+        };
+        for (PlannedClip { clip, animation, .. }, name) in clips.iter_mut().zip(unique) {
             (clip.name, clip.first_frame, clip.frame_count) =
-                (name, first_frame, frame_count(clip.duration, options.frame_rate()));
+                (name, first_frame, frame_count(clip.duration, rate(*animation)));
             first_frame = first_frame.saturating_add(clip.frame_count);
         }
         force_loops(&mut clips, names, options)?;
-        Ok(Self { stored: (0..clips.len()).collect(), clips })
+        for planned in &mut clips {
+            // What the file says of a clip does not hold for a cut of it.
+            let animation = planned.animation.map(|index| &scene.animations[index]);
+            let whole = animation.filter(|animation| planned.clip.duration == animation.end - animation.start);
+            planned.forced_loop = planned.forced_loop.or(whole.and_then(|animation| animation.looping));
+        }
+        Ok(Self { fps: rate(clips[0].animation), stored: (0..clips.len()).collect(), clips })
     }
 
     pub fn frame_count(&self) -> u64 {
@@ -95,7 +106,7 @@ impl Timeline {
                 end += count;
             }
         }
-        Self { clips, stored }
+        Self { clips, stored, fps: self.fps }
     }
 
     /// The clip that stores a frame of the texture, and which of its frames that is.

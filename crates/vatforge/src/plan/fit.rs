@@ -40,7 +40,7 @@ impl Plan<'_> {
         let longest = longest.map_or(String::new(), |clip| {
             format!("the longest clip, {}, lasts {} s", excerpt(&clip.name), clip.duration as f32)
         });
-        let (side, fps) = (limits.max_size, self.options.frame_rate());
+        let (side, fps) = (limits.max_size, self.timeline.fps);
         let frames_text = if frames >= u32::MAX.into() { "billions of".into() } else { frames.to_string() };
         let room = if frames > affordable {
             format!("are too many: the limit for this model is {affordable} frames")
@@ -52,9 +52,11 @@ impl Plan<'_> {
         let size = size.filter(|&size| self.options.profile().is_none_or(|profile| size <= profile.max_size));
         let columns =
             LayoutLimits { columns: None, ..limits }.fit(points, frames + extra).filter(|_| frames <= affordable);
+        let can_resample = self.model.scene.animations.iter().all(|animation| animation.fps.is_none());
         let cures: Vec<String> = [
             columns.map(|layout| format!("--columns {}", layout.columns)),
             fps_that_fits(&self.timeline.clips, fps, capacity)
+                .filter(|_| can_resample)
                 .map(|fps| format!("--{} {fps}", self.options.rate_flag())),
             size.map(|size| format!("--max-size {size}")),
             clips_that_fit(&self.timeline.clips, capacity)

@@ -61,6 +61,13 @@ impl Entry {
             culprit.blame(Error::new(error.cause(), error.remedy()))
         };
         bake.validate().map_err(blame)?;
+        if bake.layout.is_some() {
+            let cause = "--layout writes no manifest, from which a build would know what is up to date";
+            return Err(blame(crate::Error::options(
+                cause,
+                "build the package, and run `vatforge convert --layout` on it",
+            )));
+        }
 
         let settings = BakeOptions { threads: 0, ..bake.clone() };
         let settings = serde_json::to_string(&settings).expect("options from a recipe are plain text and numbers");

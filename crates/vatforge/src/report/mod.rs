@@ -43,6 +43,9 @@ pub struct Asset {
     /// What a build did with it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub build: Option<crate::BuildState>,
+    /// Which tool's export this is or came from, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub export: Option<String>,
     /// The worst first.
     pub findings: Vec<Finding>,
     /// What the textures hold, or would hold: soft or bone.

@@ -31,6 +31,9 @@ pub struct CheckOptions {
     /// An earlier report, since which no error or size may have grown.
     #[serde(skip)]
     pub baseline: Option<Baseline>,
+    /// For another tool's export: what its files leave out.
+    #[serde(skip)]
+    pub export: crate::ExportOptions,
     /// Threads to use; 0 is one for each core. The results are the same for any number.
     #[serde(skip)]
     pub threads: usize,

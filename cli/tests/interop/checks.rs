@@ -1,0 +1,51 @@
+//! `check` on exports, alone and against a source.
+
+use crate::exports::export;
+use crate::workshop::{Workshop, faults};
+
+/// The model moves far between its few frames.
+const COARSE: &str = "--severity between-frames=note";
+
+#[test]
+fn an_export_is_held_to_its_own_textures_and_uvs() {
+    let workshop = export("--layout labs3-unreal --clip Sink --position-format png8 --columns 2000");
+    let asset = workshop.report("check labs");
+    // Two textures of 1156 x 6 texels, at four bytes each.
+    assert_eq!((&asset["metrics"]["gpuBytes"], asset["metrics"].get("maxError")), (&55_488.into(), None));
+    for (flags, rule) in [
+        ("--budget 55487B", "budget"),
+        ("--half-uvs", "uv-half-precision"),
+        ("--limit texture=1024", "texture"),
+        ("--export-axes unity", "stretched-edges"),
+    ] {
+        let found = faults(&workshop.report(&format!("check labs {flags}")));
+        assert!(found.contains(&format!("error {rule}")), "{flags}: {found:?}");
+    }
+    assert!(faults(&asset).iter().all(|fault| fault.starts_with("warning")), "{asset}");
+}
+
+#[test]
+fn a_written_layout_is_measured_against_its_source() {
+    let workshop = Workshop::new();
+    let error = |asset: &serde_json::Value| asset["metrics"]["maxError"].as_f64().unwrap();
+    for (format, is_too_far) in [("png16", false), ("png8", true)] {
+        let bake = format!("bake sheet.glb -o {format} --layout labs3-unity --position-format {format}");
+        let written = error(&workshop.report(&bake));
+        for line in [format!("check {format} --source sheet.glb"), format!("{bake} --check")] {
+            let asset = workshop.report(&format!("{line} {COARSE}"));
+            assert!((error(&asset) - written).abs() < 1e-5, "{line}: {asset}");
+            assert_eq!(faults(&asset).iter().any(|fault| fault.ends_with("position-error")), is_too_far, "{asset}");
+        }
+    }
+}
+
+#[test]
+fn a_conversion_is_proved_against_its_export_until_that_changes() {
+    let workshop = export("--layout labs-legacy --clip Sway");
+    workshop.report("convert labs -o out --fps 12");
+    let line = format!("check out --source labs {COARSE}");
+    let asset = workshop.report(&line);
+    assert!(faults(&asset).is_empty() && asset["metrics"]["maxError"].as_f64().unwrap() < 1.015e-3, "{asset}");
+    workshop.report("bake sheet.glb -o labs --layout labs-legacy --clip Sink");
+    assert!(faults(&workshop.report(&line)).contains(&"error stale".to_owned()));
+}

@@ -1,0 +1,10 @@
+//! Other tools' layouts through the command line: written, played by those tools' formulas, and read back.
+
+mod checks;
+mod engine;
+mod exports;
+mod fbx_mesh;
+mod layouts;
+mod model;
+mod shaders;
+mod workshop;
