@@ -33,21 +33,23 @@ pub(crate) fn choose(plan: Plan<'_>) -> Result<Candidate<'_>> {
 
 /// The first way that meets the limits, or else the nearest. With a choice of modes, the smallest comes first.
 fn smallest<'a>(bases: &[Basis<'a>], limits: Limits) -> Result<Candidate<'a>> {
+    let options = bases[0].plan.options;
+    let goes_by_size = options.wanted_mode() == Mode::Auto || options.budget.is_some();
+    // Each way starts at the least that it could take, and its frames are searched only if that comes to the front.
     let mut ways = Vec::new();
     for basis in bases {
-        ways.extend(basis.formats()?.into_iter().map(|format| (basis, format)));
+        let fewest = basis.timeline(|_| f64::INFINITY)?;
+        let least = |format| if goes_by_size { basis.gpu_bytes(format, &fewest).unwrap_or(u64::MAX) } else { 0 };
+        ways.extend(basis.formats()?.into_iter().map(|format| (least(format), !goes_by_size, basis, format)));
     }
-    let options = bases[0].plan.options;
-    if options.wanted_mode() == Mode::Auto || options.budget.is_some() {
-        let mut sized = Vec::new();
-        for (basis, format) in ways {
-            let timeline = basis.first_timeline(format, limits.between)?;
-            sized.push((basis.gpu_bytes(format, &timeline).unwrap_or(u64::MAX), basis, format));
+    while let Some(next) = (0..ways.len()).min_by_key(|&way| ways[way].0) {
+        let (_, is_settled, basis, format) = ways[next];
+        if !is_settled {
+            let bytes = basis.gpu_bytes(format, &basis.first_timeline(format, limits.between)?);
+            ways[next] = (bytes.unwrap_or(u64::MAX), true, basis, format);
+            continue;
         }
-        sized.sort_by_key(|way| way.0);
-        ways = sized.into_iter().map(|(_, basis, format)| (basis, format)).collect();
-    }
-    for (basis, format) in ways {
+        ways.remove(next);
         if let Some(Some(candidate)) = unless_unfit(basis.meeting(format, limits))? {
             return Ok(candidate);
         }

@@ -77,6 +77,9 @@ impl Thinning {
 impl ClipSearch {
     /// `gap` measures the gap after a frame, for a count.
     fn fewest(&mut self, full_count: u32, limit: f64, mut gap: impl FnMut(u32, u32) -> Result<f32>) -> Result<u32> {
+        if limit == f64::INFINITY {
+            return Ok(full_count.min(2));
+        }
         let counts = std::iter::successors(Some(2), |count| Some(count + 1 + count / FINENESS));
         for count in counts.take_while(|&count| count < full_count && limit > 0.0) {
             let gaps = count - 1;
