@@ -42,6 +42,11 @@ pub fn findings(asset: &Asset) -> impl Iterator<Item = (&Finding, Option<&str>)>
     asset.findings.iter().map(|finding| (finding, None)).chain(waived)
 }
 
+/// A finding that counts nothing only informs, and is not worth an alert on every run.
+pub fn is_alert(finding: &Finding) -> bool {
+    finding.count > 0 || finding.severity > Severity::Note
+}
+
 /// A word for how a finding stands, and a sentence on what follows from it.
 pub fn standing(finding: &Finding, reason: Option<&str>) -> (String, String) {
     match reason {

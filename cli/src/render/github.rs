@@ -5,8 +5,9 @@ use vatforge::{Asset, Finding, Report, Severity};
 use super::{facts, plain};
 
 pub fn render(report: &Report, fail_on: Option<Severity>) -> String {
-    let lines =
-        report.assets.iter().flat_map(|asset| asset.findings.iter().map(move |finding| command(asset, finding)));
+    let lines = report.assets.iter().flat_map(|asset| {
+        asset.findings.iter().filter(|one| facts::is_alert(one)).map(move |finding| command(asset, finding))
+    });
     lines.collect::<String>() + &facts::total(report, fail_on) + "\n"
 }
 

@@ -11,8 +11,11 @@ use super::{facts, plain};
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(report: &Report) -> Value {
-    let results = (report.assets.iter())
-        .flat_map(|asset| facts::findings(asset).map(move |(finding, reason)| result(asset, finding, reason)));
+    let results = (report.assets.iter()).flat_map(|asset| {
+        facts::findings(asset)
+            .filter(|one| facts::is_alert(one.0))
+            .map(move |(finding, reason)| result(asset, finding, reason))
+    });
     let driver = json!({
         "name": "vatforge",
         "version": env!("CARGO_PKG_VERSION"),

@@ -137,7 +137,7 @@ def test_gltfpack_does_harm_only_when_it_quantizes_or_strips(flags, found, tmp_p
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """Gives any kind of report on a package with an error, a warning and a waiver, and hostile names throughout."""
+    """Gives any kind of report on a package with hostile names, an error, a warning, a note and a waiver."""
     folder, glb = tmp_path_factory.mktemp("reports"), SCOUT.read_bytes()
     end = 20 + struct.unpack_from("<I", glb, 12)[0]
     document = json.loads(glb[20:end])
@@ -165,7 +165,7 @@ def test_junit_counts_what_its_parser_counts(report):
     suites = junitparser.JUnitXml.fromstring(report("junit").encode())
     stated = (suites.tests, suites.failures)
     suites.update_statistics()
-    assert stated == (suites.tests, suites.failures) == (4, 1) and suites.skipped == 1
+    assert stated == (suites.tests, suites.failures) == (5, 1) and suites.skipped == 1
 
 
 def test_markdown_keeps_names_as_text(report):
@@ -173,7 +173,7 @@ def test_markdown_keeps_names_as_text(report):
     tree = html5lib.parseFragment(page, namespaceHTMLElements=False)
     ours = {"DOCUMENT_FRAGMENT", "h2", "h3", "table", "thead", "tbody", "tr", "th", "td", "ul", "li", "strong", "code"}
     assert {element.tag for element in tree.iter()} == ours
-    assert [len(tree.findall(f".//{tag}")) for tag in ("td", "li", "code")] == [7, 3, 3]
+    assert [len(tree.findall(f".//{tag}")) for tag in ("td", "li", "code")] == [7, 4, 4]
     assert HOSTILE.split("\x1b")[0] in "".join(tree.itertext()).replace("\u2060", "")
 
 

@@ -42,6 +42,11 @@ impl PngReader {
         y < self.next_row
     }
 
+    /// Reads on to the last chunk, without which some loaders refuse the file.
+    pub fn finish(&mut self) -> Result<()> {
+        self.reader.finish().map_err(damaged)
+    }
+
     pub fn append_row(&mut self, y: usize, channels: &mut [Vec<f32>]) -> Result<()> {
         for _ in self.next_row..y {
             self.reader.next_row().map_err(damaged)?;

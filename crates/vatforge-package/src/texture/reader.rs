@@ -152,12 +152,16 @@ impl TextureReader {
         Ok(())
     }
 
-    /// Decodes the rows below the last frame that was read.
-    pub fn finish(mut self) -> Result<()> {
+    /// Decodes the rest of each file, below the last frame that was read.
+    pub fn finish(self) -> Result<()> {
         let below = self.band_top.map_or(0, |top| top + self.layout.rows_per_frame)..self.layout.height;
-        self.images
-            .iter_mut()
-            .try_for_each(|image| below.clone().try_for_each(|y| image.append_row(y as usize, &mut [])))
+        for mut image in self.images {
+            below.clone().try_for_each(|y| image.append_row(y as usize, &mut []))?;
+            if let Codec::Png(reader) = &mut image.codec {
+                reader.finish().in_file(&image.path)?;
+            }
+        }
+        Ok(())
     }
 
     fn read_band(&mut self, top: usize) -> Result<()> {

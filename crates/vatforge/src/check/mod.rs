@@ -36,8 +36,9 @@ use crate::bake::bake_source;
 use crate::source::Source;
 use crate::{Asset, BakeOptions, ErrorKind, Finding, Report, Result};
 
+const BETWEEN: &str = "between-frames";
 /// The rules of a bake that a check measures again, from the files.
-const REMEASURED: [&str; 5] = ["between-frames", "budget", "position-error", "uv-half-precision", "weights"];
+const REMEASURED: [&str; 5] = [BETWEEN, "budget", "position-error", "uv-half-precision", "weights"];
 
 /// Checks the package whose `NAME.vat.json` is `package`, or another tool's export given by its folder or any file.
 ///
@@ -161,7 +162,10 @@ pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, opt
         asset.findings.retain(|finding| finding.rule != clash.rule);
         asset.findings.push(clash.clone());
     }
-    asset.findings.extend(baked.findings.into_iter().filter(|finding| !REMEASURED.contains(&finding.rule.as_str())));
+    // A search for frames aims at a tighter limit than the rule's own, and its miss is still news.
+    let keeps_miss = options.limits.between_frames.is_none() && asset.findings.iter().all(|one| one.rule != BETWEEN);
+    let is_news = |one: &Finding| !REMEASURED.contains(&one.rule.as_str()) || keeps_miss && one.rule == BETWEEN;
+    asset.findings.extend(baked.findings.into_iter().filter(is_news));
     options.judge(&mut asset);
     Ok(asset)
 }

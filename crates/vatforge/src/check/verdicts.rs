@@ -82,7 +82,7 @@ impl Verdicts<'_> {
         let fix = if self.is_damaged {
             REBAKE
         } else {
-            "bake again, with --position-format auto and this limit as --max-error, or allow the error with --max-error"
+            "bake again with --position-format auto and no higher --max-error, or raise the limit"
         };
         (count > 0).then(|| Finding::new("position-error", count, message, fix))
     }

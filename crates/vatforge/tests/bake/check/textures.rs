@@ -79,7 +79,7 @@ fn lost_bits_are_found_in_the_type_and_in_the_values() {
     said(&baked.check_alone(), "texture", "holds 8-bit integers, but was baked as 16-bit integers");
     repaint(&baked, "model_pos.png", Format::Png16, 0, |_, _, value| value);
     said(&baked.check_alone(), "texture", "fewer bits");
-    assert_eq!(broken(&baked.check()), ["position-error", "stale", "texture"]);
+    assert_eq!(broken(&baked.check()), ["bounds", "position-error", "stale", "texture"]);
 
     let baked = in_format("exr32");
     repaint(&baked, "model_pos.exr", Format::Exr16, 0, |_, _, value| value);
