@@ -23,7 +23,9 @@ pub(super) fn search<'a>(bases: &[Basis<'a>], budget: ByteSize, mut limits: Limi
         for format in formats {
             let to_beat = best.as_ref().filter(|best| is_within(best, limits)).map_or(f64::INFINITY, error);
             let Some(Some(candidate)) = unless_unfit(fitting(basis, format, budget, to_beat))? else { continue };
-            let rank = |candidate: &Candidate<'_>| (!is_within(candidate, limits), error(candidate));
+            let rank = |candidate: &Candidate<'_>| {
+                (!is_within(candidate, limits), !has_good_normals(candidate, limits), error(candidate))
+            };
             if best.as_ref().is_none_or(|best| rank(&candidate) < rank(best)) {
                 best = Some(candidate);
             }
@@ -43,6 +45,11 @@ fn error(candidate: &Candidate<'_>) -> f64 {
 fn is_within(candidate: &Candidate<'_>, limits: Limits) -> bool {
     candidate.stored.is_some_and(|worst| candidate.is_within(worst, limits))
         && candidate.thinned_errors().all(|(_, error)| error <= limits.between)
+}
+
+/// No `--max-error` excuses the normals.
+fn has_good_normals(candidate: &Candidate<'_>, limits: Limits) -> bool {
+    is_within(candidate, Limits { normal_degrees: limits.normal_degrees, ..Limits::NONE })
 }
 
 /// The best of one mode and format, unless it cannot fit or cannot beat an error.
@@ -94,7 +101,11 @@ fn compromise<'a>(
     let describe = |candidate: &Candidate<'_>| {
         let way = candidate.trade_off();
         let size = ByteSize::from(way.gpu_bytes).rounded();
-        format!("{} {} with {} frames, {size} at {:.3} mm", way.mode, way.format, way.frames, error(candidate) * 1e3)
+        let (mode, format, frames) = (way.mode, way.format, way.frames);
+        let (stored, worst) = (way.max_error * 1e3, error(candidate) * 1e3);
+        let between =
+            if worst > stored { format!(" and {worst:.3} mm where frames were dropped") } else { String::new() };
+        format!("{mode} {format} in {size}, with {stored:.3} mm on its {frames} frames{between}")
     };
     let sides = [
         fitting
@@ -106,7 +117,10 @@ fn compromise<'a>(
         format!("no bake meets both {} and {:.3} mm: {}", budget.rounded(), limits.stored * 1e3, sides.join("; "));
     let cures = [
         is_exact.then(|| format!("--budget {}", needed.rounded())),
-        fitting.as_ref().map(|best| format!("--max-error {}mm", (error(best) * 1.01e6).ceil() / 1e3)),
+        fitting
+            .as_ref()
+            .filter(|best| has_good_normals(best, limits))
+            .map(|best| format!("--max-error {}mm", (error(best) * 1.01e6).ceil() / 1e3)),
         Some("fewer clips".into()),
     ];
     let fix = format!("use {}", cures.into_iter().flatten().collect::<Vec<_>>().join(", or "));
