@@ -106,7 +106,8 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
 fn clips(asset: &Asset) -> Vec<String> {
     let rows = asset.clips.iter().enumerate().map(|(index, clip)| {
         let plays = clip.looping.map_or("", |looping| if looping { "loop" } else { "once" });
-        [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), plays.into()]
+        let plays = clip.speed.map_or(plays.into(), |speed| format!("{plays}, {speed:.2} m/s"));
+        [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), plays]
     });
     table([">clip", "name", ">seconds", ">frames", "plays"], rows)
 }

@@ -114,7 +114,7 @@ impl<'a> Deformer<'a> {
     fn replace_cached_points(&mut self, pose: &Pose) -> Result<()> {
         let mut lists = Vec::new();
         for (cache, frame) in self.model.rig.caches.iter().zip(&mut self.cache_frames) {
-            cache.sample(pose, frame)?;
+            pose.sample_cache(&**cache, frame)?;
             let has_normals = cache.has_normals() && self.model.settings.hard_edge_degrees.is_none();
             let kinds = 1 + usize::from(has_normals) + usize::from(has_normals && cache.has_tangents());
             let mut own = vec![&frame.positions, &frame.normals, &frame.tangents];

@@ -32,7 +32,7 @@ pub struct Channel {
     pub track: Track,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Property {
     Translation,
     Rotation,
@@ -136,7 +136,7 @@ fn fill(out: &mut [f64], values: impl Iterator<Item = f64>) {
 }
 
 /// Along the short arc. The result is not normalized.
-fn slerp(a: DQuat, b: DQuat, s: f64) -> DQuat {
+pub(crate) fn slerp(a: DQuat, b: DQuat, s: f64) -> DQuat {
     let b = if a.dot(b) < 0.0 { -b } else { b };
     let angle = libm::acos(a.dot(b).min(1.0));
     if angle <= 1e-6 {

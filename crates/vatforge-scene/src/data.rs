@@ -76,7 +76,7 @@ impl Default for Trs {
 
 impl Trs {
     /// Drops any shear. A mirror goes into the X scale, and a collapsed matrix has no rotation.
-    pub(crate) fn nearest(matrix: &DAffine3) -> Self {
+    pub fn nearest(matrix: &DAffine3) -> Self {
         let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
         let scale = DVec3::new(x.length().copysign(matrix.matrix3.determinant()), y.length(), z.length());
         let axes = DMat3::from_cols(x / scale.x, y / scale.y, z / scale.z);

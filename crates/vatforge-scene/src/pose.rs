@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::{Property, Scene, Track, Transform};
+use crate::{CacheSeam, Property, Scene, Track, Transform};
 
 /// A scale below this share of its largest keyed value is there to hide a part.
 const HIDING_SCALE: f64 = 1e-2;
@@ -17,6 +17,8 @@ pub struct Pose {
     pub world: Vec<DAffine3>,
     /// Per node.
     pub morph_weights: Vec<Vec<f64>>,
+    /// [`Self::sample_cache`] applies it.
+    pub cache_seam: Option<CacheSeam>,
 }
 
 impl Transform {
@@ -37,6 +39,12 @@ impl Transform {
 impl Scene {
     /// Starts from the rest pose every time, so that no clip inherits from another.
     pub fn pose(&self, animation: Option<usize>, time: f64) -> Pose {
+        let (locals, morph_weights) = self.locals(animation, time);
+        Pose { animation, time, world: self.world_transforms(&locals), morph_weights, cache_seam: None }
+    }
+
+    /// Each node's own transform, and its morph weights.
+    pub(crate) fn locals(&self, animation: Option<usize>, time: f64) -> (Vec<Transform>, Vec<Vec<f64>>) {
         let mut locals = self.rest_transforms();
         let mut morph_weights = self.rest_morph_weights();
         for channel in animation.iter().flat_map(|&index| &self.animations[index].channels) {
@@ -45,7 +53,7 @@ impl Scene {
                 property => locals[channel.node].play(property, &channel.track, time),
             }
         }
-        Pose { animation, time, world: self.world_transforms(&locals), morph_weights }
+        (locals, morph_weights)
     }
 
     /// The rest pose, with every node that is hidden by its scale brought to the size that it has when shown.
@@ -76,6 +84,7 @@ impl Scene {
             time: 0.0,
             world: self.world_transforms(&locals),
             morph_weights: self.rest_morph_weights(),
+            cache_seam: None,
         }
     }
 
@@ -87,7 +96,7 @@ impl Scene {
         self.nodes.iter().map(|node| node.morph_weights.clone()).collect()
     }
 
-    fn world_transforms(&self, locals: &[Transform]) -> Vec<DAffine3> {
+    pub(crate) fn world_transforms(&self, locals: &[Transform]) -> Vec<DAffine3> {
         let mut world = vec![DAffine3::IDENTITY; locals.len()];
         for &node in self.parents_first() {
             let above = self.nodes[node].parent.map_or(self.root, |parent| world[parent]);

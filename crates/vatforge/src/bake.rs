@@ -10,7 +10,7 @@ use crate::lods::Lods;
 use crate::plan::{Plan, Survey};
 use crate::source::Source;
 use crate::store::Store;
-use crate::{Asset, BakeOptions, Finding, Result, TradeOff, export, findings, search};
+use crate::{Asset, BakeOptions, Finding, Result, TradeOff, export, findings, motion, search};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -42,6 +42,7 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     if let Some(colors) = source.colors() {
         export::colors::write(colors, &plan, &draft.manifest.layout, &draft.name, &mut staging)?;
     }
+    motion::write_sockets(&draft.manifest, &draft.name, options, &mut staging)?;
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
         vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, &mut staging)?;
@@ -90,6 +91,7 @@ impl Draft {
         let (between_error, findings) = (chosen.between_error(), chosen.all_findings());
         let (store, survey, errors) = (chosen.store, chosen.survey, chosen.stored.unwrap_or_default());
         *plan = chosen.plan;
+        motion::add_sockets(&mut manifest, plan, &name, |node| store.anchor(plan, node))?;
         let mesh = store.mesh(plan, &name);
         Ok(Self { name, store, survey, errors, between_error, findings, trade_offs: chosen.nearest, mesh, manifest })
     }

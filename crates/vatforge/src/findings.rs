@@ -29,6 +29,7 @@ pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {
         repaired_weights(scene, &parts),
         displaced_uv_sets(scene, &parts, plan.options.index_uv),
         unlit_morphs(scene, &parts, plan.options),
+        crate::motion::idle_extraction(&plan.timeline.clips, plan.options),
         idle_excludes(&plan.parts.idle_excludes),
     ];
     own.into_iter().flatten().chain(of_reader(scene)).collect()

@@ -25,6 +25,7 @@ mod findings;
 mod inspect;
 mod lods;
 mod mesh;
+mod motion;
 mod open;
 mod options;
 mod plan;
@@ -47,8 +48,8 @@ pub use export::convert;
 pub use inspect::inspect;
 pub use options::export::{ExportAxes, ExportBounds, ExportOptions, Layout, MeshFormat};
 pub use options::{
-    BakeOptions, ByteSize, ClipChoice, Compression, Fps, Length, Mode, Normals, PositionFormat, Tangents, Target,
-    UpAxis,
+    BakeOptions, ByteSize, ClipChoice, ClipEvent, Compression, Fps, Length, Mode, Normals, PositionFormat, RootMotion,
+    Tangents, Target, UpAxis,
 };
 pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};

@@ -1,5 +1,6 @@
 //! The ways to store motion, behind one face, so that the rest of a bake is the same for each.
 
+use glam::DVec3;
 use vatforge_deform::{Deviation, Span};
 use vatforge_package::manifest::{Bones, Mode, Normals, Texture};
 use vatforge_package::texture::Format;
@@ -67,6 +68,14 @@ impl Store {
 
     pub fn mesh(&self, plan: &Plan<'_>, name: &str) -> StaticMesh {
         static_mesh(&plan.model, self.shape(plan), name, plan.options.index_uv, |point| self.index_uv(point))
+    }
+
+    /// The point of a node's space that moves in a straight line between frames, as the mesh around it does.
+    pub fn anchor(&self, plan: &Plan<'_>, node: usize) -> DVec3 {
+        match self {
+            Self::Soft(_) => DVec3::ZERO,
+            Self::Bone(bone) => bone.motion.skeleton.pivot_near(plan, node).unwrap_or_default(),
+        }
     }
 
     pub fn format(&self) -> Format {

@@ -2,6 +2,7 @@
 
 mod bones;
 mod lods;
+mod motion;
 mod read;
 mod write;
 
@@ -12,6 +13,7 @@ use serde_json::{Map, Value};
 
 pub use self::bones::Bones;
 pub use self::lods::{Levels, Lod, LodView, ShadowMesh};
+pub use self::motion::{Event, Socket, SocketTexture};
 pub use self::write::to_readable_json;
 use crate::Layout;
 use crate::texture::Format;
@@ -47,6 +49,10 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub color: Option<Texture>,
     pub clips: Vec<Clip>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sockets: Vec<Socket>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub socket_texture: Option<SocketTexture>,
     #[serde(flatten)]
     pub levels: Levels,
     #[serde(default)]
@@ -99,6 +105,14 @@ pub struct Clip {
     pub bounds: Box3,
     #[serde(default)]
     pub source: ClipSource,
+    /// In metres a second, when root motion was extracted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<f64>,
+    /// The root's X, Z and yaw on each frame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub track: Vec<[f32; 3]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -180,6 +194,7 @@ impl Manifest {
         [(&self.position, bones.map_or(&self.layout, |bones| &bones.layout))]
             .into_iter()
             .chain(others.into_iter().flatten().map(|texture| (texture, &self.layout)))
+            .chain(self.socket_texture.iter().map(|sockets| (&sockets.texture, &sockets.layout)))
     }
 
     /// The full mesh, its LODs in order, then the shadow mesh.
@@ -200,7 +215,10 @@ impl Manifest {
             Some(bones) => {
                 bones.influences as usize * (1 + (2 * bones.texels_per_joint as usize + 1) * self.position.files.len())
             }
-            None => 2 * self.textures().map(|(texture, _)| texture.files.len()).sum::<usize>(),
+            None => {
+                let per_point = self.textures().map(|(texture, _)| texture.files.len()).sum::<usize>();
+                2 * (per_point - usize::from(self.socket_texture.is_some()))
+            }
         }
     }
 

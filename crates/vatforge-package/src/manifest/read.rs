@@ -49,6 +49,7 @@ impl Manifest {
         for (index, clip) in self.clips.iter().enumerate() {
             self.validate_clip(clip).at(format_args!("clips[{index}]"))?;
         }
+        self.validate_motion()?;
         for (texture, _) in self.textures() {
             let format = texture.format;
             expect(
@@ -74,6 +75,6 @@ fn not_a_manifest(error: Error) -> Error {
     Error { cause, remedy: "give the NAME.vat.json that a bake wrote, or bake it again".into(), ..error }
 }
 
-fn expect(holds: bool, cause: &str) -> Result<()> {
+pub(super) fn expect(holds: bool, cause: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(cause, REBAKE)) }
 }

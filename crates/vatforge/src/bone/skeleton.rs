@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use vatforge_deform::{Binding, Palette};
 use vatforge_package::JointPose;
 use vatforge_package::manifest::{Bones, Box3};
+use vatforge_scene::Pose;
 
 use super::influences::InfluenceLists;
 use super::motion::palettes;
@@ -60,6 +61,22 @@ impl Skeleton {
 
     pub fn has_cut_influences(&self) -> bool {
         self.influences.cut_points > 0
+    }
+
+    /// In a node's own space, the pivot of the nearest joint at or above it, if they move as one.
+    pub fn pivot_near(&self, plan: &Plan<'_>, node: usize) -> Option<DVec3> {
+        let (model, scene) = (&plan.model, plan.model.scene);
+        let mut line = std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
+        let joint = line.find_map(|node| model.rig.joints.iter().position(|joint| joint.node == node))?;
+        let unposed = self.unplacements[joint].transform_point3(self.pivots[joint].as_dvec3());
+        let local =
+            |pose: &Pose| (pose.world[node].inverse() * model.rig.joints[joint].matrix(pose)).transform_point3(unposed);
+        let frames =
+            plan.timeline.stored().flat_map(|planned| (0..planned.clip.frame_count).map(move |k| (planned, k)));
+        let mut places =
+            frames.map(|(planned, k)| local(&planned.frame_pose(scene, k))).filter(|place| place.is_finite());
+        let first = places.next()?;
+        places.all(|place| place.distance(first) <= 1e-3 * first.length() + 1e-9).then_some(first)
     }
 
     fn joint_boxes(&self) -> Vec<Box3> {

@@ -12,7 +12,7 @@ use super::words::REBAKE;
 use super::{ClipErrors, errors, images, mesh, player, stale};
 use crate::source::Source;
 use crate::workers::Workers;
-use crate::{Asset, BakeOptions, CheckOptions, Error, ErrorKind, Finding, Result, findings};
+use crate::{Asset, BakeOptions, CheckOptions, Error, ErrorKind, Finding, Result, findings, motion};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -96,6 +96,9 @@ impl Examination<'_> {
             findings.iter().any(|one| one.rule == "stale" || one.fix == KEEP_UVS || one.fix == images::KEEP_AWAY);
         let (settings, limits) = (self.settings, &self.options.limits);
         Verdicts { manifest, settings, limits, probes, tally, matched, is_damaged }.give(asset, findings)?;
+        if let (Some(Reference { plan, clips, .. }), Some(limit)) = (&reference, asset.metrics.error_limit) {
+            findings.extend(motion::differences(manifest, plan.model.scene, clips, limit));
+        }
         if asset.metrics.max_error.is_some() && findings.iter().all(|one| one.rule != "position-error") {
             findings.extend(matched.zip(mesh).and_then(|(matched, mesh)| matched.topology(mesh, probes)));
         }

@@ -50,6 +50,17 @@ choice! {
 }
 
 choice! {
+    /// What becomes of a clip's travel.
+    RootMotion {
+        /// It stays in the pose.
+        #[default]
+        Keep,
+        /// The clip is baked in place, and its travel and turn on the ground are stored beside it.
+        Extract,
+    }
+}
+
+choice! {
     /// Where normals are stored.
     Normals {
         /// In a texture of their own.

@@ -19,6 +19,30 @@ pub struct ClipChoice {
     /// Whether it loops, whatever its ends look like.
     #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
     pub looping: Option<bool>,
+    /// Whether the seam between its last pose and its first is blended away.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub close_loop: Option<bool>,
+    /// Named moments, which the manifest passes on to the game.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<ClipEvent>,
+}
+
+/// A named moment in a clip, such as a footstep.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// Several events may have the same one.
+    pub name: String,
+    /// Seconds from the start of the baked clip.
+    pub time: f64,
+}
+
+impl ClipEvent {
+    /// The event `name`, `time` seconds into its clip.
+    pub fn new(name: impl Into<String>, time: f64) -> Self {
+        Self { name: name.into(), time }
+    }
 }
 
 impl From<&str> for ClipChoice {

@@ -18,8 +18,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::byte_size::ByteSize;
-pub use self::choices::{Compression, Mode, Normals, PositionFormat, Tangents, UpAxis};
-pub use self::clip::ClipChoice;
+pub use self::choices::{Compression, Mode, Normals, PositionFormat, RootMotion, Tangents, UpAxis};
+pub use self::clip::{ClipChoice, ClipEvent};
 use self::export::{ExportAxes, ExportBounds, Layout, MeshFormat};
 pub use self::fps::Fps;
 pub use self::length::Length;
@@ -111,6 +111,23 @@ pub struct BakeOptions {
         )
     )]
     pub cache_up: UpAxis,
+
+    /// Make these clips loop, and blend away the seam between their last pose and their first.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Motion"))]
+    pub close_loop: Vec<String>,
+
+    /// What becomes of a clip's travel.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, help_heading = "Motion"))]
+    pub root_motion: RootMotion,
+
+    /// The node whose travel is extracted. By default, the highest that carries the model and moves.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NODE", help_heading = "Motion"))]
+    pub root_joint: Option<String>,
+
+    /// Store this node's transform on every frame, so that a prop can follow it.
+    #[cfg_attr(feature = "clap", arg(long = "socket", value_name = "NODE", help_heading = "Motion"))]
+    #[serde(alias = "socket")]
+    pub sockets: Vec<String>,
 
     /// Bake only the mesh nodes with these names.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
@@ -294,6 +311,10 @@ impl Default for BakeOptions {
             cache_fps: None,
             cache_unit: None,
             cache_up: UpAxis::default(),
+            close_loop: Vec::new(),
+            root_motion: RootMotion::default(),
+            root_joint: None,
+            sockets: Vec::new(),
             include: Vec::new(),
             exclude: Vec::new(),
             scale: 1.0,

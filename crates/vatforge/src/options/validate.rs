@@ -3,7 +3,7 @@
 use vatforge_package::texture::Format;
 use vatforge_package::{LayoutLimits, MAX_SIDE, check_file_name};
 
-use super::{BakeOptions, Length, Mode, Normals, Tangents};
+use super::{BakeOptions, Length, Mode, Normals, RootMotion, Tangents};
 use crate::{Error, Result};
 
 const AUTO_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
@@ -46,6 +46,11 @@ impl BakeOptions {
             check_file_name(name).map_err(|error| Error::options(format!("--name {}", error.cause), error.remedy))?;
             require(name.len() <= MAX_NAME_BYTES, "--name is too long", format!("use at most {MAX_NAME_BYTES} bytes"))?;
         }
+        require(
+            self.root_joint.is_none() || self.root_motion == RootMotion::Extract,
+            "--root-joint does nothing while root motion is kept",
+            "add --root-motion extract",
+        )?;
         require(
             self.tangents != Tangents::On || self.normals != Normals::None,
             "--tangents on is useless with --normals none",

@@ -1,12 +1,14 @@
 //! Which clips are baked, under which names, and at which moments.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use vatforge_input::excerpt;
 use vatforge_package::manifest::{Clip, ClipSource};
 use vatforge_scene::{Animation, Interpolation, Pose, Scene};
 
 use super::names::{find_clips, made_unique};
+use crate::motion::{self, Edits};
 use crate::{BakeOptions, ClipChoice, ClipInfo, Error, Result};
 
 const REST_POSE_NAME: &str = "rest_pose";
@@ -19,12 +21,18 @@ pub(crate) struct PlannedClip {
     pub animation: Option<usize>,
     /// What the user said about looping.
     pub forced_loop: Option<bool>,
+    /// What the user said about closing its loop.
+    pub closes: Option<bool>,
+    pub edits: Option<Arc<Edits>>,
 }
 
 impl PlannedClip {
     /// `time` counts from the clip's start.
     pub fn pose(&self, scene: &Scene, time: f64) -> Pose {
-        scene.pose(self.animation, self.clip.source.start + time)
+        match &self.edits {
+            Some(edits) => edits.pose(scene, self, time),
+            None => scene.pose(self.animation, self.clip.source.start + time),
+        }
     }
 
     pub fn frame_pose(&self, scene: &Scene, k: u32) -> Pose {
@@ -58,7 +66,7 @@ impl Timeline {
         let mut clips = chosen_clips(scene, &names, options)?;
         if options.rest_pose {
             let clip = Clip { name: REST_POSE_NAME.into(), interpolate: true, ..Clip::default() };
-            clips.push(PlannedClip { clip, animation: None, forced_loop: None });
+            clips.push(PlannedClip { clip, animation: None, forced_loop: None, closes: None, edits: None });
         }
         if clips.is_empty() {
             return Err(Error::input(
@@ -67,16 +75,17 @@ impl Timeline {
             ));
         }
         let unique = made_unique(clips.iter().map(|planned| planned.clip.name.clone()).collect());
+        clips.iter_mut().zip(unique).for_each(|(planned, name)| planned.clip.name = name);
+        force_loops(&mut clips, names, options)?;
+        motion::edit(scene, options, &mut clips)?;
         let mut first_frame = 0u32;
         let rate = |animation: Option<usize>| {
             animation.and_then(|index| scene.animations[index].fps).unwrap_or(options.frame_rate())
         };
-        for (PlannedClip { clip, animation, .. }, name) in clips.iter_mut().zip(unique) {
-            (clip.name, clip.first_frame, clip.frame_count) =
-                (name, first_frame, frame_count(clip.duration, rate(*animation)));
+        for PlannedClip { clip, animation, .. } in &mut clips {
+            (clip.first_frame, clip.frame_count) = (first_frame, frame_count(clip.duration, rate(*animation)));
             first_frame = first_frame.saturating_add(clip.frame_count);
         }
-        force_loops(&mut clips, names, options)?;
         for planned in &mut clips {
             // What the file says of a clip does not hold for a cut of it.
             let animation = planned.animation.map(|index| &scene.animations[index]);
@@ -202,9 +211,16 @@ fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Re
         duration: end - start,
         interpolate: !is_stepped(animation),
         source: ClipSource { file: animation.file, animation: Some(animation.index), start },
+        events: motion::events(&choice.events),
         ..Clip::default()
     };
-    Ok(PlannedClip { clip, animation: Some(index), forced_loop: choice.looping })
+    Ok(PlannedClip {
+        clip,
+        animation: Some(index),
+        forced_loop: choice.looping,
+        closes: choice.close_loop,
+        edits: None,
+    })
 }
 
 fn is_stepped(animation: &Animation) -> bool {
@@ -216,12 +232,16 @@ fn is_stepped(animation: &Animation) -> bool {
 fn force_loops(clips: &mut [PlannedClip], source_names: Vec<String>, options: &BakeOptions) -> Result<()> {
     // Naming a clip that the source has but this bake leaves out is no mistake.
     let baked: Vec<String> = clips.iter().map(|planned| planned.clip.name.clone()).collect();
+    let find = |flag: &str, pattern: &str| {
+        find_clips(flag, pattern, &baked).or_else(|_| find_clips(flag, pattern, &source_names).map(|_| Vec::new()))
+    };
+    for pattern in &options.close_loop {
+        find("close-loop", pattern)?.into_iter().for_each(|index| _ = clips[index].closes.get_or_insert(true));
+    }
     let mut rules = Vec::new();
     for (flag, patterns, looping) in [("once", &options.once, false), ("loop", &options.looping, true)] {
         for pattern in patterns {
-            let found = find_clips(flag, pattern, &baked)
-                .or_else(|_| find_clips(flag, pattern, &source_names).map(|_| Vec::new()))?;
-            rules.push((pattern.contains(['*', '?']), looping, found));
+            rules.push((pattern.contains(['*', '?']), looping, find(flag, pattern)?));
         }
     }
     rules.sort_by_key(|rule| (rule.0, rule.1));

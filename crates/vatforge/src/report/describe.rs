@@ -52,6 +52,12 @@ impl Asset {
 
 impl ClipInfo {
     pub(crate) fn new(clip: &Clip) -> Self {
-        Self { name: clip.name.clone(), duration: clip.duration, frames: clip.frame_count, looping: Some(clip.looping) }
+        Self {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            frames: clip.frame_count,
+            looping: Some(clip.looping),
+            speed: clip.speed,
+        }
     }
 }

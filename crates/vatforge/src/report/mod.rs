@@ -219,6 +219,9 @@ pub struct ClipInfo {
     /// Whether it loops, if that is known.
     #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
     pub looping: Option<bool>,
+    /// Its travel in metres a second, if root motion was extracted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<f64>,
 }
 
 /// One simplified mesh.

@@ -39,6 +39,7 @@ const RULES: &[Rule] = rules![
     ("lod-share", Severity::Warning),
     ("loop-seam", Severity::Warning),
     ("morph-normals", Severity::Note),
+    ("no-root-motion", Severity::Note),
     ("no-source", Severity::Error),
     ("normal-error", Severity::Error),
     ("nothing-placed", Severity::Warning),

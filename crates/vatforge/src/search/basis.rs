@@ -72,12 +72,16 @@ impl<'a> Basis<'a> {
     /// Gives nothing when the frames do not fit a texture.
     pub fn gpu_bytes(&self, format: Format, timeline: &Timeline) -> Option<u64> {
         let (plan, frames) = (&self.plan, timeline.frame_count());
+        let sockets = crate::motion::socket_bytes(plan.options, frames);
         if let Some(motion) = &self.motion {
-            return BonePlan::gpu_bytes(plan, motion, format, frames);
+            return Some(sockets + BonePlan::gpu_bytes(plan, motion, format, frames)?);
         }
         let layout = plan.options.layout_limits().fit(plan.model.point_count() as u32, frames)?;
         let directions = u64::from(plan.options.normals == Normals::Texture) + u64::from(plan.model.settings.tangents);
-        Some(layout.texels() * (format.gpu_bytes_per_texel() + directions * Format::Png8.gpu_bytes_per_texel()))
+        Some(
+            sockets
+                + layout.texels() * (format.gpu_bytes_per_texel() + directions * Format::Png8.gpu_bytes_per_texel()),
+        )
     }
 
     /// The fewest frames that blend to within each clip's `room`, before any rounding.

@@ -9,7 +9,7 @@ use super::gauge::{Gauge, Replay};
 use crate::plan::names::list;
 use crate::plan::{Plan, Survey, Timeline};
 use crate::store::{Store, Textures};
-use crate::{Finding, Result, TradeOff};
+use crate::{Finding, Result, TradeOff, motion};
 
 /// With a budget and no stated error, blending is worth a word when it misses by this share of the model's size.
 const VISIBLE_SHARE: f64 = 0.01;
@@ -150,7 +150,7 @@ impl<'a> Candidate<'a> {
     pub fn manifest(&self, name: &str) -> Manifest {
         let (plan, options) = (&self.plan, self.plan.options);
         let Textures { mode, layout, position, normal, tangent, bones } = self.store.textures(plan, name);
-        let clips: Vec<Clip> = plan.timeline.clips.iter().map(|planned| planned.clip.clone()).collect();
+        let clips: Vec<Clip> = plan.timeline.clips.iter().map(|planned| planned.to_manifest()).collect();
         let is_packed = normal == Some(manifest::Normals::PositionAlpha);
         Manifest {
             format: manifest::FORMAT.into(),
@@ -168,6 +168,8 @@ impl<'a> Candidate<'a> {
             color: None,
             bones,
             clips,
+            sockets: Vec::new(),
+            socket_texture: None,
             levels: Default::default(),
             sources: Vec::new(),
             hashes: Default::default(),
@@ -182,7 +184,7 @@ impl<'a> Candidate<'a> {
             mode: manifest.mode.into(),
             format: manifest.position.format.to_string(),
             frames: manifest.frame_count.into(),
-            gpu_bytes: manifest.gpu_bytes(),
+            gpu_bytes: manifest.gpu_bytes() + motion::socket_bytes(self.plan.options, manifest.frame_count.into()),
             fetches_per_vertex: manifest.fetches_per_vertex(),
             max_error: self.stored_error(),
             max_error_between_frames: self.between_error(),

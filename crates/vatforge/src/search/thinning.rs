@@ -108,7 +108,8 @@ fn outwards(step: u32, count: u32) -> u32 {
 
 fn is_still(plan: &Plan<'_>, planned: &PlannedClip) -> bool {
     let first = hash(plan, planned, 0..1);
-    (1..planned.clip.frame_count).all(|k| hash(plan, planned, k..k + 1) == first)
+    // Root motion may curve under a pose that holds still.
+    planned.edits.is_none() && (1..planned.clip.frame_count).all(|k| hash(plan, planned, k..k + 1) == first)
 }
 
 /// Takes in every node, not only the joints, because sockets are stored by frame too.

@@ -70,3 +70,16 @@ fn a_rate_of_zero_and_a_unit_in_percent_are_refused() {
         assert_eq!(bake(&mesh, folder.path(), &options).unwrap_err().kind(), ErrorKind::Options);
     }
 }
+
+#[test]
+fn closing_a_cache_spreads_its_seam() {
+    let folder = tempfile::tempdir().unwrap();
+    let frames = [(1, 0.0), (2, 3.0), (3, 2.0)]
+        .map(|(number, height)| write_obj(&folder.path().join(format!("sail_{number}.obj")), height));
+    let mut options = BakeOptions::default();
+    options.close_loop.push("*".into());
+    bake(&frames[0], folder.path(), &options).unwrap();
+    // The heights become 0, 3 - 1 and 2 - 2.
+    let clip = &manifest(&folder.path().join("sail_1.vat.json"))["clips"][0];
+    assert_eq!(json!([clip["loop"], clip["frameCount"], clip["range"]["max"][2]]), json!([true, 3, 2.0]));
+}

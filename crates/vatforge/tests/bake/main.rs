@@ -8,6 +8,7 @@ mod check;
 mod choices;
 mod harness;
 mod lods;
+mod motion;
 mod properties;
 mod reading;
 mod searches;

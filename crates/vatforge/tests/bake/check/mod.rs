@@ -3,6 +3,7 @@
 mod judging;
 mod meshes;
 mod motion;
+mod root_and_sockets;
 mod sources;
 mod textures;
 
