@@ -51,6 +51,7 @@ impl BakeOptions {
             ("--budget", self.budget.is_some()),
             ("--fps auto", self.thins_frames()),
             ("--lods", !self.lods.is_empty()),
+            ("--socket", !self.sockets.is_empty()),
             ("--shadow-mesh", self.shadow_mesh),
             ("--cull-distance", self.cull_distance.is_some()),
             ("--no-normalize", self.no_normalize),

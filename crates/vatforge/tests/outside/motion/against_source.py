@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from baked import CORPUS, Baked, Scene, size
+from baked import CORPUS, Baked, Scene, cloud_distance, size
 from gltf_pose import compose
 
 # The model, its clips, and a socket.
@@ -48,7 +48,7 @@ for path, names, node_name in CASES:
                 if frame in (last // 3, last):
                     expected = scene.pose(animation, source_time).positions.reshape(-1, 3)
                     found = baked.corners(name, time) @ move[:3, :3].T + move[:3, 3]
-                    mesh_error = max(mesh_error, np.linalg.norm(found - expected, axis=1).max() / size(expected))
+                    mesh_error = max(mesh_error, cloud_distance(found, expected) / size(expected))
             turn = np.degrees(clip["track"][-1][2])
             print(
                 f"{mode} {name:22} {clip['speed']:.3f} m/s {turn:5.0f} deg  mesh {mesh_error:.4%}  socket {socket_error:.1e}"
