@@ -14,4 +14,4 @@ gdlint "$TARGETS/godot"
 gdformat --check "$TARGETS/godot"
 rustfmt --edition 2024 --check "$TARGETS/bevy/src/lib.rs" "$TARGETS/bevy/examples/crowd.rs"
 
-run_tests test_axes.py test_scripts.py
+run_tests test_axes.py test_scripts.py test_unity_fbx.py

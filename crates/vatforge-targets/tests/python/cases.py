@@ -3,10 +3,24 @@
 from os import environ
 from pathlib import Path
 
+import cv2
+import numpy as np
+from baked import read_image, run
+
 CRATE = Path(__file__).resolve().parents[2]
 SCOUT = CRATE.parents[1] / "testdata/scout.glb"
 STEPPED = Path(environ["SHARED"]) / "corpus/khronos/InterpolationTest/InterpolationTest.gltf"
 SQUASH = Path(environ["SHARED"]) / "cases/awkward/squash.glb"
+
+
+def painted_export(folder):
+    """Only an export brings animated colours: this is the scout as one, with noise for its colour texture."""
+    flags = "--layout labs3-unity --clip Walk --fps 10 --mesh-format glb --fail-on never"
+    run(environ["VATFORGE"], "bake", SCOUT, "-o", folder, *flags.split())
+    height, width, _ = read_image(next(folder.glob("tex/scout_pos.*"))).shape
+    cv2.imwrite(str(folder / "tex/scout_col.png"), np.random.default_rng(1).integers(0, 256, (height, width, 4), "u1"))
+    return folder
+
 
 # Name: source and flags. Those whose names start with "engines-" also go through each engine's own shader.
 CASES = {
@@ -19,6 +33,7 @@ CASES = {
     "packed-png8x2": (SCOUT, "--position-format png8x2 --normals packed"),
     "packed-png16": (SCOUT, "--position-format png16 --normals packed"),
     "packed-exr32": (SCOUT, "--position-format exr32 --normals packed"),
+    "engines-colors": (painted_export, ""),
     "bone-exr32": (SCOUT, "--mode bone --position-format exr32 --lods 0.5"),
     "bone-exr16-one-influence": (SCOUT, "--mode bone --position-format exr16 --influences 1"),
     "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
