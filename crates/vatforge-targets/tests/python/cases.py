@@ -37,7 +37,8 @@ CASES = {
     "bone-exr32": (SCOUT, "--mode bone --position-format exr32 --lods 0.5"),
     "bone-exr16-one-influence": (SCOUT, "--mode bone --position-format exr16 --influences 1"),
     "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
-    "engines-bone": (SCOUT, "--mode bone --position-format png8x2"),
+    "engines-bone-sockets": (SCOUT, "--mode bone --position-format png8x2 --socket hand.R --root-motion extract"),
+    "engines-sockets": (SCOUT, "--socket hand.L --socket hand.R --root-motion extract"),
     "stepped": (STEPPED, "--rest-pose"),
 }
 ENGINE_CASES = [name for name in CASES if name.startswith("engines-")]

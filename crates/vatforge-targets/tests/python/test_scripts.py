@@ -85,3 +85,11 @@ def test_the_godot_scene_links_files_that_exist_and_sets_exported_properties(bak
     gdscript.parse(script)
     assert set(re.findall(r"^(\w+) = ", scene, re.MULTILINE)) <= {"script", *re.findall(r"@export var (\w+)", script)}
     assert set(re.findall(r'package\["(\w+)"\]', script)) <= set(package.description)
+
+
+def test_the_engines_get_the_manifests_root_motion(baked):
+    package = baked("engines-sockets", "godot")
+    assert any(clip["speed"] > 0 for clip in package.manifest["clips"])
+    for found, clip in zip(package.description["clips"], package.manifest["clips"], strict=True):
+        assert (found["speed"], found["track"]) == (clip["speed"], pytest.approx(np.ravel(clip["track"]), abs=1e-6))
+    assert package.description["sockets"] == ["hand.L", "hand.R"]
