@@ -33,6 +33,7 @@ export async function fetchBytes(url, options) {
 export async function openPackage(location, options) {
   const url = resolveUrl(location);
   const manifest = await naming(url.href, async () => checkManifest(parseJson(await fetchBytes(url, options))));
+  if (/\.fbx$/i.test(manifest.mesh.file)) throw new Error(`${url.href}: the mesh is an FBX, and this player needs a GLB; bake with --target web`);
   /** @param {string} file */
   const read = (file) => naming(file, () => fetchBytes(new URL(encodeURIComponent(file), url), options));
   return { url, manifest, read, inputs: loadShaderInputs(manifest, read) };

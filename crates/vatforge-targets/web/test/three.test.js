@@ -271,6 +271,7 @@ test('a broken package or a wrong call is told with its cause', async () => {
     ['stage.html', /not JSON; check the path/],
     [edit(web, 'missing', (json) => (json.normal.files = ['gone.png'])), /gone\.png: the server answered 404/],
     [edit(web, 'short', (json) => (json.normal.files = ['short.png'])), /short\.png: the image is cut short/],
+    [edit(web, 'fbx', (json) => (json.mesh.file = 'scout_mesh.fbx')), /is an FBX.*--target web/],
     [edit(web, 'unindexed', (json) => (json.mesh.indexUv = 3)), /scout_mesh\.glb: the mesh has no TEXCOORD_3/],
   ];
   for (const [url, message] of broken) assert.match(await page.evaluate((url) => stage.failure(() => stage.loadVat(url)), url), message);
