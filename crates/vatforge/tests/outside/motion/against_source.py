@@ -10,8 +10,8 @@ from gltf_pose import compose
 CASES = [
     (Path("testdata/scout.glb"), ["Stride", "Wave"], "hand.R"),
     (CORPUS / "characters/kaykit_knight.glb", ["Dodge_Left", "Death_A", "2H_Melee_Attack_Spin"], "handslot.r"),
-    (CORPUS / "characters/quaternius_wolf.glb", ["Gallop_Jump", "Death"], "Head"),
-    (CORPUS / "khronos/CesiumMan.glb", ["0"], "Skeleton_arm_joint_R__3_"),
+    (CORPUS / "characters/quaternius_wolf.glb", ["*Gallop_Jump", "*Death"], "Head"),
+    (CORPUS / "khronos/CesiumMan.glb", ["0"], "node5"),
 ]
 
 
@@ -29,7 +29,7 @@ def socket_matrix(socket, frame):
 for path, names, node_name in CASES:
     scene = Scene(path)
     joints = {joint for skin in scene.doc["skins"] for joint in skin["joints"]}
-    (node,) = (index for index in joints if scene.nodes[index].get("name") == node_name)
+    (node,) = (index for index in joints if scene.nodes[index].get("name", f"node{index}") == node_name)
     for mode in ("soft", "bone"):
         flags = ["--mode", mode, "--root-motion", "extract", "--socket", node_name]
         baked = Baked(path, *flags, *(f"--clip={name}" for name in names))
