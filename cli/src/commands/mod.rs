@@ -8,6 +8,7 @@ mod convert;
 mod explain;
 mod init;
 mod inspect;
+mod preview;
 mod sample;
 mod scatter;
 
@@ -31,6 +32,8 @@ pub enum Command {
     Convert(Box<convert::Convert>),
     /// Show what a model or a package holds, and what a bake would cost
     Inspect(Box<inspect::Inspect>),
+    /// Write one web page that plays a package offline, with its findings
+    Preview(Box<preview::Preview>),
     /// Decode a package at one moment, and write the posed mesh
     Sample(sample::Sample),
     /// Place instances of packages over an area, in cells that stream
@@ -51,6 +54,7 @@ impl Command {
             Self::Explain(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Inspect(command) => command.run(),
+            Self::Preview(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Scatter(command) => command.run(),
             Self::Build(command) => command.run(),

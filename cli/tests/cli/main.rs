@@ -2,6 +2,7 @@
 
 mod bake;
 mod check;
+mod preview;
 
 use std::path::Path;
 use std::process::Command;

@@ -7,6 +7,7 @@
 mod bevy;
 mod description;
 mod godot;
+mod preview;
 mod profile;
 mod unity;
 mod unreal;
@@ -15,6 +16,7 @@ mod web;
 use vatforge_package::{Manifest, Staging, WriteError};
 
 use crate::description::Description;
+pub use crate::preview::{ClipPlots, ErrorPlot, Preview};
 pub use crate::profile::{Engine, Profile};
 
 pub const GLSL_DECODER: &str = include_str!("../shaders/vat.glsl");

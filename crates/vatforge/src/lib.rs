@@ -29,6 +29,7 @@ mod motion;
 mod open;
 mod options;
 mod plan;
+mod preview;
 mod progress;
 mod recipe;
 mod report;
@@ -51,6 +52,7 @@ pub use options::{
     BakeOptions, ByteSize, ClipChoice, ClipEvent, Compression, Fps, Length, Mode, Normals, PositionFormat, RootMotion,
     Tangents, Target, UpAxis,
 };
+pub use preview::{PreviewOptions, preview};
 pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};
 pub use report::{

@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use vatforge::{ExportOptions, PreviewOptions};
+
+use crate::outcome::Outcome;
+use crate::progress;
+use crate::render::Detail;
+use crate::reporting::Reporting;
+
+#[derive(clap::Args)]
+pub struct Preview {
+    /// The package's NAME.vat.json, or a Labs or OpenVAT export
+    package: PathBuf,
+    /// The page to write
+    #[arg(short, long, value_name = "PAGE.html")]
+    output: PathBuf,
+    /// A file that the package was baked from, or a folder that holds them. Adds the error heat map and plot.
+    #[arg(long, value_name = "FILE")]
+    source: Vec<PathBuf>,
+    /// Threads to use; 0 is one for each core. The page is the same for any number.
+    #[arg(long, default_value_t = 0)]
+    threads: usize,
+    #[command(flatten)]
+    export: ExportOptions,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Preview {
+    pub fn run(self) -> Outcome {
+        let inputs: Vec<_> = self.source.iter().chain([&self.package]).map(PathBuf::as_path).collect();
+        self.reporting.validate(&inputs)?;
+        let mut options = PreviewOptions::default();
+        (options.sources, options.export) = (self.source, self.export);
+        (options.check.threads, options.check.monitor) = (self.threads, progress::monitor());
+        let asset = vatforge::preview(&self.package, &self.output, &options)?;
+        // The progress bar must be gone before anything is printed.
+        drop(options);
+        // Now that the page exists, a report's path can be compared with it.
+        self.reporting.validate(&[self.output.as_path()])?;
+        self.reporting.deliver(&asset.into(), Detail::Summary)
+    }
+}

@@ -1,0 +1,42 @@
+// Places one vertex of one instance. vat.glsl comes before this.
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 tangent;
+layout(location = 3) in vec4 color;
+layout(location = 4) in vec2 uv0;
+layout(location = 5) in vec2 uv1;
+layout(location = 6) in vec2 uv2;
+layout(location = 7) in vec2 uv3;
+layout(location = 8) in vec2 indexUv;
+layout(location = 9) in vec3 place; // x, z, yaw
+layout(location = 10) in vec4 state; // clip, position, speed, start of the fade
+layout(location = 11) in vec4 previous; // clip, position, speed, length of the fade
+
+uniform mat4 viewProjection;
+uniform float clock;
+uniform float rootYaw;
+uniform sampler2D heatMap;
+
+out vec3 worldPosition;
+out vec3 worldNormal;
+out vec4 worldTangent;
+out vec4 vertexColor;
+out vec4 lowUvs;
+out vec4 highUvs;
+out float heat;
+
+void main() {
+    VatPlayback playback = vatCrossFade(state.xyz, previous.xyz, vec2(state.w, previous.w), clock);
+    VatVertex moved = vatVertex(playback, indexUv, position, normal, tangent.xyz);
+    float yaw = place.z + rootYaw;
+    mat3 turn = mat3(cos(yaw), 0.0, -sin(yaw), 0.0, 1.0, 0.0, sin(yaw), 0.0, cos(yaw));
+    worldPosition = turn * moved.position + vec3(place.x, 0.0, place.y);
+    worldNormal = turn * moved.normal;
+    worldTangent = vec4(turn * moved.tangent, tangent.w);
+    vertexColor = color * moved.color;
+    lowUvs = vec4(uv0, uv1);
+    highUvs = vec4(uv2, uv3);
+    heat = texelFetch(heatMap, ivec2(indexUv * vatLayout.xy), 0).r;
+    gl_Position = viewProjection * vec4(worldPosition, 1.0);
+}
