@@ -26,7 +26,8 @@ export function showFindings({ name, report: { findings }, errors }) {
 /** @param {Bake} bake */
 export function showPackage(bake) {
   const { manifest, report: { metrics } } = bake;
-  const summary = [`${manifest.mode} VAT`, counted(manifest.layout.points, 'point'), counted(manifest.frameCount, 'frame')];
+  const movers = manifest.bones ? counted(manifest.bones.joints, 'joint') : counted(manifest.layout.points, 'point');
+  const summary = [`${manifest.mode} VAT`, movers, counted(manifest.frameCount, 'frame')];
   if (metrics.gpuBytes) summary.push(bytes(metrics.gpuBytes));
   element('summary').textContent = summary.join(' · ');
   element('clips').append(...manifest.clips.map(clipChoice));

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { bake, edit, read, sample, vatforge, write } from '../../web/test/support/bakes.js';
+import { colorTexture } from '../../web/test/support/png.js';
+import { choose, difference, fetched, open, page, picture, scrub, text } from './page.js';
+
+const repository = fileURLToPath(new URL('../../../../', import.meta.url));
+const exportNamed = (name) => join(process.env.SHARED ?? assert.fail('set SHARED'), 'corpus/vat', name);
+const walk = bake('walk', '--clip', 'Walk', '--clip', 'Wave', '--fps', '10', '--lods', '0.2', '--shadow-mesh');
+
+/** Does something, and requires the picture to change. */
+async function changes(label, action, id = 'view') {
+  const before = await picture(`before ${label}`, id);
+  await action();
+  const changed = difference(before, await picture(label, id));
+  assert.ok(changed > 40, `${label} changed ${changed} pixels`);
+}
+
+test('soft and bone packages show the pose that `sample` gives', async () => {
+  vatforge('bake', sample(walk, 'Walk', 0.3), '-o', 'still', '--name', 'still', '--rest-pose');
+  const bone = bake('bone', '--clip', 'Walk', '--fps', '10', '--mode', 'bone');
+  // The camera and the sun are placed by the bounds.
+  const { bounds, clips } = JSON.parse(read(walk));
+  const framed = (manifest) => edit(manifest, 'framed', (json) => ([json.bounds, json.clips[0].bounds] = [bounds, clips[0].bounds]));
+  await open(framed('still/still.vat.json'));
+  const expected = await picture('sampled');
+  for (const manifest of [walk, framed(bone)]) {
+    await open(manifest);
+    const atStart = difference(expected, await picture('start'));
+    await scrub(0.3);
+    const atMoment = difference(expected, await picture(manifest));
+    assert.ok(atStart > 1000 && atMoment < atStart / 20, `${manifest}: ${atMoment} pixels differ, and ${atStart} at another time`);
+  }
+});
+
+test('every control changes the picture, and nothing is fetched', async () => {
+  assert.equal(await open(walk), 'ready');
+  assert.equal(await page.isVisible('#heat-choice'), false);
+  await changes('step', () => page.click('#forward'));
+  assert.equal(await text('clock'), '0.10 / 1.00 s · frame 1.0');
+  await changes('key', () => page.keyboard.press('ArrowLeft'));
+  await changes('clip', () => choose('clips', 'Wave'));
+  await changes('orbit', () => page.dragAndDrop('#view', '#view', { sourcePosition: { x: 100, y: 200 }, targetPosition: { x: 160, y: 210 } }));
+  await changes('zoom', () => page.mouse.wheel(0, -200));
+  await changes('frame', () => page.click('#fit'));
+  for (const shading of ['Normals', 'Clay']) await changes(shading, () => choose('shading', shading));
+  await changes('wireframe', () => page.check('#wireframe'));
+  await changes('bounds', () => page.check('#bounds'), 'overlay');
+  await changes('lod', () => page.selectOption('#lod', { index: 1 }));
+  assert.match(await text('stats'), new RegExp(`^${JSON.parse(read(walk)).lods[0].triangles} triangles`));
+  await changes('shadow mesh', () => page.selectOption('#lod', { index: 2 }));
+  await changes('crowd', () => page.fill('#crowd', '0.8'));
+  await changes('mixed', () => page.check('#mixed'));
+  await choose('tabs', 'Textures');
+  assert.match(await text('textures'), /Positions.*Normals.*Tangents/s);
+  await choose('tabs', 'Details');
+  assert.match(await text('details'), /10 fps/);
+  await page.click('#play');
+  await page.waitForFunction(() => Number(document.getElementById('scrub').value) > 0);
+  assert.deepEqual(fetched, []);
+});
+
+test('half-float UVs spare a wrapped layout and break a single row', async () => {
+  await open(walk);
+  await scrub(0.3);
+  const sound = await picture('full uvs');
+  await choose('half', 'Truncated');
+  assert.match(await text('half-verdict'), /^Safe/);
+  assert.equal(difference(sound, await picture('half uvs')), 0);
+  await changes('one row', () => page.check('#one-row'));
+  assert.match(await text('half-verdict'), /would fetch a wrong texel/);
+});
+
+test('a source adds the heat map, and the worst moment is the one that check reports', async () => {
+  const [{ worstBetweenFrames: worst, metrics }] = JSON.parse(vatforge('check', walk, '--source', 'scout.glb', '--report', 'json', '--fail-on', 'never')).assets;
+  await open(walk, '--source', 'scout.glb');
+  await choose('clips', worst.clip);
+  await page.click('#worst');
+  assert.ok(Math.abs(Number(await page.inputValue('#scrub')) - worst.time) < 1e-4);
+  await changes('heat', async () => {
+    await choose('shading', 'Error');
+    await page.waitForSelector('#peak:not(:empty)');
+  });
+  const figure = `${Number((1000 * metrics.maxErrorBetweenFrames).toPrecision(3))} mm`;
+  assert.deepEqual([await text('error-between'), await text('peak')], [figure, figure]);
+  await changes('heat on frames', async () => {
+    await choose('moments', 'On frames');
+    await page.waitForFunction((old) => document.getElementById('peak').textContent !== old, figure);
+  });
+  assert.equal(await page.locator('#plot .on-frames, #plot .between-frames').count(), 2);
+});
+
+test('ten thousand instances take one draw call for a material', async () => {
+  vatforge('bake', join(repository, 'testdata/flap.gltf'), '-o', 'flap');
+  await open('flap/flap.vat.json');
+  await page.fill('#crowd', '4');
+  await picture('ten thousand');
+  await page.evaluate(() => (globalThis.draws = []));
+  await scrub(0.25);
+  await picture('ten thousand later');
+  assert.deepEqual(await page.evaluate(() => globalThis.draws), [10_000]);
+});
+
+test('sockets and root motion are drawn', async () => {
+  await open(bake('stride', '--clip', 'Stride', '--fps', '10', '--root-motion', 'extract', '--socket', 'hand.R'));
+  assert.match(await text('clips'), /m\/s/);
+  await scrub(0.3);
+  await changes('socket', () => page.uncheck('#sockets'), 'overlay');
+  await changes('path', () => page.uncheck('#travel'), 'overlay');
+  assert.ok((await picture('no overlay', 'overlay')).every((byte) => byte === 0));
+});
+
+test('an animated colour tints the frame that it belongs to', async () => {
+  write('walk/tint.png', colorTexture(JSON.parse(read(walk)), (frame) => (frame === 3 ? [0, 255, 0, 255] : [255, 255, 255, 255])));
+  await open(edit(walk, 'tinted', (json) => Object.assign(json, { requires: ['color'], color: { files: ['tint.png'], format: 'png8' } })));
+  const greens = async () => (await picture('tint')).filter((green, i, all) => i % 4 === 1 && green > 2 * Math.max(all[i - 1], all[i + 1], 40)).length;
+  const plain = await greens();
+  await scrub(0.3);
+  assert.ok((await greens()) > plain + 2000);
+});
+
+test('names stay text', async () => {
+  const name = '</script><!--<img src=x> &amp; "é" $&';
+  await open(edit(walk, "a&lt;b's", (json) => Object.assign(json.clips[0], { name, events: [{ name, time: 0.5 }] })));
+  assert.equal(await text('name'), "a&lt;b's");
+  assert.deepEqual(await page.locator('#clips label:first-child span, #marks .event').allTextContents(), [name, name]);
+  assert.equal(await page.locator('img').count(), 0);
+});
+
+test('a damaged package says why it cannot play', async () => {
+  write('walk/cut.exr', read('walk/scout_pos.exr').subarray(0, 2000));
+  assert.equal(await open(edit(walk, 'cut', (json) => (json.position.files = ['cut.exr']))), 'failed');
+  assert.match(await text('notice'), /cut\.exr/);
+  assert.match(await page.innerText('.finding.error'), /cut\.exr/);
+});
+
+for (const name of ['labs_soft', 'labs_rigid', 'openvat_cloth', 'openvat_cube']) {
+  test(`the export ${name} plays`, async () => {
+    assert.equal(await open(exportNamed(name)), 'ready');
+    await changes(name, async () => scrub((0.4 * Number(await page.getAttribute('#scrub', 'max'))).toFixed(1)));
+    if (name === 'labs_soft') assert.match(await text('findings'), /clipped-range/);
+  });
+}
