@@ -11,6 +11,7 @@ mod inspect;
 mod preview;
 mod sample;
 mod scatter;
+mod schema;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +43,8 @@ pub enum Command {
     Build(Box<build::Build>),
     /// Write a commented recipe that lists the models in a folder
     Init(init::Init),
+    /// Print the JSON Schema of recipes, manifests or reports
+    Schema(schema::Schema),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Scatter(command) => command.run(),
             Self::Build(command) => command.run(),
             Self::Init(command) => command.run(),
+            Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -7,7 +7,8 @@ use super::{plain, text};
 
 pub fn render(report: &Report) -> String {
     let lines = report.assets.iter().flat_map(|asset| {
-        let findings = asset.findings.iter().flat_map(text::finding).filter(|line| !line.is_empty());
+        let findings = asset.findings.iter().flat_map(text::finding);
+        let findings = findings.chain(asset.waived.iter().flat_map(text::waived)).filter(|line| !line.is_empty());
         [headline(asset)].into_iter().chain(findings)
     });
     lines.chain([tally(report)]).map(|line| plain(&line) + "\n").collect()

@@ -152,6 +152,6 @@ pub fn finding(finding: &Finding) -> [String; 3] {
     [String::new(), heading, format!("    fix: {}", finding.fix)]
 }
 
-fn waived(Waived { finding, reason, .. }: &Waived) -> [String; 3] {
+pub fn waived(Waived { finding, reason, .. }: &Waived) -> [String; 3] {
     [String::new(), format!("  waived [{}]: {}", finding.rule, finding.message), format!("    because: {reason}")]
 }

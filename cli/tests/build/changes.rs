@@ -64,6 +64,20 @@ fn a_side_file_is_an_input() {
 }
 
 #[test]
+fn a_cache_and_a_new_frame_of_its_sequence_are_inputs() {
+    let project = Project::new("", &[]);
+    project.write("sim/vatforge.yaml", "assets: [{source: rest.obj, cache: fall/f1.obj, cache-fps: 30}]");
+    let frame = |height: u32| format!("v 0 0 0\nv 1 0 0\nv 0 {height} 0\nf 1 2 3\n");
+    project.write("sim/rest.obj", frame(1));
+    project.write("sim/fall/f1.obj", frame(1));
+    for (number, height) in [(2, 2), (2, 3), (3, 4)] {
+        project.write(&format!("sim/fall/f{number}.obj"), frame(height));
+        assert_eq!([(); 2].map(|()| project.states("sim", 0)), ["built", "unchanged"]);
+        assert_eq!(project.json("sim/baked/rest.vat.json")["frameCount"], number);
+    }
+}
+
+#[test]
 fn a_skipped_asset_keeps_its_findings_and_its_exit_status() {
     let project = Project::new("assets: [{source: a.gltf, position-format: png8, max-error: 1um}]", &["a.gltf"]);
     let [mut first, second] = [(); 2].map(|()| project.build("", 1).remove(0));

@@ -35,6 +35,21 @@ fn a_failed_write_leaves_the_old_package_and_nothing_else() {
 }
 
 #[test]
+fn a_mix_of_two_packages_is_refused_and_built_again() {
+    let (project, old) = with_an_old_package();
+    project.build("", 0);
+    let new = project.files("baked");
+    // As after a kill just before the manifest's rename.
+    for name in ["a.vat.json", ".vatforge/a.json"] {
+        project.write(&format!("baked/{name}"), &old[name]);
+    }
+    let check = project.run("check baked/a.vat.json");
+    assert!(check.code == 1 && check.out.contains("error [stale]"), "{}", check.out);
+    assert_eq!(project.states("", 0), "built");
+    assert!(project.files("baked") == new);
+}
+
+#[test]
 fn a_kill_leaves_the_old_package_and_the_next_run_clears_up() {
     let (project, old) = with_an_old_package();
     for (blocks, words) in LIMITS.into_iter().flat_map(|blocks| [(blocks, BAKE), (blocks, "build")]) {

@@ -93,6 +93,7 @@ fn a_mistake_gets_its_line_and_remedy_and_nothing_is_built() {
         ("assets", "asets", r#"line 3, asets: "asets" is not a key here; did you mean "assets"?"#),
         ("start", "strat", r#"line 8, assets[1].clips[1].strat: "strat" is not a key here; did you mean "start"?"#),
         ("fps: 4", "fps: 4,5", r#"line 7, assets[1].fps: "4,5" is not a frame rate"#),
+        ("fps: 4", "scale: 4,5", r#"line 7, assets[1].scale: found "4,5"; write a number"#),
         ("fps: 4", "fps: -4", "line 7, assets[1].fps: --fps -4 is out of range"),
         ("1mm", "1", r#"line 2, defaults.max-error: "1" is not a length"#),
         ("    fps: 4", "\tfps: 4", "line 7: the line is indented with a tab"),

@@ -21,7 +21,7 @@ fn a_bad_asset_is_reported_and_the_rest_are_built() {
 fn no_output_replaces_an_input() {
     let project = Project::new("output: .\nassets: [a.gltf, a_mesh.glb]", &["a.gltf", "a_mesh.glb"]);
     assert_eq!(project.states("", 2), "failed built");
-    for flags in ["--report json=a.gltf", "--report json=vatforge.yaml", "--depfile a.gltf"] {
+    for flags in ["--report json=vatforge.yaml", "--depfile vatforge.yaml", "--depfile a.gltf"] {
         assert!(project.run(&format!("build {flags}")).err.contains("would overwrite this input"), "{flags}");
     }
     assert_eq!([project.text("a.gltf"), project.text("a_mesh.glb")], [FLAP; 2]);

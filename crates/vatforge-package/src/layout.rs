@@ -10,6 +10,7 @@ pub(crate) const HALF_SAFE_SIDE: u32 = 1024;
 
 /// A frame is a block of `columns` by `rows_per_frame` texels, and blocks fill the image like text on a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Layout {
     pub points: u32,

@@ -35,6 +35,7 @@ mod recipe;
 mod report;
 mod sample;
 mod scatter;
+mod schema;
 mod search;
 mod soft;
 mod source;
@@ -60,3 +61,4 @@ pub use report::{
 };
 pub use sample::{SampleOptions, sample};
 pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};
+pub use schema::Schema;

@@ -29,6 +29,7 @@ pub struct ScatterOptions {
 
 /// What a scatter placed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ScatterInfo {
@@ -46,6 +47,7 @@ pub struct ScatterInfo {
 
 /// One variant of a scatter.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct VariantInfo {
     /// From the plan, or else its package's.

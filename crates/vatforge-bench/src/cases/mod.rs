@@ -1,4 +1,5 @@
 mod bake;
+mod build;
 mod check;
 mod scatter;
 mod size;
@@ -7,5 +8,10 @@ use crate::{Bench, Result};
 
 type Case = fn(&Bench) -> Result<()>;
 
-pub const ALL: &[(&str, Case)] =
-    &[("bake", bake::run), ("check", check::run), ("scatter", scatter::run), ("size", size::run)];
+pub const ALL: &[(&str, Case)] = &[
+    ("bake", bake::run),
+    ("build", build::run),
+    ("check", check::run),
+    ("scatter", scatter::run),
+    ("size", size::run),
+];

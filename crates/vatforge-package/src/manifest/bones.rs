@@ -10,6 +10,7 @@ use crate::texture::Format;
 const MAX_ROW_TEXELS: u64 = 1 << 26;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Bones {
     pub joints: u32,

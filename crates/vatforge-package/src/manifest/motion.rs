@@ -10,6 +10,7 @@ use crate::Layout;
 use crate::texture::Format;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Event {
     pub name: String,
     /// Seconds from the clip's start.
@@ -17,6 +18,7 @@ pub struct Event {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Socket {
     pub name: String,
     /// The point of the socket's own space that travels in straight lines between frames.
@@ -26,6 +28,7 @@ pub struct Socket {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SocketTexture {
     #[serde(flatten)]
     pub texture: Texture,

@@ -26,6 +26,7 @@ pub use self::writer::TextureWriter;
 pub const STRIP_ROW_MULTIPLE: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Exr16,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use vatforge_input::read_file;
 use vatforge_package::Staging;
 
 use super::Outcome;
@@ -34,6 +35,10 @@ pub(super) fn write(
     // Make stops at an input that has been deleted, unless it has a rule.
     for input in &all {
         text += &rule(input, &BTreeSet::new())?;
+    }
+    // Writing changes the time of its folder, which may be among the inputs, and Ninja would then never rest.
+    if read_file(path, text.len() as u64).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
     }
     Ok(Staging::write_one(path, text.as_bytes(), &Vec::from_iter(all))?)
 }

@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 pub use self::options::{BuildOptions, BuildState, Shard};
 use self::record::{Inputs, Record};
 use crate::bake::bake_source;
+use crate::check::check_baked;
 use crate::recipe::Job;
 use crate::source::Source;
 use crate::workers::Workers;
-use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Monitor, Recipe, Report, Result};
+use crate::{Asset, BakeOptions, CheckOptions, Error, ErrorKind, Finding, Monitor, Recipe, Report, Result};
 
 /// What became of one job.
 struct Outcome {
@@ -47,10 +48,16 @@ impl Recipe {
             jobs.list.iter().zip(&recalled).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect();
         let mut made =
             schedule::run(&pending, options, |job, share| self.make(job, share, options.verify))?.into_iter();
-        let outcomes: Vec<Outcome> = recalled.into_iter().filter_map(|known| known.or_else(|| made.next())).collect();
+        let mut outcomes: Vec<Outcome> =
+            recalled.into_iter().filter_map(|known| known.or_else(|| made.next())).collect();
 
         if let Some(path) = &options.depfile {
             depfile::write(path, options.depfile_target.as_deref(), self.path(), &jobs, &outcomes)?;
+        }
+        for (job, Outcome { asset, .. }) in jobs.list.iter().zip(&mut outcomes) {
+            if matches!(asset.build, Some(BuildState::Built | BuildState::Unchanged)) {
+                CheckOptions { baseline: options.baseline.clone(), ..job.entry.check.clone() }.judge(asset);
+            }
         }
         Ok(Report { assets: outcomes.into_iter().map(|outcome| outcome.asset).collect() })
     }
@@ -100,12 +107,16 @@ impl Share {
 }
 
 fn bake_and_check(job: &Job<'_>, source: &Source, output: &Path, share: &Share) -> Result<Asset> {
-    let mut options = share.for_bake(job);
+    let mut bake = share.for_bake(job);
     if source.export.is_some() {
         // It would otherwise take the export's own name, which the recipe could not know.
-        options.name = Some(job.name.clone());
+        bake.name = Some(job.name.clone());
     }
-    bake_source(source, output, &options)
+    let baked = bake_source(source, output, &bake)?;
+    match job.entry.measurement() {
+        Some(check) => check_baked(source, baked, &bake, &CheckOptions { monitor: share.monitor.clone(), ..check }),
+        None => Ok(baked),
+    }
 }
 
 fn settled(asset: Asset, job: &Job<'_>, state: BuildState) -> Asset {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use vatforge_input::excerpt;
 
-use crate::{ByteSize, Error, Monitor};
+use crate::{Baseline, ByteSize, Error, Monitor};
 
 /// How [`Recipe::build`](crate::Recipe::build) runs. None of these changes what a package holds.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +39,10 @@ pub struct BuildOptions {
     /// Threads to use; 0 is one for each core.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub threads: usize,
+
+    /// Fail an asset whose error or size has grown since this JSON report.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "OLD.json", value_parser = |path: &str| Baseline::read(path)))]
+    pub baseline: Option<Baseline>,
 
     /// Receives progress in assets, and may cancel. The packages that were finished by then stay.
     #[cfg_attr(feature = "clap", arg(skip))]
@@ -74,6 +78,7 @@ impl FromStr for Shard {
 
 /// What a build did with an asset.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum BuildState {

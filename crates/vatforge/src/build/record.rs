@@ -2,13 +2,12 @@
 //!
 //! A file for each asset lets shards share a folder, or be merged by copying. None holds a time or a machine's path.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry::Vacant;
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vatforge_input::{file_name, hash_bytes, hash_file, parse_json, read_file};
+use vatforge_input::{hash_bytes, hash_file, parse_json, read_file};
 use vatforge_package::{Package, Staging, manifest};
 
 use crate::recipe::Job;
@@ -116,18 +115,6 @@ fn relative(path: &Path, base: &Path) -> String {
 }
 
 fn key(job: &Job<'_>, base: &Path) -> String {
-    let frames: Vec<_> = job.named_inputs().iter().map(|input| sibling_frames(input)).collect();
-    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, relative(&job.source, base), frames);
+    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, relative(&job.source, base));
     hash_bytes(&manifest::to_readable_json(&parts))
-}
-
-/// The files whose names differ from an OBJ's only in digits, since a new one lengthens its sequence.
-fn sibling_frames(input: &Path) -> BTreeSet<String> {
-    let letters = |name: &str| name.replace(|letter: char| letter.is_ascii_digit() || letter == '-', "").to_lowercase();
-    let own = letters(&file_name(input));
-    if !own.ends_with(".obj") {
-        return BTreeSet::new();
-    }
-    let entries = fs::read_dir(input.with_file_name(".")).into_iter().flatten().flatten();
-    entries.map(|entry| file_name(&entry.path())).filter(|name| letters(name) == own).collect()
 }

@@ -18,6 +18,7 @@ const UNITS: [(&str, u64); 7] = [
 
 /// An amount of memory, parsed from text such as `8MiB`, `1.5MB` or `4096B`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct ByteSize(u64);
 

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// One or more of a source's clips, and how to bake them. `"Walk".into()` takes a clip as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct ClipChoice {
@@ -29,6 +30,7 @@ pub struct ClipChoice {
 
 /// A named moment in a clip, such as a footstep.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClipEvent {

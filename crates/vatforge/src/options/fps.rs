@@ -50,6 +50,17 @@ impl<'de> Deserialize<'de> for Fps {
     }
 }
 
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Fps {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Fps".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"anyOf": [{"type": "number"}, {"const": "auto"}]})
+    }
+}
+
 struct NumberOrWord;
 
 impl de::Visitor<'_> for NumberOrWord {

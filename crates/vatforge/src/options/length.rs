@@ -8,6 +8,7 @@ use crate::Error;
 
 /// A distance, parsed from text such as `0.5mm`, `2cm` or `0.05%`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Length {

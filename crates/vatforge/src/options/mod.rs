@@ -32,6 +32,7 @@ const DEFAULT_LOD_HEIGHT: u32 = 1080;
 
 /// The settings of a bake. Start from [`Default`], which is what the command line does without flags.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]

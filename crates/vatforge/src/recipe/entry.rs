@@ -6,7 +6,7 @@ use serde::Deserialize;
 use vatforge_input::yaml::{Entries, Value, Yaml, keys_of};
 use vatforge_input::{Error, Result, excerpt};
 
-use crate::BakeOptions;
+use crate::{BakeOptions, CheckOptions, Waiver};
 
 const SECTIONS: [&str; 3] = ["output", "defaults", "assets"];
 /// Flags of `bake` that concern a whole run, so that `build` takes them as flags too.
@@ -19,6 +19,7 @@ const MERGED_MAPS: [&str; 2] = ["limits", "severities"];
 
 /// The keys of an asset that are not options of a bake or a check.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct OwnKeys {
     /// The model, or a pattern in which `*` and `?` match within a name and `**` matches any folders.
@@ -29,10 +30,17 @@ pub(crate) struct OwnKeys {
     /// The folder for the package.
     #[serde(default = "default_output")]
     pub output: String,
+    /// Whether the package is checked against its source after the bake.
+    #[serde(default = "yes")]
+    pub check: bool,
 }
 
 fn default_output() -> String {
     "baked".into()
+}
+
+fn yes() -> bool {
+    true
 }
 
 #[derive(Debug)]
@@ -42,6 +50,7 @@ pub(crate) struct Entry {
     pub own: OwnKeys,
     pub output: PathBuf,
     pub bake: BakeOptions,
+    pub check: CheckOptions,
     /// Everything that decides the files and findings, with paths as they were typed.
     pub settings: String,
 }
@@ -54,13 +63,16 @@ impl Entry {
             asset.with_entries(all.iter().filter(|(key, _)| belongs(key)).cloned().collect())
         };
         let own: OwnKeys = part(&|key| keys.own.contains(&key)).decode()?;
-        let mut bake: BakeOptions = part(&|key| keys.bake.contains(&key)).decode()?;
+        let bake: BakeOptions = part(&|key| keys.bake.contains(&key)).decode()?;
+        // What both take, a check learns from the package.
+        let is_checks = |key: &str| keys.check.contains(&key) && !keys.bake.contains(&key) && key != "waivers";
+        let mut check: CheckOptions = part(&is_checks).decode()?;
         let blame = |error: crate::Error| {
-            let named = |(key, _): &&(&str, _)| error.cause().contains(&format!("--{key} "));
+            let named = |(key, _): &&(&str, _)| error.cause().contains(&format!("--{} ", flag_of(key)));
             let culprit = all.iter().find(named).map_or(asset, |(_, value)| value);
             culprit.blame(Error::new(error.cause(), error.remedy()))
         };
-        bake.validate().map_err(blame)?;
+        bake.validate().and_then(|()| check.validate()).map_err(blame)?;
         if bake.layout.is_some() {
             let cause = "--layout writes no manifest, from which a build would know what is up to date";
             return Err(blame(crate::Error::options(
@@ -68,13 +80,45 @@ impl Entry {
                 "build the package, and run `vatforge convert --layout` on it",
             )));
         }
+        // The asset's own come first, so that their reasons are the ones reported.
+        let lists = [&given, defaults].into_iter().filter_map(|entries| find(entries, "waivers"));
+        let waivers = lists.take_while(|list| !list.is_empty()).flat_map(Value::items);
+        check.waivers = waivers.map(|item| waiver(&item)).collect::<Result<_>>()?;
 
-        let settings = BakeOptions { threads: 0, ..bake.clone() };
-        let settings = serde_json::to_string(&settings).expect("options from a recipe are plain text and numbers");
-        bake.paths_mut().for_each(|path| *path = yaml.path(&path.to_string_lossy()));
         let key = find(&all, "source").unwrap_or(asset).key().to_owned();
-        Ok(Self { key, output: yaml.path(&own.output), own, bake, settings })
+        let output = yaml.path(&own.output);
+        let mut entry = Self { key, output, own, bake, check, settings: String::new() };
+        let settings = (BakeOptions { threads: 0, ..entry.bake.clone() }, entry.measurement());
+        entry.settings = serde_json::to_string(&settings).expect("options from a recipe are plain text and numbers");
+        entry.bake.paths_mut().for_each(|path| *path = yaml.path(&path.to_string_lossy()));
+        Ok(entry)
     }
+
+    /// The check, if there is one. Waivers and severities are applied later, so that changing them costs no bake.
+    pub fn measurement(&self) -> Option<CheckOptions> {
+        self.own.check.then(|| CheckOptions {
+            waivers: Vec::new(),
+            severities: Default::default(),
+            ..self.check.clone()
+        })
+    }
+
+    /// Roughly what it takes in memory.
+    pub fn bytes(&self) -> usize {
+        self.settings.len() + serde_json::to_string(&(&self.own.except, &self.check)).map_or(0, |text| text.len())
+    }
+}
+
+fn flag_of(key: &str) -> &str {
+    PLURALS.iter().find(|(_, plural)| *plural == key).map_or(key, |(flag, _)| flag)
+}
+
+/// A map, or text as `--waive` takes it.
+fn waiver(item: &Value<'_>) -> Result<Waiver> {
+    let waiver: crate::Result<Waiver> =
+        if item.is_single() { item.decode::<String>()?.parse() } else { Ok(item.decode()?) };
+    let waiver = waiver.and_then(|waiver| waiver.validate().map(|()| waiver));
+    waiver.map_err(|error| item.blame(Error::new(error.cause().trim_start_matches("--waive "), error.remedy())))
 }
 
 fn find<'e, 'a>(entries: &'e Entries<'a>, wanted: &str) -> Option<&'e Value<'a>> {
@@ -101,16 +145,17 @@ fn overlay<'a>(defaults: &Entries<'a>, given: &Entries<'a>) -> Result<Entries<'a
 pub(crate) struct Keys {
     own: &'static [&'static str],
     bake: &'static [&'static str],
+    check: &'static [&'static str],
     all: Vec<&'static str>,
 }
 
 impl Keys {
     pub fn new() -> Self {
-        let (own, bake) = (keys_of::<OwnKeys>(), keys_of::<BakeOptions>());
-        let mut all = [own, bake].concat();
+        let (own, bake, check) = (keys_of::<OwnKeys>(), keys_of::<BakeOptions>(), keys_of::<CheckOptions>());
+        let mut all = [own, bake, check].concat();
         all.sort_unstable();
         all.dedup();
-        Self { own, bake, all }
+        Self { own, bake, check, all }
     }
 
     pub fn sections<'a>(&self, root: &Value<'a>) -> Result<Entries<'a>> {

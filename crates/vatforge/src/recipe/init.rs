@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use vatforge_input::file_name;
+use vatforge_input::yaml::folded;
 use vatforge_package::Staging;
 
 use super::{FILE_NAMES, file_at, pattern};
 use crate::{Error, ErrorKind, Result};
 
 const TEMPLATE: &str = include_str!("template.yaml");
-const MODEL_EXTENSIONS: [&str; 3] = ["glb", "gltf", "fbx"];
+const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "fbx", "usd", "usda", "usdc", "usdz"];
 /// Folders that tools fill with copies and with other people's models.
 const GENERATED: [&str; 5] = ["node_modules", "target", "Library", "Intermediate", "Saved"];
 
@@ -32,13 +34,18 @@ pub fn init(path: impl AsRef<Path>) -> Result<PathBuf> {
 /// An entry for each folder and kind of model.
 fn sources(base: &Path) -> String {
     let mut patterns: BTreeMap<(String, &str), BTreeSet<String>> = BTreeMap::new();
-    for extension in MODEL_EXTENSIONS {
-        for file in pattern::expand(base, &format!("**/*.{extension}"), &mut BTreeSet::new()).unwrap_or_default() {
-            let folder = file.strip_prefix(base).ok().and_then(Path::parent).unwrap_or(Path::new(""));
-            if !folder.iter().any(|step| GENERATED.iter().any(|name| step == *name)) {
-                let folder: String = folder.iter().map(|step| format!("{}/", step.to_string_lossy())).collect();
-                let stem = file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-                patterns.entry((folder, extension)).or_default().insert(stem);
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        for path in pattern::list(&base.join(&folder), &mut BTreeSet::new()).unwrap_or_default() {
+            let name = file_name(&path);
+            if path.is_dir() {
+                let is_searched = !path.is_symlink() && !GENERATED.contains(&name.as_str());
+                folders.extend(is_searched.then(|| format!("{folder}{name}/")));
+            } else if let Some((stem, typed)) = folded(&name).rsplit_once('.')
+                && let Some(extension) = MODEL_EXTENSIONS.into_iter().find(|&extension| extension == typed)
+                && !pattern::is_baked(&path)
+            {
+                patterns.entry((folder.clone(), extension)).or_default().insert(stem.to_owned());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Recipes: the YAML file that lists a project's assets and their settings.
 
-mod entry;
+pub(crate) mod entry;
 mod init;
 mod jobs;
 mod pattern;
@@ -92,7 +92,7 @@ fn entries(yaml: &Yaml) -> vatforge_input::Result<Vec<Entry>> {
     let mut bytes = 0;
     let read = |asset: &Value<'_>| {
         let entry = Entry::read(yaml, &keys, &defaults, asset)?;
-        bytes += entry.settings.len();
+        bytes += entry.bytes();
         if bytes > MAX_SETTINGS_BYTES {
             let cause = "with the defaults copied into each asset, the settings are over the limit of 100 MiB";
             return Err(asset.blame(Error::new(cause, "split the recipe, or use patterns")));

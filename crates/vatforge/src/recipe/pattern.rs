@@ -47,7 +47,7 @@ pub(super) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>)
 }
 
 /// Without hidden files, such as the `._hero.glb` that macOS leaves on shared drives.
-fn list(folder: &Path, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
+pub(super) fn list(folder: &Path, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
     let here = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let paths =
         fs::read_dir(here).and_then(|entries| entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect());
@@ -65,7 +65,7 @@ fn list(folder: &Path, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
 }
 
 /// Whether a package beside the file owns it. Without this, a second build would bake the meshes of the first.
-fn is_baked(path: &Path) -> bool {
+pub(super) fn is_baked(path: &Path) -> bool {
     let name = file_name(path);
     name.match_indices(['_', '.']).any(|(at, _)| {
         let package = path.with_file_name(format!("{}{}", &name[..at], manifest::SUFFIX));

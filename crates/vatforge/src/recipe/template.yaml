@@ -8,6 +8,7 @@ defaults:
   fps: 30
   # max-error: 1mm       # How far a baked vertex may be from the source. By default, 0.05% of the model's size.
   # target: unity        # Also write this engine's shaders and import scripts.
+  # limits: {between-frames: 2%}
 
 assets:
 SOURCES
@@ -19,3 +20,5 @@ SOURCES
   #     - Idle
   #     - {name: Walk, loop: true}
   #     - {name: Take 001, as: Wave, start: 1.0, end: 2.5}
+  #   waivers:
+  #     - {rule: between-frames, reason: seen only from far away}

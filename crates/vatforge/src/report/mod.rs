@@ -14,6 +14,7 @@ use crate::Mode;
 
 /// The results of one run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// One for each package or source.
@@ -35,6 +36,7 @@ impl From<Asset> for Report {
 
 /// What is known about one package or source.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Asset {
@@ -84,6 +86,7 @@ pub struct Asset {
 
 /// Every occurrence of one kind of problem in one asset.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// The rule's id, such as `uv-half-precision`.
@@ -100,6 +103,7 @@ pub struct Finding {
 
 /// A finding that was accepted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Waived {
     /// As it would have been reported.
@@ -111,6 +115,7 @@ pub struct Waived {
 
 /// One vertex of the source at one moment.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Place {
     /// The clip's name.
@@ -126,6 +131,7 @@ pub struct Place {
 
 /// How much a finding matters, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -147,6 +153,7 @@ macro_rules! metrics {
     ($($(#[$about:meta])* $name:ident: $kind:ty,)*) => {
         /// An asset's figures. Lengths are in metres, and one that was not measured is `None`.
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(default, rename_all = "camelCase")]
         #[non_exhaustive]
         pub struct Metrics {
@@ -194,6 +201,7 @@ metrics! {
 
 /// One VAT texture.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TextureInfo {
     /// Its file names, beside the manifest.
@@ -208,6 +216,7 @@ pub struct TextureInfo {
 
 /// One clip.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ClipInfo {
     /// Distinct within its asset.
@@ -226,6 +235,7 @@ pub struct ClipInfo {
 
 /// One simplified mesh.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LodInfo {
     /// Its name, beside the manifest.
@@ -240,6 +250,7 @@ pub struct LodInfo {
 
 /// One of a source's nodes that has a mesh.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PartInfo {
     /// Its index in the source.

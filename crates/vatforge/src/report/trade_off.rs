@@ -4,6 +4,7 @@ use crate::Mode;
 
 /// One way to bake a source: what it costs, and its measured error in metres.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TradeOff {

@@ -11,6 +11,7 @@ macro_rules! limits {
     ($($(#[$about:meta])* $rule:literal => $name:ident: $kind:ty = $parse:expr,)*) => {
         /// The limits that differ from the rules' own, each named after its rule.
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
         #[non_exhaustive]
         pub struct Limits {
@@ -37,6 +38,7 @@ macro_rules! limits {
 limits! {
     /// How much an error or a size may grow, in percent.
     #[serde(deserialize_with = "percent_or_number")]
+    #[cfg_attr(feature = "schema", schemars(extend("type" = ["number", "string", "null"])))]
     "baseline" => baseline: f64 = percent,
     /// How far a vertex may be from the source, halfway between frames.
     "between-frames" => between_frames: Length = Length::from_str,

@@ -15,6 +15,7 @@ use crate::{Asset, Error, Monitor, Result, Rule, Severity, Target, Waived};
 
 /// The settings of a check. Start from [`Default`], which is what the command line does without flags.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct CheckOptions {

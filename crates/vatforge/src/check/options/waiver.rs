@@ -14,6 +14,7 @@ use crate::{Error, Finding, Result};
 ///
 /// It parses from `RULE=REASON` or `RULE@ASSET=REASON`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waiver {
@@ -51,7 +52,7 @@ impl Waiver {
         Ok(waivers)
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         super::adjustable("waive", &self.rule)?;
         if self.reason.trim().is_empty() {
             return Err(Error::options(format!("--waive {} has no reason", self.rule), "say why it is acceptable"));
