@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use vatforge::{ExportOptions, PreviewOptions};
+use vatforge::{CheckOptions, ExportOptions};
 
 use crate::outcome::Outcome;
 use crate::progress;
@@ -30,10 +30,9 @@ impl Preview {
     pub fn run(self) -> Outcome {
         let inputs: Vec<_> = self.source.iter().chain([&self.package]).map(PathBuf::as_path).collect();
         self.reporting.validate(&inputs)?;
-        let mut options = PreviewOptions::default();
-        (options.sources, options.export) = (self.source, self.export);
-        (options.check.threads, options.check.monitor) = (self.threads, progress::monitor());
-        let asset = vatforge::preview(&self.package, &self.output, &options)?;
+        let mut options = CheckOptions::default();
+        (options.export, options.threads, options.monitor) = (self.export, self.threads, progress::monitor());
+        let asset = vatforge::preview(&self.package, &self.output, &self.source, &options)?;
         // The progress bar must be gone before anything is printed.
         drop(options);
         // Now that the page exists, a report's path can be compared with it.

@@ -72,3 +72,15 @@ fn nothing_is_replaced_by_mistake() {
     assert_eq!(vatforge(folder.path(), "preview out/plate.vat.json -o page.html --report html=page.html").status, 2);
     assert_eq!(payload(&folder.path().join("page.html"))["name"], "plate");
 }
+
+#[test]
+fn an_export_has_the_findings_and_errors_of_its_check() {
+    let folder = baked();
+    assert_eq!(vatforge(folder.path(), "bake plate.glb -o export --layout openvat").status, 0);
+    for source in ["", " --source plate.glb"] {
+        let checked = vatforge(folder.path(), &format!("check export --report json{source}")).stdout;
+        let previewed = vatforge(folder.path(), &format!("preview export -o page.html --report json{source}"));
+        assert_eq!(previewed.stdout, checked, "{}", previewed.stderr);
+        assert_eq!(payload(&folder.path().join("page.html"))["errors"].is_array(), !source.is_empty());
+    }
+}

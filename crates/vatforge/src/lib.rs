@@ -53,7 +53,7 @@ pub use options::{
     BakeOptions, ByteSize, ClipChoice, ClipEvent, Compression, Fps, Length, Mode, Normals, PositionFormat, RootMotion,
     Tangents, Target, UpAxis,
 };
-pub use preview::{PreviewOptions, preview};
+pub use preview::preview;
 pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};
 pub use report::{

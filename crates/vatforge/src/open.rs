@@ -16,8 +16,6 @@ pub(crate) struct Opened {
     pub package: Package,
     /// The user's files, none of which an output may replace.
     pub inputs: Vec<PathBuf>,
-    /// What converting an export found.
-    pub conversion: Option<Asset>,
     _scratch: Option<TempDir>,
 }
 
@@ -29,14 +27,13 @@ impl Opened {
             convert(&mut options);
             options.validate()?;
             let baked = Self::baked(&Source::load(path, &options)?, &options);
-            let (opened, asset) = baked.map_err(|error| error.in_file(path))?;
-            return Ok(Self { conversion: Some(asset), ..opened });
+            return Ok(baked.map_err(|error| error.in_file(path))?.0);
         }
         if path.is_dir() {
             return Err(export::not_an_export(path));
         }
         let package = Package::open(path)?;
-        Ok(Self { inputs: Self::files_of(&package), package, conversion: None, _scratch: None })
+        Ok(Self { inputs: Self::files_of(&package), package, _scratch: None })
     }
 
     /// Bakes into the system's temporary folder.
@@ -47,7 +44,7 @@ impl Opened {
         })?;
         let asset = bake_source(source, scratch.path(), options)?;
         let package = Package::open(asset.path.as_ref())?;
-        Ok((Self { package, inputs: source.inputs.clone(), conversion: None, _scratch: Some(scratch) }, asset))
+        Ok((Self { package, inputs: source.inputs.clone(), _scratch: Some(scratch) }, asset))
     }
 
     pub fn files_of(package: &Package) -> Vec<PathBuf> {

@@ -7,38 +7,31 @@ use vatforge_input::{file_name, read_file};
 use vatforge_package::{Package, Staging};
 use vatforge_targets::{ClipPlots, ErrorPlot, Preview};
 
-use crate::check::{ClipErrors, check_package};
-use crate::open::Opened;
-use crate::{Asset, CheckOptions, Error, ExportOptions, Result};
+use crate::check::{ClipErrors, check_to_play};
+use crate::{Asset, CheckOptions, Error, Result};
 
 /// In base64 this is still below the longest string that Chromium can hold.
 const MAX_BYTES: u64 = 350 << 20;
 
-/// What [`preview`] compares a package with, and how.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct PreviewOptions {
-    /// As for [`check`](crate::check()). With them, the page has an error heat map and a plot of error over time.
-    pub sources: Vec<PathBuf>,
-    /// For the check whose findings the page lists.
-    pub check: CheckOptions,
-    /// For another tool's export, which is shown as [`convert`](crate::convert) would play it.
-    pub export: ExportOptions,
-}
-
 /// Checks a package or an export, and writes one HTML page that plays it offline. Returns the check's result.
 ///
-/// A damaged mesh or texture is a finding, and the page is still written.
+/// `sources` and `options` are those of [`check`](crate::check()). With a source, the page has an error heat map and a
+/// plot of error over time. A damaged mesh or texture is a finding, and the page is still written.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
 /// # let package = vatforge::bake(vatforge_testdata::scout::PATH, folder.path(), &Default::default())?.path;
 /// let page = folder.path().join("scout.html");
-/// vatforge::preview(&package, &page, &Default::default())?;
+/// vatforge::preview(&package, &page, &[], &Default::default())?;
 /// assert!(page.is_file());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn preview(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &PreviewOptions) -> Result<Asset> {
+pub fn preview(
+    package: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    sources: &[PathBuf],
+    options: &CheckOptions,
+) -> Result<Asset> {
     let (path, output) = (package.as_ref(), output.as_ref());
     // This also keeps the page from replacing a file that a source refers to.
     if !output.extension().is_some_and(|found| ["html", "htm"].iter().any(|name| found.eq_ignore_ascii_case(name))) {
@@ -46,21 +39,9 @@ pub fn preview(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &Pr
             Error::options("a browser would not open this as a page", "end the name with .html").in_file(output)
         );
     }
-    let opened = Opened::new(path, &options.export, |convert| {
-        (convert.threads, convert.monitor) = (options.check.threads, options.check.monitor.clone());
-    })?;
+    let (asset, opened, errors) = check_to_play(path, sources, options)?;
     let package = &opened.package;
-    if opened.conversion.is_some() && !options.sources.is_empty() {
-        return Err(Error::options("only a package can be compared with its source", "drop --source").in_file(path));
-    }
     require_room(package).map_err(|error| error.in_file(path))?;
-    let (mut asset, errors) = check_package(package, &options.sources, &options.check, true)?;
-    if let Some(conversion) = &opened.conversion {
-        asset.findings.retain(|found| conversion.findings.iter().all(|earlier| earlier.rule != found.rule));
-        asset.add_findings(conversion.findings.iter().cloned());
-        asset.path = path.display().to_string();
-        options.check.judge(&mut asset);
-    }
     let manifest_name = file_name(&package.path);
     let page = Preview {
         name: manifest_name.strip_suffix(".vat.json").unwrap_or(&manifest_name),
@@ -69,7 +50,7 @@ pub fn preview(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &Pr
         report: json!({ "findings": asset.findings, "metrics": asset.metrics }),
         errors: errors.map(|clips| clips.iter().map(plots).collect()),
     };
-    Staging::write_one(output, page.to_html().as_bytes(), &[&opened.inputs[..], &options.sources[..]].concat())?;
+    Staging::write_one(output, page.to_html().as_bytes(), &[&opened.inputs[..], sources].concat())?;
     Ok(asset)
 }
 

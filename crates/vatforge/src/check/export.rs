@@ -6,7 +6,7 @@ use vatforge_input::excerpt;
 use vatforge_package::manifest::Clip;
 
 use super::examine::Examination;
-use super::images;
+use super::{ClipErrors, images};
 use crate::open::Opened;
 use crate::plan::Timeline;
 use crate::plan::names::list;
@@ -16,8 +16,16 @@ use crate::{Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionForm
 /// The rules that hold a package against its source, and so mean the same for an export.
 const COMPARING: [&str; 5] = ["between-frames", "hard-edges", "normal-error", "position-error", "topology"];
 
+/// The conversion that was held against a model, and its clips' errors if they were asked for.
+pub(super) type Compared = (Opened, Option<Vec<ClipErrors>>);
+
 /// `sources` is empty, or the one model that the export was made from.
-pub(super) fn check(path: &Path, sources: &[PathBuf], options: &CheckOptions) -> Result<Asset> {
+pub(super) fn check(
+    path: &Path,
+    sources: &[PathBuf],
+    options: &CheckOptions,
+    by_clip: bool,
+) -> Result<(Asset, Option<Compared>)> {
     options.validate()?;
     let settings = BakeOptions::default();
     let model = match sources {
@@ -25,20 +33,28 @@ pub(super) fn check(path: &Path, sources: &[PathBuf], options: &CheckOptions) ->
         [model] => Some(Source::load(model, &settings)?),
         _ => return Err(Error::options("an export names no source, so only one can be given", "give just its model")),
     };
-    let mut asset = examine(path, model.as_ref().map(|model| (model, &settings)), options)?;
+    let (mut asset, compared) = examine(path, model.as_ref().map(|model| (model, &settings)), options, by_clip)?;
     options.judge(&mut asset);
-    Ok(asset)
+    Ok((asset, compared))
 }
 
 /// `model` comes with the options that chose its parts and clips.
-pub(super) fn examine(path: &Path, model: Option<(&Source, &BakeOptions)>, options: &CheckOptions) -> Result<Asset> {
+pub(super) fn examine(
+    path: &Path,
+    model: Option<(&Source, &BakeOptions)>,
+    options: &CheckOptions,
+    by_clip: bool,
+) -> Result<(Asset, Option<Compared>)> {
     let hints = options.export.for_bake();
     hints.validate()?;
     let source = Source::load(path, &hints)?;
     let export = source.export.as_ref().ok_or_else(|| crate::export::not_an_export(path))?;
     let mut asset = Asset { clips: Timeline::new(&source.scene, &hints)?.describe(), ..Asset::new(path) };
+    let mut conversion = None;
     if let Some((model, settings)) = model {
-        let compared = compare(&source, hints, model, settings, options).map_err(|error| error.in_file(path))?;
+        let (compared, converted) =
+            compare(&source, hints, model, settings, options, by_clip).map_err(|error| error.in_file(path))?;
+        conversion = Some(converted);
         (asset.metrics, asset.worst) = (compared.metrics, compared.worst);
         asset.worst_between_frames = compared.worst_between_frames;
         asset.add_findings(compared.findings.into_iter().filter(|one| COMPARING.contains(&one.rule.as_str())));
@@ -61,7 +77,7 @@ pub(super) fn examine(path: &Path, model: Option<(&Source, &BakeOptions)>, optio
     let too_large = images::too_large(export.longest_side as u32, options.limits.texture, profile.as_ref())
         .map(|finding| Finding { fix: "export with another texture width, or convert it".into(), ..finding });
     asset.add_findings(images::over_budget(export.gpu_bytes, options.limits.budget).into_iter().chain(too_large));
-    Ok(asset)
+    Ok((asset, conversion))
 }
 
 /// Converts the export without loss, and checks the result as if it had been baked from the model.
@@ -71,7 +87,8 @@ fn compare(
     model: &Source,
     settings: &BakeOptions,
     options: &CheckOptions,
-) -> Result<Asset> {
+    by_clip: bool,
+) -> Result<(Asset, Compared)> {
     let exact = BakeOptions {
         mode: Some(Mode::Soft),
         position_format: PositionFormat::Exr32,
@@ -91,7 +108,9 @@ fn compare(
         align(clip, &own.clip);
     }
     manifest.sources = model.for_manifest();
-    Ok(Examination { package: &opened.package, source: Some(model), settings, options, by_clip: false }.run()?.0)
+    let (asset, errors) =
+        Examination { package: &opened.package, source: Some(model), settings, options, by_clip }.run()?;
+    Ok((asset, (opened, errors)))
 }
 
 fn align(clip: &mut Clip, own: &Clip) {

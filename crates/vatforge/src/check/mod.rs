@@ -33,6 +33,7 @@ use self::examine::Examination;
 pub use self::options::{Baseline, CheckOptions, Limits, Waiver};
 use self::sources::Sources;
 use crate::bake::bake_source;
+use crate::open::Opened;
 use crate::source::Source;
 use crate::{Asset, BakeOptions, ErrorKind, Finding, Report, Result};
 
@@ -59,9 +60,31 @@ const REMEASURED: [&str; 5] = [BETWEEN, "budget", "position-error", "uv-half-pre
 pub fn check(package: impl AsRef<Path>, sources: &[PathBuf], options: &CheckOptions) -> Result<Asset> {
     let path = package.as_ref();
     if is_export(path)? {
-        return export::check(path, sources, options);
+        return Ok(export::check(path, sources, options, false)?.0);
     }
     Ok(check_package(&Package::open(path)?, sources, options, false)?.0)
+}
+
+/// What [`check`] gives, with the package or conversion that plays it and, given a source, every clip's errors.
+pub(crate) fn check_to_play(
+    path: &Path,
+    sources: &[PathBuf],
+    options: &CheckOptions,
+) -> Result<(Asset, Opened, Option<Vec<ClipErrors>>)> {
+    let open = || {
+        Opened::new(path, &options.export, |convert| {
+            (convert.threads, convert.monitor) = (options.threads, options.monitor.clone())
+        })
+    };
+    if is_export(path)? {
+        return Ok(match export::check(path, sources, options, true)? {
+            (asset, Some((opened, errors))) => (asset, opened, errors),
+            (asset, None) => (asset, open()?, None),
+        });
+    }
+    let opened = open()?;
+    let (asset, errors) = check_package(&opened.package, sources, options, true)?;
+    Ok((asset, opened, errors))
 }
 
 /// A folder can only be meant as one.
@@ -81,7 +104,7 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
     let one = |path: &PathBuf| {
         // An export names no source, so among several assets it cannot be told which is its own.
         let checked = is_export(path).and_then(|is_export| match is_export {
-            true => export::check(path, &[], options),
+            true => export::check(path, &[], options, false).map(|(asset, _)| asset),
             false => Ok(check_among(&Package::open(path)?, &sources, options, false)?.0),
         });
         match checked {
@@ -113,7 +136,7 @@ pub fn bake_and_check(
 }
 
 /// With `by_clip` and a source, also gives every clip's errors.
-pub(crate) fn check_package(
+fn check_package(
     package: &Package,
     sources: &[PathBuf],
     options: &CheckOptions,
@@ -148,7 +171,7 @@ pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, opt
     let options = &CheckOptions { threads, ..options.clone() };
     let path = Path::new(&baked.path);
     let mut asset = if bake.layout.is_some() {
-        export::examine(path, Some((source, bake)), options)?
+        export::examine(path, Some((source, bake)), options, false)?.0
     } else {
         let package = Package::open(path)?;
         let settings = BakeOptions::from_settings(&package.manifest);
