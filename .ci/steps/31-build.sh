@@ -25,7 +25,8 @@ x-small: &small {source: art/*.gltf, fps: 5}
 defaults: {output: varied, clip: 0}
 assets:
   - {<<: *small, name: packed, normals: packed, loop: Flap, target: godot}
-  - {<<: *small, name: bone, mode: bone, limits: {budget: 1B}, waivers: {rule: budget, reason: a test}}
+  - {<<: *small, source: $root/testdata/scout.glb, name: bone, mode: bone,
+     limits: {budget: 1B}, waivers: {rule: budget, reason: a test}}
   - {source: $root/testdata/scout.glb, clip: , fps: 5, lods: [0.5], shadow-mesh: true}
   - missing.glb
 YAML
