@@ -29,7 +29,7 @@ pub struct Preview<'a> {
     pub manifest: &'a Manifest,
     /// The package's files by name, with meshes as GLB.
     pub files: &'a [(&'a str, Vec<u8>)],
-    /// The `findings` and `metrics` of a check.
+    /// The `findings`, `metrics` and `export` of a check.
     pub report: Value,
     /// One for each clip, if the package was compared with its source.
     pub errors: Option<Vec<ClipPlots>>,

@@ -47,7 +47,7 @@ pub fn preview(
         name: manifest_name.strip_suffix(".vat.json").unwrap_or(&manifest_name),
         manifest: &package.manifest,
         files: &readable_files(package),
-        report: json!({ "findings": asset.findings, "metrics": asset.metrics }),
+        report: json!({ "findings": asset.findings, "metrics": asset.metrics, "export": asset.export }),
         errors: errors.map(|clips| clips.iter().map(plots).collect()),
     };
     Staging::write_one(output, page.to_html().as_bytes(), &[&opened.inputs[..], sources].concat())?;

@@ -34,6 +34,7 @@ export function showPackage(bake) {
   const meshes = meshChoices(manifest);
   element('lod').append(...meshes.map(([value, text]) => make('option', { value }, text)));
   element('lod').hidden = meshes.length < 2;
+  element('half-export').hidden = !bake.report.export;
   element('heat-choice').hidden = !bake.errors;
   showSwitch('sockets', Boolean(manifest.sockets?.length));
   showSwitch('travel', manifest.clips.some(({ track }) => track));
@@ -70,11 +71,12 @@ function meshChoices({ mesh, lods, shadowMesh }) {
  * @param {Bake} bake
  * @returns {[string, string | undefined][]}
  */
-function details({ manifest, report: { metrics } }) {
+function details({ manifest, report: { metrics, export: kind } }) {
   const { layout, bones } = manifest;
   /** @type {(value: number | null | undefined, format: (value: number) => string) => string | undefined} */
   const given = (value, format) => (value == null ? undefined : format(value));
   return [
+    ['Converted from', kind ?? undefined],
     ['Frame rate', `${rounded(manifest.fps)} fps`],
     ['Bounds', `${sizeOf(manifest.bounds).map(rounded).join(' × ')} m`],
     ['Joints', bones ? `${number(bones.joints)}, up to ${bones.influences} a point` : undefined],

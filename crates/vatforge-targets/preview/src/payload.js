@@ -6,7 +6,7 @@ import { checkManifest } from '../../web/src/core/manifest.js';
 
 /**
  * @typedef {{rule: string, severity: string, count: number, message: string, fix?: string}} Finding
- * @typedef {{findings: Finding[], metrics: Record<string, number | undefined>}} Report
+ * @typedef {{findings: Finding[], metrics: Record<string, number | undefined>, export: string | null}} Report
  */
 
 /**

@@ -140,6 +140,7 @@ for (const name of ['labs_soft', 'labs_rigid', 'openvat_cloth', 'openvat_cube'])
   test(`the export ${name} plays`, async () => {
     assert.equal(await open(exportNamed(name)), 'ready');
     await changes(name, async () => scrub((0.4 * Number(await page.getAttribute('#scrub', 'max'))).toFixed(1)));
+    assert.ok(await page.isVisible('#half-export'));
     if (name === 'labs_soft') assert.match(await text('findings'), /clipped-range/);
   });
 }
