@@ -1,5 +1,6 @@
 # What every step may rely on.
 
+export CHECKOUT="$PWD"
 export SHARED="${SHARED:-$PWD/../shared}"
 export CACHE="${VATFORGE_CI_CACHE:-$HOME/.cache/vatforge-ci}"
 export PATH="$CACHE/venv/bin:$PATH"
@@ -52,6 +53,11 @@ validate_glb() {
       }
       console.log(`The Khronos validator read ${files.length} files`);
     })()' "$@"
+}
+
+# The bake that the C test, the build script example and every install must repeat byte for byte.
+bake_reference() {
+  "$VATFORGE" bake "$CHECKOUT/testdata/scout.glb" -o "$1" --name hero --fps 12 --clip Walk --lods 0.5 >/dev/null
 }
 
 if [[ -z "${VATFORGE:-}" ]]; then

@@ -6,6 +6,9 @@ use vatforge_gltf::{GlbBuilder, Target};
 /// A right triangle that faces +Z.
 pub const TRIANGLE: [[f32; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
+/// The JOINTS and WEIGHTS of three vertices.
+pub type InfluenceSet = ([[u16; 4]; 3], [[f32; 4]; 3]);
+
 /// The quaternion of a turn about +Z.
 pub fn turn(degrees: f32) -> [f32; 4] {
     let (sine, cosine) = libm::sincosf(degrees.to_radians() / 2.0);
@@ -28,8 +31,7 @@ impl Rig {
     }
 
     /// [`TRIANGLE`] on node 2, skinned to joints 0 and 1. The clip `Part` moves them 1 m along X and along Y in 1 s.
-    /// Each entry of `sets` is a JOINTS and WEIGHTS pair for the three vertices.
-    pub fn skinned(sets: &[([[u16; 4]; 3], [[f32; 4]; 3])]) -> Self {
+    pub fn skinned(sets: &[InfluenceSet]) -> Self {
         let mut rig = Self::default();
         let joints = ["right", "up"].map(|name| rig.glb.node(None, json!({"name": name})));
         rig.glb.push("skins", json!({"joints": joints}));

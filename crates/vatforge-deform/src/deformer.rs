@@ -76,11 +76,12 @@ impl<'a> Deformer<'a> {
         let follows_faces = self.planes.kinds() > 1 && !model.surface.is_empty();
         let cached = pose.filter(|pose| pose.animation.is_some() && !model.rig.caches.is_empty());
         if follows_faces || cached.is_some() {
-            self.load(0..model.point_count());
+            self.posed = whole_blocks(&(0..model.point_count()));
+            self.planes.copy_from(&model.tables.unposed, self.posed.clone());
             if let Some(pose) = cached {
                 self.replace_cached_points(pose)?;
             }
-            self.deform();
+            model.tables.deform(model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
         }
         if follows_faces {
             model.surface.apply(&self.palette, &mut self.planes, &mut self.face_normals);
@@ -91,8 +92,8 @@ impl<'a> Deformer<'a> {
     /// Some points in the last pose that was set. Spans of a few thousand stay in the CPU's cache.
     pub fn span(&mut self, points: Range<usize>) -> Span<'_> {
         if points.start < self.posed.start || points.end > self.posed.end {
-            self.load(points.clone());
-            self.deform();
+            self.posed = whole_blocks(&points);
+            self.model.tables.pose(self.model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
         }
         self.planes.span(points.start - self.posed.start..points.end - self.posed.start)
     }
@@ -100,15 +101,6 @@ impl<'a> Deformer<'a> {
     pub(crate) fn into_planes(mut self) -> Planes {
         self.span(0..self.model.point_count());
         self.planes
-    }
-
-    fn load(&mut self, points: Range<usize>) {
-        self.posed = points.start / BLOCK * BLOCK..points.end.next_multiple_of(BLOCK);
-        self.planes.copy_from(&self.model.tables.unposed, self.posed.clone());
-    }
-
-    fn deform(&mut self) {
-        self.model.tables.deform(self.model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
     }
 
     fn replace_cached_points(&mut self, pose: &Pose) -> Result<()> {
@@ -134,4 +126,8 @@ impl<'a> Deformer<'a> {
         }
         Ok(())
     }
+}
+
+fn whole_blocks(points: &Range<usize>) -> Range<usize> {
+    points.start / BLOCK * BLOCK..points.end.next_multiple_of(BLOCK)
 }

@@ -235,7 +235,17 @@ impl Tables {
     pub fn deform(&self, level: Level, palette: &Palette, points: Range<usize>, planes: &mut Planes) {
         dispatch!(level, simd => {
             self.morphs.add(&palette.morph_weights, points.clone(), planes);
-            simd::skin(simd, &self.weights, points.start / BLOCK, palette, planes);
+            simd::skin(simd, &self.weights, points.start / BLOCK, palette, None, planes);
         });
+    }
+
+    /// Fills `planes` with whole blocks of points in a pose.
+    pub fn pose(&self, level: Level, palette: &Palette, points: Range<usize>, planes: &mut Planes) {
+        if self.morphs.entries() > 0 {
+            planes.copy_from(&self.unposed, points.clone());
+            return self.deform(level, palette, points, planes);
+        }
+        planes.0.as_flattened_mut().iter_mut().for_each(|axis| axis.resize(points.len(), 0.0));
+        dispatch!(level, simd => simd::skin(simd, &self.weights, points.start / BLOCK, palette, Some(&self.unposed), planes));
     }
 }

@@ -15,24 +15,26 @@ use crate::scalar::{LEAST_SQUARED_LENGTH, LEAST_SQUARED_SINE};
 /// A normal that skinning shrinks to a hundredth belongs to a hidden part, whose shading nobody sees.
 const HIDDEN_SQUARED_LENGTH: f32 = 1e-4;
 
-/// Skins, in place, whole blocks from `first_block` on.
+/// Skins whole blocks from `first_block` on: those of `unposed`, or without it, `planes` in place.
 #[inline(always)]
 pub(crate) fn skin<S: Simd>(
     simd: S,
     blocks: &Ragged<JointWeights>,
     first_block: usize,
     palette: &Palette,
+    unposed: Option<&Planes>,
     planes: &mut Planes,
 ) {
     for at in (0..planes.0[POSITIONS][0].len()).step_by(S::f32s::LEN) {
         let (joints, lane) = (&blocks[first_block + at / BLOCK], at % BLOCK);
+        let from = if unposed.is_some() { first_block * BLOCK + at } else { at };
         let matrix = blend(simd, joints, lane, &palette.matrices);
-        let moved = Wide::load(simd, &planes.0[POSITIONS], at).turned(&matrix);
+        let moved = Wide::load(simd, &unposed.unwrap_or(planes).0[POSITIONS], from).turned(&matrix);
         Wide::<S>(moved.0 + matrix[9], moved.1 + matrix[10], moved.2 + matrix[11]).store(&mut planes.0[POSITIONS], at);
         if planes.kinds() <= NORMALS {
             continue;
         }
-        let normal = Wide::load(simd, &planes.0[NORMALS], at);
+        let normal = Wide::load(simd, &unposed.unwrap_or(planes).0[NORMALS], from);
         let normal = if palette.normal_matrices.is_empty() {
             normal.turned(&matrix)
         } else {
@@ -41,7 +43,7 @@ pub(crate) fn skin<S: Simd>(
         let normal = normal.unit_or(LEAST_SQUARED_LENGTH, Wide::splat(simd, 0.0, 1.0));
         normal.store(&mut planes.0[NORMALS], at);
         if planes.kinds() > TANGENTS {
-            let tangent = Wide::load(simd, &planes.0[TANGENTS], at).turned(&matrix);
+            let tangent = Wide::load(simd, &unposed.unwrap_or(planes).0[TANGENTS], from).turned(&matrix);
             across(simd, normal, tangent).store(&mut planes.0[TANGENTS], at);
         }
     }

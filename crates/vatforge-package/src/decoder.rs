@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{Vec3, Vec4};
 use vatforge_input::{Context, Error, Folder, MAX_FILE_BYTES, Result, read_file};
 
-use crate::manifest::{Clip, Texture};
+use crate::manifest::{Box3, Clip, Texture};
 use crate::texture::TextureReader;
 use crate::{BoneDecoder, Layout, Manifest, Primitive, StaticMesh, octahedral};
 
@@ -69,14 +69,37 @@ impl Package {
 
     /// Moves a mesh of this package to a time in a clip.
     pub fn pose(&self, mesh: &mut StaticMesh, clip: &Clip, time: f64) -> Result<()> {
+        Poser::default().pose(self, mesh, clip, time)
+    }
+}
+
+/// Poses the meshes of one package again and again, without reading its textures from the top each time.
+#[derive(Default)]
+pub struct Poser {
+    decoder: Option<FrameDecoder>,
+    /// The last two frames, each with its number and range.
+    frames: Vec<((u32, Box3), Frame)>,
+}
+
+impl Poser {
+    pub fn pose(&mut self, package: &Package, mesh: &mut StaticMesh, clip: &Clip, time: f64) -> Result<()> {
         let blend = clip.frames_at(time);
-        if let Some(bones) = &self.manifest.bones {
-            return BoneDecoder::new(self, bones)?.pose(self, mesh, clip, blend);
+        if let Some(bones) = &package.manifest.bones {
+            return BoneDecoder::new(package, bones)?.pose(package, mesh, clip, blend);
         }
-        let mut decoder = FrameDecoder::new(self)?;
-        let (from, to) = (decoder.frame(clip, blend.from)?, decoder.frame(clip, blend.to)?);
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            none => none.insert(FrameDecoder::new(package)?),
+        };
+        let mut known = std::mem::take(&mut self.frames);
+        for key in [blend.from, blend.to].map(|frame| (frame, clip.range)) {
+            let kept = known.iter().position(|frame| frame.0 == key).map(|at| known.swap_remove(at));
+            let kept = kept.or_else(|| self.frames.first().filter(|frame| frame.0 == key).cloned());
+            self.frames.push(kept.map_or_else(|| decoder.frame(clip, key.0).map(|frame| (key, frame)), Ok)?);
+        }
+        let (from, to) = (&self.frames[0].1, &self.frames[1].1);
         for primitive in &mut mesh.primitives {
-            let points = self.points_of(primitive)?;
+            let points = package.points_of(primitive)?;
             let vertices = &mut primitive.vertices;
             if !from.colors.is_empty() {
                 let color = |&point: &u32| from.colors[point as usize].lerp(to.colors[point as usize], blend.share);

@@ -19,7 +19,7 @@ mod staging;
 pub mod texture;
 
 pub use bone_decoder::{BoneDecoder, JointMatrices};
-pub use decoder::{Frame, FrameDecoder, Package};
+pub use decoder::{Frame, FrameDecoder, Package, Poser};
 pub use joint::JointPose;
 pub use layout::{Layout, LayoutLimits, MAX_SIDE};
 pub use manifest::Manifest;

@@ -33,9 +33,7 @@ impl Quantizer {
         for (axis, (channel, extent)) in channels.iter_mut().zip(range.extent()).enumerate() {
             let (low, scale) = (range.min[axis], if extent > 1e-30 { 1.0 / extent } else { 0.0 });
             channel.resize(positions[axis].len(), 0.0);
-            dispatch!(self.0, _ => for (texel, (position, rest)) in channel.iter_mut().zip(positions[axis].iter().zip(rest[axis])) {
-                *texel = ((position - rest - low) * scale).clamp(least, most) + 0.0;
-            });
+            dispatch!(self.0, _ => shares(positions[axis], rest[axis], [low, scale, least, most], channel));
         }
     }
 
@@ -76,6 +74,15 @@ impl Quantizer {
 #[inline(always)]
 fn ordered(bits: i32) -> i32 {
     bits ^ ((bits >> 31) & i32::MAX)
+}
+
+/// The numbers come by value, or the check inside `clamp` stays in the loop and keeps it scalar.
+#[inline(always)]
+fn shares(positions: &[f32], rest: &[f32], [low, scale, least, most]: [f32; 4], texels: &mut [f32]) {
+    assert!(least <= most);
+    for (texel, (position, rest)) in texels.iter_mut().zip(positions.iter().zip(rest)) {
+        *texel = ((position - rest - low) * scale).clamp(least, most) + 0.0;
+    }
 }
 
 #[inline(always)]

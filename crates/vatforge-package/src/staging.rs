@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use vatforge_input::{Error, Hasher, excerpt, hash_file};
+use vatforge_input::{Error, Hasher, excerpt, hash_bytes, hash_file};
 
 use crate::claim::Claim;
 
@@ -38,6 +38,8 @@ pub struct Staging {
     inputs: Vec<PathBuf>,
     staged: Vec<(Temporary, PathBuf)>,
     claim: Option<Claim>,
+    /// Takes the place of the folder.
+    memory: Option<BTreeMap<String, Vec<u8>>>,
     hashes: BTreeMap<String, String>,
     bytes: u64,
     /// Deepest last.
@@ -52,10 +54,27 @@ impl Staging {
             inputs: inputs.iter().filter_map(|input| input.canonicalize().ok()).collect(),
             staged: Vec::new(),
             claim: None,
+            memory: None,
             hashes: BTreeMap::new(),
             bytes: 0,
             made_folders: Vec::new(),
         }
+    }
+
+    /// Touches no disk, and keeps the files for [`Self::take_files`].
+    pub fn in_memory() -> Self {
+        let mut staging = Self::new(Path::new(""), &[]);
+        staging.memory = Some(BTreeMap::new());
+        staging
+    }
+
+    pub fn take_files(mut self) -> BTreeMap<String, Vec<u8>> {
+        self.memory.take().unwrap_or_default()
+    }
+
+    /// Where a file will be.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
     }
 
     /// Writes one file in the same careful way.
@@ -68,43 +87,49 @@ impl Staging {
 
     /// Starts a file, to be handed back to [`Self::add`]. `name` may have folders, with forward slashes.
     pub fn create(&mut self, name: &str) -> Result<StagedFile> {
-        let path = self.folder.join(name);
-        if self.is_input(&path) {
+        let path = self.path(name);
+        let sink = if self.memory.is_some() { Sink::Memory(Cursor::default()) } else { self.temporary_for(&path)? };
+        Ok(StagedFile { sink, path, name: name.to_owned(), hasher: Some(Hasher::default()), length: 0 })
+    }
+
+    fn temporary_for(&mut self, path: &Path) -> Result<Sink> {
+        if self.is_input(path) {
             let error =
                 Error::new("the output would overwrite this input file", "choose another output folder or name");
-            return Err(WriteError(error.in_file(&path)));
+            return Err(WriteError(error.in_file(path)));
         }
-        if fs::metadata(&path).is_ok_and(|existing| !existing.is_file()) {
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             let error =
                 Error::new("something that is not a regular file has this name", "move it, or choose another name");
-            return Err(WriteError(error.in_file(&path)));
+            return Err(WriteError(error.in_file(path)));
         }
         self.make_folder(path.parent().unwrap_or(Path::new("")))?;
         let claim = match &mut self.claim {
             Some(claim) => claim,
-            none => none.insert(Claim::new(&self.folder).map_err(|error| failed(&path, &error))?),
+            none => none.insert(Claim::new(&self.folder).map_err(|error| failed(path, &error))?),
         };
         let temporary = claim.next_path();
-        let file = File::create(&temporary).map_err(|error| failed(&path, &error))?;
-        Ok(StagedFile {
-            file,
-            temporary: Temporary(temporary),
-            path,
-            name: name.to_owned(),
-            hasher: Some(Hasher::default()),
-            length: 0,
-        })
+        let file = File::create(&temporary).map_err(|error| failed(path, &error))?;
+        Ok(Sink::Disk(file, Temporary(temporary)))
     }
 
     pub fn add(&mut self, staged: StagedFile) -> Result<()> {
-        drop(staged.file);
-        let hash = match staged.hasher {
-            Some(hasher) => hasher.finish(),
-            None => hash_file(&staged.temporary.0).map_err(WriteError)?,
+        let hash = staged.hasher.map(|hasher| hasher.finish());
+        let hash = match staged.sink {
+            Sink::Disk(file, temporary) => {
+                drop(file);
+                let hash = hash.map_or_else(|| hash_file(&temporary.0), Ok).map_err(WriteError)?;
+                self.staged.push((temporary, staged.path));
+                hash
+            }
+            Sink::Memory(bytes) => {
+                let hash = hash.unwrap_or_else(|| hash_bytes(bytes.get_ref()));
+                self.memory.get_or_insert_default().insert(staged.name.clone(), bytes.into_inner());
+                hash
+            }
         };
         self.hashes.insert(staged.name, hash);
         self.bytes += staged.length;
-        self.staged.push((staged.temporary, staged.path));
         Ok(())
     }
 
@@ -172,8 +197,7 @@ impl Drop for Staging {
 }
 
 pub struct StagedFile {
-    file: File,
-    temporary: Temporary,
+    sink: Sink,
     path: PathBuf,
     name: String,
     /// None once bytes that it has seen were overwritten.
@@ -187,19 +211,38 @@ impl StagedFile {
             hasher.update(bytes);
         }
         self.length += bytes.len() as u64;
-        self.file.write_all(bytes).map_err(|error| failed(&self.path, &error))
+        self.sink.writer().write_all(bytes).map_err(|error| failed(&self.path, &error))
     }
 
     /// Overwrites bytes that were appended earlier.
     pub fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.hasher = None;
-        (self.file.seek(SeekFrom::Start(offset)).and_then(|_| self.file.write_all(bytes)))
-            .and_then(|()| self.file.seek(SeekFrom::End(0)).map(drop))
+        let file = self.sink.writer();
+        (file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)))
+            .and_then(|()| file.seek(SeekFrom::End(0)).map(drop))
             .map_err(|error| failed(&self.path, &error))
     }
 
     pub fn length(&self) -> u64 {
         self.length
+    }
+}
+
+enum Sink {
+    Disk(File, Temporary),
+    Memory(Cursor<Vec<u8>>),
+}
+
+trait Writer: Write + Seek {}
+
+impl<T: Write + Seek> Writer for T {}
+
+impl Sink {
+    fn writer(&mut self) -> &mut dyn Writer {
+        match self {
+            Self::Disk(file, _) => file,
+            Self::Memory(bytes) => bytes,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ mod seam;
 mod validate;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
-pub use cache::{CacheOptions, UpAxis, read_with, sequence_files};
+pub use cache::{ArrayClip, CacheOptions, UpAxis, add_caches, read_arrays, read_with, sequence_files};
 pub use data::{Node, Note, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
 pub use library::add_clips;

@@ -1,5 +1,6 @@
 //! The bake from end to end: read, plan, write the textures, then the mesh, then the manifest.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use vatforge_deform::Deviation;
@@ -10,42 +11,78 @@ use crate::lods::Lods;
 use crate::plan::{Plan, Survey};
 use crate::source::Source;
 use crate::store::Store;
-use crate::{Asset, BakeOptions, Finding, Result, TradeOff, export, findings, motion, search};
+use crate::{Asset, BakeOptions, Error, Finding, Input, Result, TradeOff, export, findings, motion, search};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
 /// Findings do not make it fail. When it does fail, it has written nothing, and an earlier package there is whole.
-pub fn bake(source: impl AsRef<Path>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
+pub fn bake(source: impl Into<Input>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     options.validate()?;
-    let source = Source::load(source.as_ref(), options)?;
+    let source = Source::of(source.into(), options)?;
     bake_source(&source, output.as_ref(), options).map_err(|error| error.in_file(&source.path))
+}
+
+/// A package that is not on disk.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Baked {
+    /// Its `path` is the manifest's name among the files.
+    pub asset: Asset,
+    /// What [`bake`] would have written, by path within the output folder, with forward slashes.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+/// Does what [`bake`] does, but gives the files instead of writing them. It makes our own packages only, so it takes no
+/// `layout`.
+///
+/// ```
+/// # let glb = std::fs::read(vatforge_testdata::scout::PATH)?;
+/// let baked = vatforge::bake_to_memory(vatforge::Input::bytes("scout.glb", glb), &Default::default())?;
+/// assert!(baked.files["scout_mesh.glb"].starts_with(b"glTF"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn bake_to_memory(source: impl Into<Input>, options: &BakeOptions) -> Result<Baked> {
+    options.validate()?;
+    if options.layout.is_some() {
+        return Err(Error::options("another tool's layout cannot be baked to memory", "bake it to a folder"));
+    }
+    let (source, mut staging) = (Source::of(source.into(), options)?, Staging::in_memory());
+    let asset = stage(&source, &mut staging, options).map_err(|error| error.in_file(&source.path))?;
+    Ok(Baked { asset, files: staging.take_files() })
 }
 
 pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions) -> Result<Asset> {
     if options.layout.is_some() {
         return export::layout::bake(source, output, options);
     }
+    let mut staging = Staging::new(output, &source.inputs);
+    let asset = stage(source, &mut staging, options)?;
+    let manifest = output.join(vatforge_input::file_name(asset.path.as_ref()));
+    staging.commit_replacing(&Package::open(&manifest).map(|earlier| earlier.manifest.hashes).unwrap_or_default())?;
+    Ok(asset)
+}
+
+fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Result<Asset> {
     let options = &export::with_mode(source, options)?;
     let mut plan = Plan::new(&source.scene, options)?;
     let mut draft = Draft::new(source, &mut plan)?;
     let manifest_name = format!("{}{}", draft.name, manifest::SUFFIX);
-    let path = output.join(&manifest_name);
+    let path = staging.path(&manifest_name);
 
     let lods = Lods::new(&plan, &mut draft.mesh, draft.survey.size)?;
     draft.manifest.levels = lods.levels;
 
-    let mut staging = Staging::new(output, &source.inputs);
     for (file, mesh) in draft.manifest.mesh_files().zip([&draft.mesh].into_iter().chain(&lods.meshes)) {
         staging.write(file, &options.encode_mesh(mesh)?)?;
     }
-    let errors = draft.store.write(&plan, &draft.name, &mut staging)?.unwrap_or(draft.errors);
+    let errors = draft.store.write(&plan, &draft.name, staging)?.unwrap_or(draft.errors);
     if let Some(colors) = source.colors() {
-        export::colors::write(colors, &plan, &draft.manifest.layout, &draft.name, &mut staging)?;
+        export::colors::write(colors, &plan, &draft.manifest.layout, &draft.name, staging)?;
     }
-    motion::write_sockets(&draft.manifest, &draft.name, options, &mut staging)?;
+    motion::write_sockets(&draft.manifest, &draft.name, options, staging)?;
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
-        vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, &mut staging)?;
+        vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, staging)?;
     }
     draft.manifest.hashes = staging.hashes().clone();
     staging.write(&manifest_name, &manifest::to_readable_json(&draft.manifest))?;
@@ -59,9 +96,6 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     asset.metrics.max_tangent_degrees = settings.tangents.then_some(errors.tangent_degrees.into());
     asset.add_findings(findings::position_error(&draft.store, error, draft.survey.error_limit, options));
     asset.add_findings(lods.finding);
-
-    let earlier = Package::open(&path).map(|earlier| earlier.manifest.hashes).unwrap_or_default();
-    staging.commit_replacing(&earlier)?;
     Ok(asset)
 }
 

@@ -11,17 +11,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`bake`] writes a package, [`check`] proves it, [`inspect`] describes a source or a package, and [`sample`] decodes one pose. Nothing here
-//! prints: results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy.
+//! | To | Call |
+//! | --- | --- |
+//! | Bake a path, [bytes](Input::bytes) or [arrays](Mesh) | [`bake`], [`bake_and_check`] or [`bake_to_memory`] |
+//! | Prove a package against its source | [`check()`] or [`check_all`] |
+//! | Learn what a file holds, and what a bake would cost | [`inspect()`] |
+//! | Play a package on the CPU | [`Decoder`] or [`sample()`] |
+//! | Build a whole project | [`Recipe`] |
+//! | Read another tool's export | [`convert`] |
+//! | Place a crowd | [`scatter()`] |
+//!
+//! Nothing here prints. Results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy. A
+//! [`Monitor`] in the options gets progress, and may cancel.
+//!
+//! The cargo features `compressed` (Draco and meshopt), `fbx` and `usd` add those readers. `fbx` needs a C compiler.
 #![deny(missing_docs)]
 
 mod bake;
 mod bone;
 mod build;
 mod check;
+mod decoder;
 mod error;
 mod export;
 mod findings;
+mod input;
 mod inspect;
 mod lods;
 mod mesh;
@@ -42,11 +56,13 @@ mod source;
 mod store;
 mod workers;
 
-pub use bake::bake;
+pub use bake::{Baked, bake, bake_to_memory};
 pub use build::{BuildOptions, BuildState, Shard};
 pub use check::{Baseline, CheckOptions, Limits, Waiver, bake_and_check, check, check_all};
+pub use decoder::{Decoder, Pose};
 pub use error::{Error, ErrorKind, Result};
 pub use export::convert;
+pub use input::{Input, Mesh};
 pub use inspect::inspect;
 pub use options::export::{ExportAxes, ExportBounds, ExportOptions, Layout, MeshFormat};
 pub use options::{

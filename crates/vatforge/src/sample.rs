@@ -44,16 +44,17 @@ pub fn sample(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &Sam
 
 fn write_pose(Opened { package, inputs, .. }: &Opened, output: &Path, options: &SampleOptions) -> Result<()> {
     let manifest = &package.manifest;
-    let clip = one_clip(&manifest.clips, options.clip.as_deref())?;
-    if !options.time.is_finite() {
-        return Err(Error::options(format!("--time {} is not a time", options.time), "give a number of seconds"));
-    }
+    let clip = find_moment(&manifest.clips, options.clip.as_deref(), options.time)?;
     let mut mesh = lods::read(package, options.lod)?;
     package.pose(&mut mesh, clip, options.time)?;
     Ok(Staging::write_one(output, &mesh.to_glb()?, inputs)?)
 }
 
-fn one_clip<'a>(clips: &'a [Clip], wanted: Option<&str>) -> Result<&'a Clip> {
+/// The one clip that a user means, provided that `time` is a time.
+pub(crate) fn find_moment<'a>(clips: &'a [Clip], wanted: Option<&str>, time: f64) -> Result<&'a Clip> {
+    if !time.is_finite() {
+        return Err(Error::options(format!("--time {time} is not a time"), "give a number of seconds"));
+    }
     let Some(wanted) = wanted else { return Ok(&clips[0]) };
     let names: Vec<String> = clips.iter().map(|clip| clip.name.clone()).collect();
     match find_clips("clip", wanted, &names)?[..] {

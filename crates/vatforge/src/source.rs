@@ -8,7 +8,8 @@ use vatforge_interop::{Colors, Details, Export};
 use vatforge_package::manifest;
 use vatforge_scene::{Scene, SourceFile};
 
-use crate::{BakeOptions, Result, export};
+use crate::input::Origin;
+use crate::{BakeOptions, Input, Result, export};
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -21,16 +22,31 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    pub fn of(input: Input, options: &BakeOptions) -> Result<Self> {
+        let model = match input.0 {
+            Origin::File(path) => return Self::load(&path, options),
+            Origin::Memory(model) => model,
+        };
+        options.refuse_export_hints()?;
+        let label = model.label();
+        let scene = vatforge_scene::add_caches(model.read()?, &options.for_caches()).in_file(&label)?;
+        Self::with_clips(scene, &label, false, options)
+    }
+
     pub fn load(path: &Path, options: &BakeOptions) -> Result<Self> {
         if let Some(found) = Export::find(path)? {
             let (scene, details, inputs) = export::read(&found, options)?;
             return Self { scene, path: path.to_owned(), inputs, export: Some(details) }.scaled(options.scale);
         }
         options.refuse_export_hints()?;
-        let mut scene = vatforge_scene::read_with(path, &options.for_caches())?;
-        scene = vatforge_scene::add_clips(scene, &options.clips_from)?;
+        Self::with_clips(vatforge_scene::read_with(path, &options.for_caches())?, path, true, options)
+    }
+
+    fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
+        let scene = vatforge_scene::add_clips(scene, &options.clips_from)?;
         let paths = [path].into_iter().chain(options.cache.iter().chain(&options.clips_from).map(PathBuf::as_path));
-        let inputs = paths.zip(&scene.sources).flat_map(|(path, file)| with_side_files(path, file)).collect();
+        let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
+        let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
         Self { scene, path: path.to_owned(), inputs, export: None }.scaled(options.scale)
     }
 

@@ -1,5 +1,6 @@
 //! Simulation caches: a mesh with PC2 or MDD files, a numbered OBJ sequence, and USD.
 
+mod arrays;
 mod attach;
 mod frames;
 mod matching;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DMat3, DVec3};
 use vatforge_input::{Context, Error, Result, open_file};
 
+pub use self::arrays::{ArrayClip, read_arrays};
 use self::frames::Frames;
 pub use self::obj::sequence_files;
 use crate::{Note, Scene, SceneData, SourceFile};
@@ -96,12 +98,15 @@ enum Format {
 
 /// Reads any source from disk, and plays the options' caches on it.
 pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
-    let scene = read_model(path, options).in_file(path)?;
+    add_caches(read_model(path, options).in_file(path)?, options).in_file(path)
+}
+
+pub fn add_caches(scene: Scene, options: &CacheOptions) -> Result<Scene> {
     if options.files.is_empty() {
         return Ok(scene);
     }
     let clips = options.files.iter().map(|file| read_clip(file, options).in_file(file)).collect::<Result<_>>()?;
-    Scene::new(attach::attach(scene, clips, options)?).in_file(path)
+    Scene::new(attach::attach(scene, clips, options)?)
 }
 
 fn read_model(path: &Path, options: &CacheOptions) -> Result<Scene> {

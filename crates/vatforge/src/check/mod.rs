@@ -35,7 +35,7 @@ use self::sources::Sources;
 use crate::bake::bake_source;
 use crate::open::Opened;
 use crate::source::Source;
-use crate::{Asset, BakeOptions, ErrorKind, Finding, Report, Result};
+use crate::{Asset, BakeOptions, ErrorKind, Finding, Input, Report, Result};
 
 const BETWEEN: &str = "between-frames";
 /// The rules of a bake that a check measures again, from the files.
@@ -123,14 +123,14 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
 
 /// Does what [`bake`](crate::bake) and then [`check`] do, but reads the source once and gives one result.
 pub fn bake_and_check(
-    source: impl AsRef<Path>,
+    source: impl Into<Input>,
     output: impl AsRef<Path>,
     bake: &BakeOptions,
     check: &CheckOptions,
 ) -> Result<Asset> {
     bake.validate()?;
     check.validate()?;
-    let source = Source::load(source.as_ref(), bake)?;
+    let source = Source::of(source.into(), bake)?;
     let baked = bake_source(&source, output.as_ref(), bake).map_err(|error| error.in_file(&source.path))?;
     check_baked(&source, baked, bake, check)
 }

@@ -1,0 +1,34 @@
+# Installs the command and the library as users do, and bakes with each from outside the checkout.
+
+[[ -x "$CACHE/actionlint/bin/actionlint" ]] || micromamba create --quiet --yes -p "$CACHE/actionlint" -c conda-forge actionlint
+"$CACHE/actionlint/bin/actionlint" .github/workflows/*.yml
+
+# Sharing the compiled dependencies, and not optimising, saves many minutes.
+export CARGO_TARGET_DIR="$CHECKOUT/target" CARGO_PROFILE_DEV_DEBUG=false
+bake_reference "$SCRATCH/command"
+cargo install --quiet --locked --path cli --root "$SCRATCH/by-path"
+cargo package --quiet --locked --no-verify --allow-dirty --workspace --exclude=vatforge-{bench,bridge,c,python,testdata}
+
+cd "$SCRATCH"
+cargo install --quiet --locked --debug --git "file://$CHECKOUT" --rev "$(git -C "$CHECKOUT" rev-parse HEAD)" --root by-git vatforge-cli
+for install in by-path by-git; do
+  VATFORGE="$SCRATCH/$install/bin/vatforge" bake_reference "$install/baked"
+  diff -r command "$install/baked"
+done
+
+# A user's project, whose build script is our example, on nothing but the packed crates.
+mkdir -p game/{assets,src} packed
+cp "$CHECKOUT/testdata/scout.glb" game/assets/hero.glb
+cp "$CHECKOUT/Cargo.lock" game
+printf '[package]\nname = "game"\nedition = "2024"\n[build-dependencies]\nvatforge = "0"\n[patch.crates-io]\n' >game/Cargo.toml
+for archive in "$CARGO_TARGET_DIR"/package/*.crate; do
+  tar -xzf "$archive" -C packed
+  folder="$(basename "$archive" .crate)"
+  [[ $folder == vatforge-cli-* ]] || echo "${folder%-*} = { path = \"../packed/$folder\" }" >>game/Cargo.toml
+done
+cp packed/vatforge-[0-9]*/examples/build_script.rs game/build.rs
+echo 'fn main() { print!(env!("OUT_DIR")) }' >game/src/main.rs
+baked="$(cd game && cargo run --quiet)"
+# The manifest names its source, which is called differently there.
+diff -r -x '*.vat.json' command "$baked"
+diff <(grep -v '"scout.glb"' command/hero.vat.json) <(grep -v '"hero.glb"' "$baked/hero.vat.json")

@@ -1,0 +1,121 @@
+//! `vatforge._native`. The public Python API, in `python/vatforge`, hands it JSON and bytes.
+
+mod decoder;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
+use vatforge::{Input, Mesh, Progress};
+use vatforge_bridge::{Failure, Job, watched};
+
+/// A name, positions, triangles, normals and UVs, and each clip's name, rate and frames.
+type Arrays = (String, PyBackedBytes, PyBackedBytes, PyBackedBytes, PyBackedBytes, Vec<(String, f64, PyBackedBytes)>);
+
+#[derive(FromPyObject)]
+enum Source {
+    Path(PathBuf),
+    Arrays(Arrays),
+}
+
+impl From<Source> for Input {
+    fn from(source: Source) -> Self {
+        let (name, positions, triangles, normals, uvs, clips) = match source {
+            Source::Path(path) => return path.into(),
+            Source::Arrays(arrays) => arrays,
+        };
+        let mut mesh = Mesh::new(name, rows(&positions, f32::from_ne_bytes), rows(&triangles, u32::from_ne_bytes));
+        (mesh.normals, mesh.uvs) = (rows(&normals, f32::from_ne_bytes), rows(&uvs, f32::from_ne_bytes));
+        for (name, fps, frames) in clips {
+            mesh.add_clip(name, fps, rows(&frames, f32::from_ne_bytes));
+        }
+        mesh.into()
+    }
+}
+
+fn rows<T, const N: usize>(bytes: &[u8], number: fn([u8; 4]) -> T) -> Vec<[T; N]> {
+    bytes.as_chunks::<4>().0.as_chunks::<N>().0.iter().map(|row| row.map(number)).collect()
+}
+
+fn exception(py: Python<'_>, failure: impl Into<Failure>) -> PyErr {
+    let Failure { kind, message, file, place, cause, remedy } = failure.into();
+    let errors = py.import("vatforge._errors");
+    let made = errors.and_then(|errors| errors.call_method1("make", (kind, message, file, place, cause, remedy)));
+    made.map_or_else(|error| error, PyErr::from_value)
+}
+
+/// The asset as JSON, and the files of a bake to memory.
+type Outcome<'py> = PyResult<(String, BTreeMap<String, Bound<'py, PyBytes>>)>;
+
+/// Holds the GIL only to look for Ctrl-C and to call `progress`. An exception from either cancels the job.
+fn run<'py>(py: Python<'py>, job: Job, options: &str, progress: Option<Py<PyAny>>) -> Outcome<'py> {
+    let mut raised = None;
+    let tell = |py: Python<'_>, step: Option<Progress>| {
+        py.check_signals()?;
+        let Some((progress, step)) = progress.as_ref().zip(step) else { return Ok(()) };
+        progress.call1(py, (step.stage, step.done, step.total)).map(drop)
+    };
+    let result = py.detach(|| {
+        let watch = |step| {
+            raised = Python::attach(|py| tell(py, step)).err();
+            if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        watched(|monitor| job.run(options, monitor), watch)
+    });
+    if let Some(error) = raised {
+        return Err(error);
+    }
+    let done = result.map_err(|failure| exception(py, failure))?;
+    let files = done.files.into_iter().map(|(name, bytes)| (name, PyBytes::new(py, &bytes))).collect();
+    Ok((serde_json::json!(done.asset).to_string(), files))
+}
+
+#[pyfunction]
+fn bake<'py>(
+    py: Python<'py>,
+    source: Source,
+    output: Option<PathBuf>,
+    options: &str,
+    progress: Option<Py<PyAny>>,
+) -> Outcome<'py> {
+    let source = source.into();
+    let job = match output {
+        Some(output) => Job::Bake { source, output },
+        None => Job::BakeToMemory { source },
+    };
+    run(py, job, options, progress)
+}
+
+#[pyfunction]
+fn check<'py>(
+    py: Python<'py>,
+    package: PathBuf,
+    sources: Vec<PathBuf>,
+    options: &str,
+    progress: Option<Py<PyAny>>,
+) -> Outcome<'py> {
+    run(py, Job::Check { package, sources }, options, progress)
+}
+
+#[pyfunction]
+fn inspect<'py>(py: Python<'py>, path: PathBuf, options: &str, progress: Option<Py<PyAny>>) -> Outcome<'py> {
+    run(py, Job::Inspect { path }, options, progress)
+}
+
+#[pyfunction]
+fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
+    py.detach(|| vatforge_cli::run(words))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{bake, check, command, decoder::Decoder, inspect};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,113 @@
+//! Plays a package on the CPU.
+
+use std::fmt;
+use std::path::Path;
+
+use glam::{Affine3A, Mat4};
+use vatforge_input::excerpt;
+use vatforge_package::manifest::Clip;
+use vatforge_package::{Package, Poser, StaticMesh};
+
+use crate::plan::names::list;
+use crate::sample::find_moment;
+use crate::{ClipInfo, Error, Result, lods};
+
+/// Gives what a shader would draw at any time: for hit tests, exports, or a player's own tests.
+///
+/// A clip is named as for [`sample`](crate::sample). Time is in seconds from its start, and past its end wraps or clamps as
+/// in playback. A matrix is four columns.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let package = vatforge::bake(vatforge_testdata::scout::PATH, folder.path(), &Default::default())?.path;
+/// let mut decoder = vatforge::Decoder::open(package)?;
+/// let pose = decoder.pose("Wave", 0.5)?;
+/// let height = pose.positions.iter().map(|position| position[1]).fold(0.0, f32::max);
+/// assert!(height > 1.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Decoder {
+    package: Package,
+    mesh: StaticMesh,
+    poser: Poser,
+}
+
+/// Every vertex of the mesh at one moment, with its primitives end to end.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// In metres.
+    pub positions: Vec<[f32; 3]>,
+    /// Those at rest, if none were baked.
+    pub normals: Vec<[f32; 3]>,
+}
+
+impl Decoder {
+    /// Opens the package whose `NAME.vat.json` this is. Textures are read as they are needed.
+    pub fn open(package: impl AsRef<Path>) -> Result<Self> {
+        let package = Package::open(package.as_ref())?;
+        Ok(Self { mesh: lods::read(&package, 0)?, package, poser: Poser::default() })
+    }
+
+    /// In the order of their indices.
+    pub fn clips(&self) -> Vec<ClipInfo> {
+        self.package.manifest.clips.iter().map(ClipInfo::new).collect()
+    }
+
+    /// The names of the sockets that were baked.
+    pub fn sockets(&self) -> Vec<String> {
+        self.package.manifest.sockets.iter().map(|socket| socket.name.clone()).collect()
+    }
+
+    /// Indices into a [`Pose`].
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let (mut triangles, mut first) = (Vec::new(), 0);
+        for primitive in &self.mesh.primitives {
+            triangles.extend(primitive.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + first)));
+            first += primitive.vertices.positions.len() as u32;
+        }
+        triangles
+    }
+
+    /// The vertices, without any extracted root motion. It is quickest when time moves forwards.
+    pub fn pose(&mut self, clip: &str, time: f64) -> Result<Pose> {
+        let mut mesh = StaticMesh { primitives: self.mesh.primitives.clone(), ..StaticMesh::default() };
+        self.poser.pose(&self.package, &mut mesh, clip_at(&self.package, clip, time)?, time)?;
+        let all = || mesh.primitives.iter().map(|primitive| &primitive.vertices);
+        Ok(Pose {
+            positions: all().flat_map(|vertices| vertices.positions.iter().copied()).collect(),
+            normals: all().flat_map(|vertices| vertices.normals.iter().copied()).collect(),
+        })
+    }
+
+    /// From the socket's space to that of a [`Pose`].
+    pub fn socket(&self, name: &str, clip: &str, time: f64) -> Result<[[f32; 4]; 4]> {
+        let socket = self.package.manifest.sockets.iter().find(|socket| socket.name == name).ok_or_else(|| {
+            let known = self.sockets();
+            let remedy =
+                if known.is_empty() { "bake it with --socket".into() } else { format!("choose from {}", list(&known)) };
+            Error::options(format!("there is no socket {}", excerpt(name)), remedy).in_file(&self.package.path)
+        })?;
+        Ok(columns(socket.matrix(clip_at(&self.package, clip, time)?, time)))
+    }
+
+    /// The move that takes a [`Pose`] to where the source has it, within one pass of the clip. It is the identity unless root
+    /// motion was extracted.
+    pub fn root_motion(&self, clip: &str, time: f64) -> Result<[[f32; 4]; 4]> {
+        Ok(columns(clip_at(&self.package, clip, time)?.root_motion(time)))
+    }
+}
+
+fn clip_at<'a>(package: &'a Package, clip: &str, time: f64) -> Result<&'a Clip> {
+    find_moment(&package.manifest.clips, Some(clip), time).map_err(|error| error.in_file(&package.path))
+}
+
+fn columns(matrix: Affine3A) -> [[f32; 4]; 4] {
+    Mat4::from(matrix).to_cols_array_2d()
+}
+
+impl fmt::Debug for Decoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Decoder").field(&self.package.path).finish()
+    }
+}
