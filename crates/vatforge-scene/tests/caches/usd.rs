@@ -91,6 +91,7 @@ fn damaged_and_unsupported_stages_name_their_fault() {
         (STAGE.replace("(10, 0, 0)", "(10, 0, !)").into_bytes(), "line 10"),
         (STAGE.replace("= [3]", "= [4]").into_bytes(), "add up to 4"),
         (format!("#usda 1.0\n{}", "def \"A\" {".repeat(100_000)).into_bytes(), "nest more than"),
+        (STAGE.replace("[\"xformOp", "[\"xfor}Op").into_bytes(), "not the name of an attribute"),
         (rigged.into(), "USD skeleton"),
     ] {
         folder.write("bad.usd", bytes);

@@ -2,7 +2,7 @@
 
 use openusd::sdf::Value;
 use openusd::usd::{AttributeQuery, Prim, TimeCode};
-use vatforge_input::{Context, Error, Result};
+use vatforge_input::{Context, Error, Result, excerpt};
 
 use super::unreadable;
 use crate::limits;
@@ -17,6 +17,10 @@ pub(super) struct Sampled {
 
 impl Sampled {
     pub fn new(prim: &Prim, name: &str) -> Result<Self> {
+        // The library would take such a name for part of a path, and can then search for ever.
+        if name.contains(['{', '}', '[', ']', '/', '.']) {
+            return Err(Error::malformed(format!("{} is not the name of an attribute", excerpt(name))));
+        }
         let query = prim.attribute(name).query();
         let times = query.time_sample_times().map_err(unreadable).at(name)?;
         limits::check(times.len(), limits::CACHE_FRAMES, "time samples").at(name)?;
