@@ -92,6 +92,8 @@ fn compare(
     let exact = BakeOptions {
         mode: Some(Mode::Soft),
         position_format: PositionFormat::Exr32,
+        // Not every layout stores them, and made-up ones would be blamed on the export.
+        tangents: crate::Tangents::Off,
         max_error: settings.max_error,
         max_size: Some(vatforge_package::MAX_SIDE),
         ..hints
