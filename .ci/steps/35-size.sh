@@ -35,6 +35,7 @@ find "$SHARED"/corpus/{characters,khronos} "$SHARED/cases/awkward" testdata/scou
 prove "$knight" "--mode auto" ""
 prove testdata/scout.glb "--fps auto --max-error 1%" ""
 prove testdata/scout.glb "--budget 40KiB --lods 0.5" ""
+prove "$SHARED/corpus/khronos/BoxAnimated.gltf" "--mode auto --max-error 1% --lods 0.5" "--max-error 0.04"
 validate_glb "$SCRATCH"/*/model_mesh.glb
 
 # holds REPORT EXPRESSION, in Python, of the report's metrics and its findings' counts by rule

@@ -53,7 +53,8 @@ impl Reporting {
         if self.report.iter().filter(|destination| destination.path.is_none()).count() > 1 {
             return Err("two reports would be printed; give all but one a path, as --report json=report.json".into());
         }
-        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
+        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| resolved(input).ok()).collect();
         let mut paths = self.report.iter().filter_map(|destination| destination.path.as_ref());
         if let Some(path) = paths.clone().find(|path| is_model_or_texture(path)) {
             return Err(format!(
@@ -62,7 +63,7 @@ impl Reporting {
             )
             .into());
         }
-        match paths.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
+        match paths.find(|path| resolved(path).is_ok_and(|path| inputs.contains(&path))) {
             Some(path) => {
                 Err(format!("{}: the report would overwrite this input file; choose another path", path.display())
                     .into())

@@ -63,11 +63,19 @@ impl Check {
     }
 }
 
-/// The path itself, unless it is a folder of packages.
+/// The path itself, unless it is a folder with packages at any depth.
 fn manifests(path: &Path) -> Vec<PathBuf> {
-    let entries = path.read_dir().into_iter().flatten();
-    let mut found: Vec<PathBuf> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
-    found.retain(|file| file.to_string_lossy().ends_with(MANIFEST_SUFFIX));
+    let (mut found, mut folders) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.extend((!name.starts_with('.')).then(|| entry.path()));
+            } else if name.ends_with(MANIFEST_SUFFIX) {
+                found.push(entry.path());
+            }
+        }
+    }
     found.sort();
     if found.is_empty() { vec![path.to_owned()] } else { found }
 }

@@ -55,3 +55,16 @@ fn names_cannot_steer_the_terminal() {
     let run = vatforge(folder_with(&rig).path(), "inspect plate.glb");
     assert!(run.stdout.contains("[2Jwipe") && !run.stdout.contains('\u{1b}'), "{}", run.stdout);
 }
+
+#[test]
+fn a_check_finds_packages_at_any_depth_and_passes_no_limit_unmeasured() {
+    let folder = folder_with(&Rig::sliding());
+    let run = |line: &str| vatforge(folder.path(), line);
+    assert_eq!(run("bake plate.glb -o out").status + run("bake plate.glb -o out/deep --mode bone").status, 0);
+    assert!(run("check out/plate.vat.json --max-error 1mm").stdout.contains("[no-source]"));
+    let influences = folder.path().join("out/deep/plate_influences.png");
+    let bytes = fs::read(&influences).unwrap();
+    fs::write(influences, &bytes[..bytes.len() - 10]).unwrap();
+    let checked = run("check out");
+    assert!(checked.status == 1 && checked.stdout.contains("[texture]"), "{}", checked.stdout);
+}

@@ -49,3 +49,26 @@ fn a_conversion_is_proved_against_its_export_until_that_changes() {
     workshop.report("bake sheet.glb -o labs --layout labs-legacy --clip Sink");
     assert!(faults(&workshop.report(&line)).contains(&"error stale".to_owned()));
 }
+
+#[test]
+fn what_a_layout_does_not_store_is_not_held_against_it() {
+    let workshop = Workshop::new();
+    std::fs::copy(vatforge_testdata::scout::PATH, workshop.path("scout.glb")).unwrap();
+    // A package of the same name in the same folder is no part of the export either.
+    workshop.report("bake scout.glb -o both --clip Idle --fps 1");
+    for flags in [
+        "both --layout labs3-unreal --root-motion extract",
+        "a --layout openvat",
+        "b --layout labs-legacy --normals packed",
+    ] {
+        workshop.exits(0, &format!("bake scout.glb --clip Stride --fps 3 --check -o {flags}"));
+    }
+}
+
+#[test]
+fn a_recipe_takes_an_export_by_its_folder_and_an_fbx_mesh_is_held_against_the_target() {
+    let workshop = export("--layout labs3-unity --clip Sway");
+    std::fs::write(workshop.path("r.yaml"), "assets: [{source: labs, mesh-format: fbx, lods: '0.5,0.25'}]").unwrap();
+    assert_eq!(workshop.report("build r.yaml")["lods"].as_array().unwrap().len(), 2);
+    assert!(workshop.exits(1, "check baked --target godot").contains("cannot load an FBX mesh"));
+}

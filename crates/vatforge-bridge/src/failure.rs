@@ -8,8 +8,8 @@ pub struct Failure {
     pub kind: &'static str,
     /// All the rest, as one line.
     pub message: String,
-    pub file: Option<String>,
-    pub place: Option<String>,
+    pub file: Option<Box<str>>,
+    pub place: Option<Box<str>>,
     pub cause: String,
     pub remedy: String,
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use vatforge::{Asset, BakeOptions, CheckOptions, Input, Monitor};
+use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Fps, Input, Monitor};
 use vatforge_input::yaml::Yaml;
 
 use crate::Failure;
@@ -47,7 +47,7 @@ impl Job {
             Ok::<_, Failure>(options)
         };
         let check_options = |keys: Value| {
-            let mut options: CheckOptions = decode(keys)?;
+            let mut options = check_options(keys)?;
             options.monitor = monitor.clone();
             Ok::<_, Failure>(options)
         };
@@ -68,6 +68,27 @@ impl Job {
         };
         Ok(Done { asset: asset?, files: BTreeMap::new() })
     }
+}
+
+/// Threads, and what an export leaves out, are not a check's keys in a recipe, but they are its flags.
+fn check_options(mut keys: Value) -> Result<CheckOptions, Failure> {
+    let (mut shared, mut baseline) = (Map::new(), None);
+    if let Some(own) = keys.as_object_mut() {
+        baseline = own.remove("baseline").map(decode::<String>).transpose()?;
+        let is_shared =
+            |key: &str| matches!(key, "threads" | "fps" | "max-error" | "budget") || key.starts_with("export-");
+        (shared, *own) = std::mem::take(own).into_iter().partition(|(key, _)| is_shared(key));
+    }
+    let (mut options, shared): (CheckOptions, BakeOptions) = (decode(keys)?, decode(shared.into())?);
+    options.threads = shared.threads;
+    options.baseline = baseline.map(Baseline::read).transpose()?;
+    options.limits.position_error = shared.max_error.or(options.limits.position_error);
+    options.limits.budget = shared.budget.or(options.limits.budget);
+    let export = &mut options.export;
+    export.fps = if let Some(Fps::Fixed(rate)) = shared.fps { Some(rate) } else { None };
+    (export.frames, export.axes, export.units) = (shared.export_frames, shared.export_axes, shared.export_units);
+    (export.bounds, export.start_frame) = (shared.export_bounds, shared.export_start_frame);
+    Ok(options)
 }
 
 /// JSON is YAML, so options get a recipe's shorthand and its messages.

@@ -19,10 +19,10 @@
 // The job is done, and its report has a finding of severity "error". A bake has still written its package.
 #define VATFORGE_FINDINGS 1
 
-// Bad options, bad input or a failed write. Nothing was written.
+// Bad options, bad input or a failed write. Nothing was written, unless a bake had reached its check.
 #define VATFORGE_FAILED 2
 
-// The progress callback asked to stop. Nothing was written.
+// The progress callback asked to stop. Nothing was written, unless a bake had reached its check.
 #define VATFORGE_CANCELLED 3
 
 // Called on the thread that started the job. `stage` lasts only for the call. Return 0 to go on, or 1 to cancel.

@@ -15,9 +15,9 @@ use vatforge_bridge::{Failure, Job, watched};
 pub const VATFORGE_DONE: i32 = 0;
 /// The job is done, and its report has a finding of severity "error". A bake has still written its package.
 pub const VATFORGE_FINDINGS: i32 = 1;
-/// Bad options, bad input or a failed write. Nothing was written.
+/// Bad options, bad input or a failed write. Nothing was written, unless a bake had reached its check.
 pub const VATFORGE_FAILED: i32 = 2;
-/// The progress callback asked to stop. Nothing was written.
+/// The progress callback asked to stop. Nothing was written, unless a bake had reached its check.
 pub const VATFORGE_CANCELLED: i32 = 3;
 
 /// Called on the thread that started the job. `stage` lasts only for the call. Return 0 to go on, or 1 to cancel.

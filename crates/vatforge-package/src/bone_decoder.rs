@@ -102,5 +102,5 @@ fn read_influences(package: &Package, bones: &Bones) -> Result<Vec<Influences>> 
             list.extend((weight > 0).then_some((joint as usize, weight as f32 / 65535.0)));
         }
     }
-    Ok(lists)
+    reader.finish().map(|()| lists)
 }

@@ -46,7 +46,7 @@ def test_the_command_a_folder_and_memory_get_the_same_bytes(tmp_path):
     subprocess.run(command, check=True)
     baked = vatforge.bake(SCOUT, tmp_path / "földer", fps=5, max_error=None)
     assert contents(tmp_path / "command") == contents(tmp_path / "földer") == vatforge.bake_to_memory(SCOUT, fps=5)[1]
-    findings = vatforge.check(baked["path"], SCOUT, limits={"position-error": "0.001mm"})["findings"]
+    findings = vatforge.check(baked["path"], SCOUT, max_error="0.001mm", threads=1)["findings"]
     assert (findings[0]["rule"], findings[0]["severity"]) == ("position-error", "error")
 
 

@@ -25,7 +25,9 @@ pub(crate) enum InMemory {
 }
 
 #[derive(Clone)]
-pub(crate) struct Resolver(Arc<dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync>);
+pub(crate) struct Resolver(Arc<Resolve>);
+
+type Resolve = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
 
 impl Input {
     /// The contents of a glTF, GLB, VRM or FBX file that has no side files. `name` is its file name.

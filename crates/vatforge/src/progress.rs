@@ -37,6 +37,10 @@ impl Monitor {
         Self(Some(Arc::new(watch)))
     }
 
+    pub(crate) fn or(&self, other: &Self) -> Self {
+        Self(self.0.clone().or_else(|| other.0.clone()))
+    }
+
     pub(crate) fn tell(&self, stage: &'static str, done: usize, total: usize) -> Result<()> {
         match self.0.as_ref().map(|watch| watch(Progress { stage, done, total })) {
             Some(ControlFlow::Break(())) => {

@@ -96,7 +96,7 @@ fn crowded_out(variants: &[VariantInfo]) -> Option<Finding> {
     let names = names_where(variants, |variant| (variant.instances as f64) < 0.9 * variant.asked as f64);
     (!names.is_empty()).then(|| {
         let message = format!("spacing left no room for over a tenth of the instances of {}", list(&names));
-        let fix = "lower the spacing, the density or the jitter; wider variants take their room first";
+        let fix = "lower the spacing, the density or the jitter, or give the variants one spacing; wider variants take their room first";
         Finding::new("crowded-out", names.len(), message, fix)
     })
 }
@@ -105,7 +105,7 @@ fn nothing_placed(variants: &[VariantInfo]) -> Option<Finding> {
     let names = names_where(variants, |variant| variant.asked == 0);
     (!names.is_empty()).then(|| {
         let message = format!("the density and weights give no instance of {}", list(&names));
-        let fix = "raise the density, which is per square metre, or check that the weight map is not black";
+        let fix = "raise the density, which is per square metre, lower the spacing, or check that the weight map is not black";
         Finding::new("nothing-placed", names.len(), message, fix)
     })
 }

@@ -282,7 +282,15 @@ impl<'de> Deserializer<'de> for &Value<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {
-        visitor.visit_seq(Items(self.items().into_iter()))
+        let is_number = |text: &str| text.trim().parse::<f64>().is_ok();
+        let items = match self.shape {
+            // A list of fractions as a flag takes it. Without the points, the comma might be a decimal one.
+            Shape::Single(text) if text.split(',').all(|part| part.contains('.') && is_number(part)) => {
+                text.split(',').map(|part| Value { shape: Shape::Single(part.trim()), ..self.clone() }).collect()
+            }
+            _ => self.items(),
+        };
+        visitor.visit_seq(Items(items.into_iter()))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Decoded<V::Value> {

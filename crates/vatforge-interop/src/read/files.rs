@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use vatforge_input::{Error, Result, excerpt, file_name};
+use vatforge_package::Package;
 use vatforge_package::manifest::SUFFIX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -202,14 +203,17 @@ impl Files {
     }
 }
 
-/// Our own packages name their position texture as Labs does, and are told apart by their manifest.
 fn export_names(members: &[Member]) -> BTreeSet<&str> {
-    let is_ours = |member: &Member| {
-        file_name(&member.path).contains("_pos.")
-            && member.path.with_file_name(format!("{}{SUFFIX}", member.export)).exists()
-    };
-    let positions = members.iter().filter(|member| member.role == Role::Position && !is_ours(member));
-    positions.map(|member| member.export.as_str()).collect()
+    members.iter().filter(|member| member.role == Role::Position).map(|member| member.export.as_str()).collect()
+}
+
+/// Our own packages name their files as Labs does, and are told apart by their manifest.
+fn is_ours(member: &Member) -> bool {
+    let name = file_name(&member.path);
+    let manifest = member.path.with_file_name(format!("{}{SUFFIX}", member.export));
+    ["_pos.", "_col.", "_mesh."].iter().any(|end| name.starts_with(&format!("{}{end}", member.export)))
+        && manifest.exists()
+        && Package::open(&manifest).map_or(true, |package| package.manifest.files().any(|own| *own == name))
 }
 
 /// The recognised files in a folder and in some of its subfolders, in an order that does not depend on the disk.
@@ -218,7 +222,12 @@ fn list(folder: &Path, descend: fn(&str) -> bool) -> Vec<Member> {
     paths.sort();
     let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
     let folders = folders.iter().filter(|path| descend(&file_name(path).to_lowercase()));
-    files.into_iter().filter_map(Member::new).chain(folders.flat_map(|path| list(path, |_| false))).collect()
+    files
+        .into_iter()
+        .filter_map(Member::new)
+        .filter(|member| !is_ours(member))
+        .chain(folders.flat_map(|path| list(path, |_| false)))
+        .collect()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 
 class VatforgeError(Exception):
-    """A job could not be done, and wrote nothing."""
+    """A job could not be done."""
 
     file: str | None = None
     #: Where in the file, such as ``meshes[0]``.

@@ -27,7 +27,7 @@ def bake(
 ) -> Asset:
     """Bakes a model into the folder ``output``. ``check`` also checks the result: give True, or a check's options.
 
-    Findings do not raise. When this raises, it has written nothing.
+    Findings do not raise. When this raises, it has written nothing, unless the check had begun.
     """
     keys = {**options, "check": as_flags(check) if isinstance(check, Mapping) else bool(check)}
     return asset(_native.bake(native_source(source), os.fspath(output), encode(keys), progress)[0])

@@ -28,8 +28,17 @@ use crate::{Animation, Note, Scene, Transform, Trs};
 
 /// Appends every clip of each file, glTF or FBX. The files become the scene's further sources, in this order.
 pub fn add_clips(model: Scene, files: &[impl AsRef<Path>]) -> Result<Scene> {
-    let libraries = files.iter().map(|path| Ok((path.as_ref(), crate::read(path.as_ref())?)));
+    let libraries = files.iter().map(|path| Ok((path.as_ref(), read_library(path.as_ref())?)));
     if files.is_empty() { Ok(model) } else { merge(model, libraries) }
+}
+
+fn read_library(path: &Path) -> Result<Scene> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    if ["obj", "pc2", "mdd", "abc"].contains(&extension.as_str()) || extension.starts_with("usd") {
+        let remedy = "give --clips-from glTF or FBX; points that move are for --cache, or are the input themselves";
+        return Err(vatforge_input::Error::new("this format has no joints to take clips from", remedy).in_file(path));
+    }
+    crate::read(path)
 }
 
 fn merge<'a>(model: Scene, libraries: impl Iterator<Item = Result<(&'a Path, Scene)>>) -> Result<Scene> {

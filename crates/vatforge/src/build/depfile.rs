@@ -40,7 +40,11 @@ pub(super) fn write(
     if read_file(path, text.len() as u64).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    Ok(Staging::write_one(path, text.as_bytes(), &Vec::from_iter(all))?)
+    Ok(Staging::write_one(
+        path,
+        text.as_bytes(),
+        &Vec::from_iter(all.into_iter().chain(jobs.list.iter().map(|job| job.manifest()))),
+    )?)
 }
 
 fn rule(target: &Path, inputs: &BTreeSet<PathBuf>) -> Result<String> {

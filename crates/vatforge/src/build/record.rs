@@ -33,7 +33,8 @@ pub(super) struct Inputs(BTreeMap<String, String>);
 
 impl Inputs {
     pub fn add(&mut self, paths: &[PathBuf], base: &Path) -> Result<()> {
-        for path in paths {
+        // An export may be named by its folder, and its files are added once they are known.
+        for path in paths.iter().filter(|path| !path.is_dir()) {
             if let Vacant(entry) = self.0.entry(relative(path, base)) {
                 entry.insert(hash_file(path)?);
             }

@@ -36,6 +36,12 @@ impl Examination<'_> {
         let chosen_side = self.settings.max_size.filter(|_| self.options.target.is_none());
         let gpu_bytes = images::examine(package, limits, profile.as_ref(), chosen_side, &mut findings);
         findings.extend(images::over_budget(gpu_bytes, limits.budget.or(self.settings.budget)));
+        if let Some(profile) =
+            profile.as_ref().filter(|profile| !profile.plays_fbx && manifest.mesh.file.ends_with(".fbx"))
+        {
+            let message = format!("the player for {} cannot load an FBX mesh", profile.title);
+            findings.push(Finding::new("static-mesh", 1, message, "bake the package again, without --mesh-format"));
+        }
         if let Some(profile) = profile.filter(|profile| !profile.index_uv_sets.contains(&manifest.mesh.index_uv)) {
             let message = format!("the player for {} cannot read TEXCOORD_{}", profile.title, manifest.mesh.index_uv);
             findings.push(Finding::new("index-uv", 1, message, "bake the package again, with --target"));
@@ -96,7 +102,10 @@ impl Examination<'_> {
             findings.iter().any(|one| one.rule == "stale" || one.fix == KEEP_UVS || one.fix == images::KEEP_AWAY);
         let (settings, limits) = (self.settings, &self.options.limits);
         Verdicts { manifest, settings, limits, probes, tally, matched, is_damaged }.give(asset, findings)?;
-        if let (Some(Reference { plan, clips, .. }), Some(limit)) = (&reference, asset.metrics.error_limit) {
+        if let (Some(Reference { plan, clips, .. }), Some(limit)) = (&reference, asset.metrics.error_limit)
+            // Other tools' layouts store no track.
+            && settings.layout.is_none()
+        {
             findings.extend(motion::differences(manifest, plan.model.scene, clips, limit));
         }
         if asset.metrics.max_error.is_some() && findings.iter().all(|one| one.rule != "position-error") {

@@ -11,7 +11,9 @@ use crate::open::Opened;
 use crate::plan::Timeline;
 use crate::plan::names::list;
 use crate::source::Source;
-use crate::{Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionFormat, Result, Severity, findings};
+use crate::{
+    Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionFormat, Result, Severity, Tangents, findings,
+};
 
 /// The rules that hold a package against its source, and so mean the same for an export.
 const COMPARING: [&str; 5] = ["between-frames", "hard-edges", "normal-error", "position-error", "topology"];
@@ -89,11 +91,13 @@ fn compare(
     options: &CheckOptions,
     by_clip: bool,
 ) -> Result<(Asset, Compared)> {
+    let mut caches = export.scene.parts.iter().filter_map(|part| part.geometry.cache.as_ref());
+    let stores_tangents = caches.all(|binding| binding.cache.has_tangents());
     let exact = BakeOptions {
         mode: Some(Mode::Soft),
         position_format: PositionFormat::Exr32,
-        // Not every layout stores them, and made-up ones would be blamed on the export.
-        tangents: crate::Tangents::Off,
+        // Made-up tangents would be blamed on the export.
+        tangents: if stores_tangents { Tangents::Auto } else { Tangents::Off },
         max_error: settings.max_error,
         max_size: Some(vatforge_package::MAX_SIDE),
         ..hints

@@ -79,9 +79,8 @@ pub(super) fn too_large(side: u32, limit: Option<u32>, profile: Option<&Profile>
 
 pub(super) fn over_budget(gpu_bytes: u64, budget: Option<ByteSize>) -> Option<Finding> {
     let budget = budget.filter(|budget| gpu_bytes > budget.bytes())?;
-    let (mebibytes, excess) = (gpu_bytes as f64 / f64::from(1 << 20), gpu_bytes - budget.bytes());
-    let message =
-        format!("the textures take {mebibytes:.2} MiB on the GPU, {excess} bytes over the budget of {budget}");
+    let (taken, excess) = (ByteSize::from(gpu_bytes).rounded(), gpu_bytes - budget.bytes());
+    let message = format!("the textures take {taken} on the GPU, {excess} bytes over the budget of {budget}");
     let fix = "bake with --budget, a lower --fps, fewer clips or --normals packed, or simplify the mesh";
     Some(Finding::new("budget", 1, message, fix))
 }

@@ -59,7 +59,9 @@ impl<'a> Matched<'a> {
             let choose = |(key, hint): (&Key, Option<u32>)| {
                 let nearest = tree.nearest(key);
                 let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);
-                hint.filter(|&hint| miss(hint) <= miss(nearest)).unwrap_or(nearest)
+                // In bone mode a hint is only the order of the vertices, which LODs change.
+                let is_there = |hint: u32| is_soft || rest.position(hint as usize) == rest.position(nearest as usize);
+                hint.filter(|&hint| is_there(hint) && miss(hint) <= miss(nearest)).unwrap_or(nearest)
             };
             ours.iter().zip(hints).map(choose).collect()
         };

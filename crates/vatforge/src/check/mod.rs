@@ -122,6 +122,9 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
 }
 
 /// Does what [`bake`](crate::bake) and then [`check`] do, but reads the source once and gives one result.
+///
+/// The check takes the bake's threads and monitor unless it has its own. A cancel or failure during the check leaves the
+/// finished package in place.
 pub fn bake_and_check(
     source: impl Into<Input>,
     output: impl AsRef<Path>,
@@ -161,6 +164,10 @@ fn check_among(
         let message = format!("none of the sources is {name}, so the package was not compared with it");
         asset.findings.push(Finding::new("no-source", 1, message, "add that file, or its folder, with --source"));
     }
+    if sources.is_empty() && options.limits.need_source() {
+        let message = "a limit on the error was given, but errors are measured only against the source";
+        asset.findings.push(Finding::new("no-source", 1, message, "add the source with --source"));
+    }
     options.judge(&mut asset);
     Ok((asset, errors))
 }
@@ -168,7 +175,7 @@ fn check_among(
 /// Checks what `bake_source` has just written, and keeps what only the bake could know.
 pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, options: &CheckOptions) -> Result<Asset> {
     let threads = if options.threads == 0 { bake.threads } else { options.threads };
-    let options = &CheckOptions { threads, ..options.clone() };
+    let options = &CheckOptions { threads, monitor: options.monitor.or(&bake.monitor), ..options.clone() };
     let path = Path::new(&baked.path);
     let mut asset = if bake.layout.is_some() {
         export::examine(path, Some((source, bake)), options, false)?.0

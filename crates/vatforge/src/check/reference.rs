@@ -42,7 +42,7 @@ impl<'a> Reference<'a> {
         let bind = |model: &Model<'_>| {
             Binding::new(model, &model.palette(&planned[0].frame_pose(scene, 0))?, |point| model.influences(point))
         };
-        let binding = manifest.bones.as_ref().map(|_| bind(&*plan.model)).transpose()?;
+        let binding = manifest.bones.as_ref().map(|_| bind(&plan.model)).transpose()?;
         Ok(Self { plan, clips, is_stale, binding })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use vatforge_input::{excerpt, hash_file};
-use vatforge_package::{Manifest, Package};
+use vatforge_package::{Manifest, Package, manifest};
 
 use crate::Finding;
 use crate::plan::names::list;
@@ -28,6 +28,10 @@ pub(super) fn of_source(manifest: &Manifest, source: &Source) -> Option<Finding>
     let mut changed = Vec::new();
     for (index, now) in source.for_manifest().iter().enumerate() {
         let then = manifest.sources.get(index);
+        // A sequence may be named by any of its frames.
+        if then.is_some_and(|then| then.name != now.name && hashes(then) == hashes(now)) {
+            continue;
+        }
         if then.is_none_or(|then| then.hash != now.hash) {
             changed.push(excerpt(&now.name));
         }
@@ -39,4 +43,8 @@ pub(super) fn of_source(manifest: &Manifest, source: &Source) -> Option<Finding>
     }
     let message = format!("the source has changed since the bake: {}", changed.join(", "));
     (!changed.is_empty()).then(|| Finding::new("stale", changed.len(), message, super::words::REBAKE))
+}
+
+fn hashes(source: &manifest::Source) -> BTreeSet<&String> {
+    source.side_files.values().chain([&source.hash]).collect()
 }

@@ -10,7 +10,7 @@ use super::rates;
 use super::tally::{Measure, Moment, Peak, degrees};
 use super::words::{REBAKE, length, vertices};
 use crate::plan::names::list;
-use crate::{Asset, BakeOptions, Finding, Length, Limits, Place, Result, Severity};
+use crate::{Asset, BakeOptions, Finding, Length, Limits, Normals, Place, Result, Severity};
 
 const BETWEEN_FRAMES: Length = Length::Percent(1.0);
 const LOOP_SEAM: Length = Length::Percent(0.05);
@@ -81,6 +81,8 @@ impl Verdicts<'_> {
         asset.worst = Some(place);
         let fix = if self.is_damaged {
             REBAKE
+        } else if self.settings.influences.is_some() && self.manifest.bones.is_some() {
+            "keep more --influences, or allow the error with --max-error"
         } else {
             "bake again with --position-format auto and no higher --max-error, or raise the limit"
         };
@@ -102,14 +104,15 @@ impl Verdicts<'_> {
                 "a {noun} is {widest:.2} degrees from the source's in {place}; the limit is {limit}, exceeded on {}",
                 vertices(count)
             );
-            let fix = if self.is_damaged {
-                REBAKE
-            } else {
-                "bake again in soft mode, or allow it with --limit normal-error=DEGREES"
+            let is_coarse = self.settings.layout.is_some() && self.settings.normals == Normals::Packed;
+            let fix = match self.manifest.bones {
+                _ if self.is_damaged => REBAKE,
+                Some(_) => "bake again in soft mode, or allow it with --limit normal-error=DEGREES",
+                None => "store normals in a texture of their own, or allow it with --limit normal-error=DEGREES",
             };
             let finding = Finding::new("normal-error", count, message, fix);
-            let was_asked_for =
-                self.settings.skin_normals && self.manifest.bones.is_some() && self.limits.normal_error.is_none();
+            let was_asked_for = (is_coarse || self.settings.skin_normals && self.manifest.bones.is_some())
+                && self.limits.normal_error.is_none();
             findings.push(if was_asked_for && !self.is_damaged {
                 finding.with_severity(Severity::Note)
             } else {

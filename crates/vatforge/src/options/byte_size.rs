@@ -49,8 +49,7 @@ impl FromStr for ByteSize {
         let unit = UNITS.iter().find(|unit| unit.0.eq_ignore_ascii_case(&text.trim()[number.len()..]));
         let bytes = unit.zip(number.trim().parse().ok()).map(|(unit, value): (_, f64)| value * unit.1 as f64);
         bytes.filter(|bytes| (1.0..1e18).contains(bytes)).map(|bytes| Self(bytes.round() as u64)).ok_or_else(|| {
-            let remedy =
-                "give a number above 0 with a decimal point and a unit (B, kB, KiB, MB, MiB, GB or GiB), such as 8MiB";
+            let remedy = "give a number above 0 and a unit (B, kB, KiB, MB, MiB, GB or GiB), such as 8MiB";
             Error::options(format!("{} is not a size", excerpt(text)), remedy)
         })
     }

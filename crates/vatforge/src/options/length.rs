@@ -46,7 +46,7 @@ impl FromStr for Length {
             _ => None,
         });
         length.filter(|length| length.is_valid()).ok_or_else(|| {
-            let remedy = "give a number above 0 with a decimal point and a unit (um, mm, cm, m or %), such as 0.5mm";
+            let remedy = "give a number above 0 and a unit (um, mm, cm, m or %), such as 0.5mm";
             Error::options(format!("{} is not a length", excerpt(text)), remedy)
         })
     }

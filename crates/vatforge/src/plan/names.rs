@@ -26,7 +26,11 @@ pub(crate) fn find_clips(flag: &str, wanted: &str, names: &[String]) -> Result<V
         }
     };
     if found.is_empty() {
-        let remedy = if names.is_empty() { "the file has none".into() } else { format!("choose from {}", list(names)) };
+        let remedy = if names.is_empty() {
+            "the file has none".into()
+        } else {
+            format!("choose from {}, or \"*\" for all", list(names))
+        };
         return Err(Error::options(format!("--{flag} {} matches no clip", excerpt(wanted)), remedy));
     }
     Ok(found)

@@ -73,6 +73,11 @@ impl Entry {
             culprit.blame(Error::new(error.cause(), error.remedy()))
         };
         bake.validate().and_then(|()| check.validate()).map_err(blame)?;
+        if !own.check && check.limits.need_source() {
+            let error =
+                Error::new("a limit on the error is measured by the check, which is off", "drop `check: false`");
+            return Err(find(&all, "limits").unwrap_or(asset).blame(error));
+        }
         if bake.layout.is_some() {
             let cause = "--layout writes no manifest, from which a build would know what is up to date";
             return Err(blame(crate::Error::options(
@@ -115,6 +120,13 @@ fn flag_of(key: &str) -> &str {
 
 /// A map, or text as `--waive` takes it.
 fn waiver(item: &Value<'_>) -> Result<Waiver> {
+    if item.is_single()
+        && [".yaml", ".yml", ".json"]
+            .iter()
+            .any(|end| item.decode::<String>().is_ok_and(|text| text.ends_with(end) && !text.contains([':', '='])))
+    {
+        return Err(item.blame(Error::new("a recipe does not read waivers from another file", "list them here")));
+    }
     let waiver: crate::Result<Waiver> =
         if item.is_single() { item.decode::<String>()?.parse() } else { Ok(item.decode()?) };
     let waiver = waiver.and_then(|waiver| waiver.validate().map(|()| waiver));

@@ -2,6 +2,7 @@
 
 use vatforge_package::texture::Format;
 
+use super::candidate::VISIBLE_SHARE;
 use super::{Basis, Candidate, Limits, smallest, unless_unfit};
 use crate::plan::Timeline;
 use crate::{ByteSize, Finding, Result};
@@ -33,7 +34,12 @@ pub(super) fn search<'a>(bases: &[Basis<'a>], budget: ByteSize, mut limits: Limi
     }
     match best {
         Some(best) if is_within(&best, limits) => Ok(best),
-        best => compromise(best, smallest(bases, limits)?, budget, limits),
+        best => {
+            // With no limit at all on blending, the smallest bake would have two frames a clip.
+            let between =
+                if limits.between.is_finite() { limits.between } else { VISIBLE_SHARE * bases[0].survey.size };
+            compromise(best, smallest(bases, Limits { between, ..limits })?, budget, limits)
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::store::{Store, Textures};
 use crate::{Finding, Result, TradeOff, motion};
 
 /// With a budget and no stated error, blending is worth a word when it misses by this share of the model's size.
-const VISIBLE_SHARE: f64 = 0.01;
+pub(super) const VISIBLE_SHARE: f64 = 0.01;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Limits {

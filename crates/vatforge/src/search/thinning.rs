@@ -20,7 +20,7 @@ pub(super) struct Thinning(Vec<Mutex<ClipSearch>>);
 
 #[derive(Default)]
 struct ClipSearch {
-    is_still: Option<bool>,
+    count_if_alike: Option<Option<u32>>,
     trials: HashMap<u32, Trial>,
     /// Where the last count failed, as a share of the clip.
     trouble: f64,
@@ -55,14 +55,15 @@ impl Thinning {
                 let mut search = self.0[clip].lock().unwrap_or_else(PoisonError::into_inner);
                 let mut planned = plan.timeline.clips[clip].clone();
                 let full_count = planned.clip.frame_count;
-                let count = if *search.is_still.get_or_insert_with(|| is_still(plan, &planned)) {
-                    full_count.min(2)
-                } else {
-                    search.fewest(full_count, room(clip), |count, k| {
-                        planned.clip.frame_count = count;
-                        gauge.gap(clip, &planned, k, full_count)
-                    })?
-                };
+                let count =
+                    if let Some(count) = *search.count_if_alike.get_or_insert_with(|| count_if_alike(plan, &planned)) {
+                        count
+                    } else {
+                        search.fewest(full_count, room(clip), |count, k| {
+                            planned.clip.frame_count = count;
+                            gauge.gap(clip, &planned, k, full_count)
+                        })?
+                    };
                 planned.clip.frame_count = count;
                 Ok((count, search.hashes.entry(count).or_insert_with(|| hash(plan, &planned, 0..count)).clone()))
             },
@@ -106,10 +107,18 @@ fn outwards(step: u32, count: u32) -> u32 {
     if step.is_multiple_of(2) { step / 2 } else { count - step.div_ceil(2) }
 }
 
-fn is_still(plan: &Plan<'_>, planned: &PlannedClip) -> bool {
-    let first = hash(plan, planned, 0..1);
+/// The count of a clip whose frames are all alike, which leaves a search nothing to measure.
+fn count_if_alike(plan: &Plan<'_>, planned: &PlannedClip) -> Option<u32> {
+    let (first, full_count) = (hash(plan, planned, 0..1), planned.clip.frame_count);
+    let are_alike = |count: u32| {
+        let mut sampled = planned.clone();
+        sampled.clip.frame_count = count;
+        (1..count).all(|k| hash(plan, &sampled, k..k + 1) == first)
+    };
     // Root motion may curve under a pose that holds still.
-    planned.edits.is_none() && (1..planned.clip.frame_count).all(|k| hash(plan, planned, k..k + 1) == first)
+    let seems_still = planned.edits.is_none() && are_alike(full_count);
+    // A rotor that turns once a frame shows only between the frames.
+    seems_still.then(|| if are_alike(2 * full_count - 1) { full_count.min(2) } else { full_count })
 }
 
 /// Takes in every node, not only the joints, because sockets are stored by frame too.

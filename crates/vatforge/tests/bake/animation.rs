@@ -123,3 +123,12 @@ fn sampling_blends_between_frames_then_wraps_or_clamps() {
     ];
     assert_positions(&found, &along_x(&[0.5, 2.0, 0.5, 2.0]));
 }
+
+#[test]
+fn a_rotor_that_turns_once_a_frame_is_not_taken_for_still() {
+    let mut rig = plate();
+    let times: Vec<f32> = (0..=8).map(|key| key as f32 / 4.0).collect();
+    let keys: Vec<_> = (0..=8).map(|key| turn((key % 4 * 90) as f32)).collect();
+    rig.keys(0, "rotation", &times, &keys);
+    assert_eq!(Baked::new(&rig, json!({"fps": "auto", "max-fps": 1})).manifest.frame_count, 3);
+}

@@ -89,6 +89,10 @@ fn percent_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> std::result:
 }
 
 impl Limits {
+    pub(crate) fn need_source(&self) -> bool {
+        self.position_error.is_some() || self.between_frames.is_some() || self.normal_error.is_some()
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         let numbers = [
             ("baseline", self.baseline, 1e6),
