@@ -4,9 +4,9 @@ import sys
 
 import bpy
 import numpy as np
-from blender_cloth import bake_object, drop_cloth_on_ball
 
 import vatforge
+from blender_cloth import bake_object, drop_cloth_on_ball
 
 cloth = drop_cloth_on_ball()
 baked = bake_object(cloth, sys.argv[-1])

@@ -33,7 +33,9 @@ class Decoder:
 
     def pose(self, clip: str | int, time: float) -> Pose:
         """The vertices, without any extracted root motion."""
-        return Pose(*(np.frombuffer(data, np.float32).reshape(-1, 3) for data in self._native.pose(self._name(clip), time)))
+        return Pose(
+            *(np.frombuffer(data, np.float32).reshape(-1, 3) for data in self._native.pose(self._name(clip), time))
+        )
 
     def socket(self, name: str, clip: str | int, time: float) -> NDArray[np.float32]:
         """From the socket's space to that of a pose."""

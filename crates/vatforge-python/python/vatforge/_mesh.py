@@ -14,7 +14,9 @@ def rows(values: ArrayLike | None, what: str, width: int) -> NDArray[Any]:
     except ValueError:
         raise refuse("input", f"{what} are uneven", "give the same number of points on every frame") from None
     if array.ndim < 2 or array.shape[-1] != width or array.dtype.kind not in "fiu":
-        raise refuse("input", f"{what} are {array.dtype} of shape {array.shape}", f"give numbers of shape (..., {width})")
+        raise refuse(
+            "input", f"{what} are {array.dtype} of shape {array.shape}", f"give numbers of shape (..., {width})"
+        )
     return array
 
 

@@ -1,7 +1,9 @@
 from collections.abc import Callable
 
-_Progress = Callable[[str, int, int], object] | None
-_Outcome = tuple[str, dict[str, bytes]]
+from typing_extensions import TypeAlias
+
+_Progress: TypeAlias = Callable[[str, int, int], object] | None
+_Outcome: TypeAlias = tuple[str, dict[str, bytes]]
 
 VERSION: str
 
