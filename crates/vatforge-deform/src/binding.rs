@@ -8,6 +8,7 @@ use vatforge_scene::{Influence, Ragged};
 use crate::blocks::{JointWeights, weight_blocks};
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
+use crate::runs::{Run, runs};
 use crate::{Deformer, Detail, Model, simd};
 
 #[derive(Debug)]
@@ -16,6 +17,7 @@ pub struct Binding {
     pub placements: Vec<DAffine3>,
     pub(crate) shape: Planes,
     pub(crate) weights: Ragged<JointWeights>,
+    pub(crate) runs: Vec<Run>,
     points: usize,
 }
 
@@ -49,7 +51,8 @@ impl Binding {
         let mut deformer = Deformer::new(model, Detail::Shading);
         deformer.set_palette(&palette)?;
         let points = model.point_count();
-        Ok(Self { placements, shape: deformer.into_planes(), weights: weight_blocks(points, influences), points })
+        let weights = weight_blocks(points, influences);
+        Ok(Self { placements, shape: deformer.into_planes(), runs: runs(model, &weights, &palette), weights, points })
     }
 
     pub fn shape(&self) -> Span<'_> {
@@ -63,6 +66,14 @@ impl Binding {
 }
 
 impl Skinning {
+    pub(crate) fn matrix(&self, joint: u32) -> Affine3A {
+        Affine3A::from_cols_array(&self.matrices[joint as usize])
+    }
+
+    pub(crate) fn normal_matrix(&self, joint: u32) -> Mat3 {
+        self.normal_matrices.get(joint as usize).map_or(self.matrix(joint).matrix3.into(), Mat3::from_cols_array)
+    }
+
     /// Takes each joint's matrix for positions, and its matrix for normals.
     pub fn set(&mut self, joints: impl Iterator<Item = (Affine3A, Mat3)>) {
         self.matrices.clear();
@@ -80,6 +91,11 @@ impl Skinning {
 }
 
 impl Deviation {
+    /// The squares of its distance, and of its normals' chord.
+    pub(crate) fn squares(self) -> [f32; 2] {
+        [self.position, 2.0 * libm::sinf(self.normal_degrees.to_radians() / 2.0)].map(|length| length * length)
+    }
+
     pub(crate) fn of_squares([distance, normal, tangent]: [f32; 3]) -> Self {
         let degrees = |squared_chord: f32| 2.0 * libm::asinf((squared_chord.sqrt() / 2.0).min(1.0)).to_degrees();
         Self { position: distance.sqrt(), normal_degrees: degrees(normal), tangent_degrees: degrees(tangent) }

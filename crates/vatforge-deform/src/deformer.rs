@@ -10,10 +10,8 @@ use vatforge_scene::{CacheFrame, Pose};
 use crate::blocks::BLOCK;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
+use crate::runs::Run;
 use crate::{Binding, Deviation, Model, Skinning};
-
-/// Few enough to stay in the CPU's first cache.
-const COMPARED_POINTS: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -57,17 +55,24 @@ impl<'a> Deformer<'a> {
         self.start_pose(None)
     }
 
-    /// How far a skinned binding is from the last pose that was set.
-    pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning) -> Deviation {
-        let (count, mut worst) = (self.model.point_count(), [0.0; 3]);
-        let mut first = 0;
-        while first < count {
-            self.span(first..count.min(first + COMPARED_POINTS));
-            let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
-            worst = std::array::from_fn(|kind| f32::max(worst[kind], squares[kind]));
-            first = self.posed.end;
+    /// How far a skinned binding is from the last pose that was set, or `known` where that is worse.
+    pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning, known: Deviation) -> Deviation {
+        let ([distance, chord], mut worst, mut compared) = (known.squares(), [0f32; 3], 0);
+        for Run { points, rigid } in &binding.runs {
+            if let Some(rigid) = rigid
+                && rigid.is_within(&self.palette, skinning, distance.max(worst[0]))
+                && (self.planes.kinds() == 1 || rigid.turns_within(&self.palette, skinning, chord.max(worst[1])))
+            {
+                continue;
+            }
+            // A model that is posed whole is compared whole, once.
+            if points.end > compared {
+                self.span(points.clone());
+                let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
+                (worst, compared) = (std::array::from_fn(|kind| f32::max(worst[kind], squares[kind])), self.posed.end);
+            }
         }
-        Deviation::of_squares(worst)
+        Deviation::of_squares(worst).worst(known)
     }
 
     fn start_pose(&mut self, pose: Option<&Pose>) -> Result<()> {

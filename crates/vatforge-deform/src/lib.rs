@@ -14,6 +14,7 @@ mod morph_runs;
 mod motion;
 mod planes;
 mod rig;
+mod runs;
 mod scalar;
 mod shading;
 mod simd;

@@ -239,6 +239,14 @@ impl Tables {
         });
     }
 
+    pub fn is_only_skinned(&self) -> bool {
+        self.morphs.entries() == 0 && self.cached.is_empty()
+    }
+
+    pub fn joints_of(&self, block: usize) -> &[JointWeights] {
+        &self.weights[block]
+    }
+
     /// Fills `planes` with whole blocks of points in a pose.
     pub fn pose(&self, level: Level, palette: &Palette, points: Range<usize>, planes: &mut Planes) {
         if self.morphs.entries() > 0 {

@@ -82,6 +82,7 @@ impl Spool {
     }
 
     /// Where the next frame will go.
+    #[cfg(feature = "usd")]
     pub fn end(&self) -> u64 {
         self.length
     }

@@ -60,8 +60,9 @@ impl BonePlan {
         let skeleton = &motion.skeleton;
         let (joints, layout) = (joint_layout(plan, motion.texels_per_joint)?, influence_layout(plan, skeleton)?);
         let table = JointTable::new(plan, &motion, format)?;
-        for planned in &mut plan.timeline.clips {
-            planned.clip.bounds = planned.clip.bounds.grown(motion.swing(planned));
+        let swings = plan.for_each_clip("bounding", |planned| motion.swing(planned))?;
+        for (planned, swing) in plan.timeline.clips.iter_mut().zip(swings) {
+            planned.clip.bounds = planned.clip.bounds.grown(swing);
         }
         let bones = Bones {
             joints: skeleton.pivots.len() as u32,
@@ -102,7 +103,7 @@ impl BonePlan {
             for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
                 skinning.set(self.frame(planned, k).zip(self.pivots()).map(|(pose, &pivot)| pose.matrices(pivot)));
                 source.set_palette(&self.motion.palettes[(planned.clip.first_frame + k) as usize])?;
-                worst = worst.worst(source.deviation(&self.motion.skeleton.binding, skinning));
+                worst = source.deviation(&self.motion.skeleton.binding, skinning, worst);
                 missed.fetch_or(!accepts(worst), Relaxed);
             }
             Ok(worst)

@@ -44,7 +44,8 @@ impl Skeleton {
             Self { binding, influences, skins_face_normals, pivots: Vec::new(), radii: Vec::new(), unplacements };
         let boxes = skeleton.joint_boxes();
         let reach = boxes.iter().fold(Box3::EMPTY, |all, own| all.union(*own)).diagonal();
-        for (joint, own) in boxes.iter().enumerate() {
+        let place = |(): &mut (), joint: usize| {
+            let own = &boxes[joint];
             let (low, high) = if *own == Box3::EMPTY { Default::default() } else { (own.min.into(), own.max.into()) };
             let (centre, half) = (Vec3::midpoint(low, high).as_dvec3(), f64::from(low.distance(high)) / 2.0);
             let origin =
@@ -53,9 +54,10 @@ impl Skeleton {
                 if origin.is_finite() { centre + (origin - centre).clamp_length_max(3.0 * half) } else { centre };
             let steadiest = skeleton.steadiest_point(plan, palettes, joint, guess);
             let pivot = (centre + (steadiest - centre).clamp_length_max(2.0 * reach)).as_vec3();
-            skeleton.radii.push((pivot - low).abs().max((pivot - high).abs()).length());
-            skeleton.pivots.push(pivot);
-        }
+            Ok((pivot, (pivot - low).abs().max((pivot - high).abs()).length()))
+        };
+        (skeleton.pivots, skeleton.radii) =
+            plan.workers.run("placing pivots", boxes.len(), || (), place)?.into_iter().unzip();
         Ok(skeleton)
     }
 

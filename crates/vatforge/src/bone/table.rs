@@ -40,20 +40,25 @@ impl JointTable {
                 ..*pose
             })
         };
-        for planned in &mut plan.timeline.clips {
-            planned.clip.range = Box3::around(poses(planned).map(|pose| pose.translation));
-        }
+        let range = |planned: &PlannedClip| Box3::around(poses(planned).map(|pose| pose.translation));
+        let ranges = plan.for_each_clip("measuring joints", range)?;
+        plan.timeline.clips.iter_mut().zip(ranges).for_each(|(planned, range)| planned.clip.range = range);
         plan.settle_ranges(format)?;
 
-        let mut channels: [Vec<f32>; 4] =
-            std::array::from_fn(|_| Vec::with_capacity(motion.poses.len() * parts + last_frame[0].len()));
-        for planned in plan.timeline.stored() {
-            for pose in poses(planned) {
-                push(&mut channels, &pose.encode(motion.max_stretch, &planned.clip.range)[..parts]);
+        let stored: Vec<&PlannedClip> = plan.timeline.stored().collect();
+        let encode = |rounder: &mut Rounder, clip: usize| {
+            let count = motion.of_clip(stored[clip]).len() * parts;
+            let mut channels: [Vec<f32>; 4] = std::array::from_fn(|_| Vec::with_capacity(count));
+            for pose in poses(stored[clip]) {
+                push(&mut channels, &pose.encode(motion.max_stretch, &stored[clip].clip.range)[..parts]);
             }
-        }
-        rounder.round(&mut channels);
-        channels.iter_mut().zip(last_frame).for_each(|(channel, last)| channel.extend(last));
+            rounder.round(&mut channels);
+            Ok(channels)
+        };
+        let mut pieces = plan.workers.run("rounding joints", stored.len(), || rounder.clone(), encode)?;
+        pieces.push(last_frame);
+        let channels =
+            [0, 1, 2, 3].map(|channel| pieces.iter().map(|piece| &piece[channel][..]).collect::<Vec<_>>().concat());
         Ok(Self { channels, pivots, pivot_range })
     }
 

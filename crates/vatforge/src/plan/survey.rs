@@ -67,6 +67,14 @@ impl Plan<'_> {
         jobs.collect()
     }
 
+    pub fn for_each_clip<T: Send>(
+        &self,
+        stage: &'static str,
+        work: impl Fn(&PlannedClip) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.workers.run(stage, self.timeline.clips.len(), || (), |(), clip| Ok(work(&self.timeline.clips[clip])))
+    }
+
     /// Every point, [`SPAN`] at a time.
     pub fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let count = self.model.point_count();

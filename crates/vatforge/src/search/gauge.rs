@@ -101,7 +101,7 @@ impl<'a> Gauge<'a> {
         };
         let joints = self.frames[0].joints.iter().zip(&self.frames[1].joints).zip(pivots);
         self.skinning.set(joints.map(|((from, to), &pivot)| from.mix(to, share).matrices(pivot)));
-        self.source.deviation(&skeleton.binding, &self.skinning).position
+        self.source.deviation(&skeleton.binding, &self.skinning, Default::default()).position
     }
 
     fn miss_of_points(&mut self, planned: &PlannedClip, share: f32) -> f32 {
