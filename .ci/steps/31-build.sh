@@ -45,11 +45,12 @@ example ninja >build.ninja
 for tool in make ninja; do
   rm -f baked.stamp
   [[ "$($tool)" == *"1 asset"* && "$($tool)" != *asset* ]] || exit 1
-  echo >>'art/a flap #1.gltf'
+  # A change within the clock tick of the stamp is invisible to both tools.
+  sleep 1; echo >>'art/a flap #1.gltf'
   [[ "$($tool)" == *"1 built"* ]] || exit 1
-  cp art/a*.gltf art/new.gltf
+  sleep 1; cp art/a*.gltf art/new.gltf
   [[ "$($tool)" == *"1 built, 1 unchanged"* ]] || exit 1
-  rm art/new.gltf baked/new*
+  sleep 1; rm art/new.gltf baked/new*
   [[ "$($tool)" == *"1 asset, 1 unchanged"* ]] || exit 1
 done
 
@@ -78,4 +79,8 @@ for fault in write:error=ENOSPC write:signal=KILL /^rename:signal=KILL; do
   ((call > 4)) || exit 1
 done
 
-cargo fmt --check --manifest-path "$root/crates/vatforge-fuzz/Cargo.toml"
+# The fuzz targets are outside the workspace, and borrow its versions.
+cd "$root/crates/vatforge-fuzz"
+cp "$root/Cargo.lock" .
+cargo fmt --check
+cargo clippy --quiet --target-dir "$root/target" -- -D warnings
