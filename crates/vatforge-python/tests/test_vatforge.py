@@ -91,6 +91,8 @@ def test_another_thread_runs_during_a_bake_and_ctrl_c_stops_it(tmp_path):
             if any(tmp_path.iterdir()):
                 return os.kill(os.getpid(), signal.SIGINT)
 
+    # A background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     thread = threading.Thread(target=interrupt)
     thread.start()
     try:
