@@ -10,7 +10,11 @@ cargo install --quiet --locked --path cli --root "$SCRATCH/by-path"
 cargo package --quiet --locked --no-verify --allow-dirty --workspace --exclude=vatforge-{bench,bridge,c,python,testdata}
 
 cd "$SCRATCH"
-cargo install --quiet --locked --debug --git "file://$CHECKOUT" --rev "$(git -C "$CHECKOUT" rev-parse HEAD)" --root by-git vatforge-cli
+# A repository of its own, because cargo cannot fetch from a shallow checkout.
+git init --quiet --initial-branch main origin
+git -C origin --work-tree "$CHECKOUT" add --all
+git -C origin -c user.name=vatforge -c user.email=ci@vatforge.invalid commit --quiet --message Snapshot
+cargo install --quiet --locked --debug --git "file://$SCRATCH/origin" --root by-git vatforge-cli
 for install in by-path by-git; do
   VATFORGE="$SCRATCH/$install/bin/vatforge" bake_reference "$install/baked"
   diff -r command "$install/baked"
