@@ -2,10 +2,9 @@
 //!
 //! It is flat and has no nulls or maps, because Unity's JSON reader handles neither. `docs/shaders.md` lists the fields.
 
-use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Value;
+use serde::Serialize;
 use vatforge_input::Error;
-use vatforge_package::manifest::{self, Box3, Texture};
+use vatforge_package::manifest::{self, Event, Texture};
 use vatforge_package::texture::{Compression, Format, TextureSpec, TextureWriter};
 use vatforge_package::{Layout, Manifest, Staging, WriteError};
 
@@ -53,100 +52,51 @@ struct Vector {
     value: [f32; 4],
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 struct Clip {
     name: String,
     duration: f64,
     #[serde(rename = "loop")]
     looping: bool,
-    #[serde(default)]
     speed: f64,
-    #[serde(default, serialize_with = "end_to_end")]
-    track: Vec<[f32; 3]>,
-    #[serde(default)]
+    /// End to end, because Unity's JSON reader has no arrays of arrays.
+    track: Vec<f32>,
     events: Vec<Event>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Event {
-    name: String,
-    time: f64,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Mesh {
     pub file: String,
-    #[serde(default)]
     distance: f64,
 }
 
-/// The parts of a manifest's JSON that only some packages have.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Features {
-    clips: Vec<Clip>,
-    color: Option<Texture>,
-    bones: Option<Bones>,
-    sockets: Vec<Socket>,
-    socket_texture: Option<SocketTexture>,
-    lods: Vec<Mesh>,
-    shadow_mesh: Option<Mesh>,
-    cull_distance: Option<f64>,
-    lod_view: Option<LodView>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Bones {
-    texels_per_joint: f32,
-    influences: f32,
-    max_stretch: f32,
-    pivot_range: Box3,
-    layout: Layout,
-    influence_texture: Texture,
-}
-
-#[derive(Deserialize)]
-struct Socket {
-    name: String,
-}
-
-#[derive(Deserialize)]
-struct SocketTexture {
-    #[serde(flatten)]
-    texture: Texture,
-    layout: Layout,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LodView {
-    fov_degrees: f64,
-}
-
 impl Description {
-    pub fn new(name: &str, manifest: &Manifest) -> Result<Self, WriteError> {
-        let json = serde_json::to_value(manifest).map_err(unwritable)?;
-        Self::with_features(name, manifest, json)
-    }
-
-    fn with_features(name: &str, manifest: &Manifest, json: Value) -> Result<Self, WriteError> {
-        let features = Features::deserialize(json).map_err(unwritable)?;
+    pub fn new(name: &str, manifest: &Manifest) -> Self {
+        let levels = &manifest.levels;
+        let clip = |clip: &manifest::Clip| Clip {
+            name: clip.name.clone(),
+            duration: clip.duration,
+            looping: clip.looping,
+            speed: clip.speed.unwrap_or_default(),
+            track: clip.track.concat(),
+            events: clip.events.clone(),
+        };
         let full_mesh = Mesh { file: manifest.mesh.file.clone(), distance: 0.0 };
-        Ok(Self {
+        let lods = levels.lods.iter().map(|lod| Mesh { file: lod.file.clone(), distance: lod.distance });
+        Self {
             version: VERSION,
             name: name.to_owned(),
             index_uv: manifest.mesh.index_uv,
-            inputs: ShaderInputs::new(name, manifest, &features),
-            clips: features.clips,
-            sockets: features.sockets.into_iter().map(|socket| socket.name).collect(),
+            inputs: ShaderInputs::new(name, manifest),
+            clips: manifest.clips.iter().map(clip).collect(),
+            sockets: manifest.sockets.iter().map(|socket| socket.name.clone()).collect(),
             bounds_min: manifest.bounds.min,
             bounds_max: manifest.bounds.max,
-            meshes: [full_mesh].into_iter().chain(features.lods).collect(),
-            shadow_mesh: features.shadow_mesh.map(|mesh| mesh.file).unwrap_or_default(),
-            cull_distance: features.cull_distance.unwrap_or_default(),
-            lod_fov_degrees: features.lod_view.map_or(0.0, |view| view.fov_degrees),
-        })
+            meshes: [full_mesh].into_iter().chain(lods).collect(),
+            shadow_mesh: levels.shadow_mesh.as_ref().map(|mesh| mesh.file.clone()).unwrap_or_default(),
+            cull_distance: levels.cull_distance.unwrap_or_default(),
+            lod_fov_degrees: levels.lod_view.map_or(0.0, |view| view.fov_degrees),
+        }
     }
 
     pub fn to_json(&self) -> Result<String, WriteError> {
@@ -172,7 +122,7 @@ impl Description {
 }
 
 impl ShaderInputs {
-    fn new(name: &str, manifest: &Manifest, features: &Features) -> Self {
+    fn new(name: &str, manifest: &Manifest) -> Self {
         let mut inputs = Self::default();
         let clip_table = Texture { files: Format::Exr32.file_names(&clip_table_stem(name)), format: Format::Exr32 };
         inputs.bind(&["vatClips"], &clip_table);
@@ -183,23 +133,26 @@ impl ShaderInputs {
         for (define, uniform, texture) in [
             ("VAT_NORMALS", "vatNormals", manifest.normal_texture()),
             ("VAT_TANGENTS", "vatTangents", manifest.tangent.as_ref()),
-            ("VAT_COLORS", "vatColors", features.color.as_ref()),
-            ("VAT_BONES", "vatInfluences", features.bones.as_ref().map(|bones| &bones.influence_texture)),
-            ("VAT_SOCKETS", "vatSockets", features.socket_texture.as_ref().map(|sockets| &sockets.texture)),
+            ("VAT_COLORS", "vatColors", manifest.color.as_ref()),
+            ("VAT_BONES", "vatInfluences", manifest.bones.as_ref().map(|bones| &bones.influence_texture)),
+            ("VAT_SOCKETS", "vatSockets", manifest.socket_texture.as_ref().map(|sockets| &sockets.texture)),
         ] {
             if let Some(texture) = texture {
                 inputs.defines.push(define);
                 inputs.bind(&[uniform], texture);
             }
         }
-        if let Some(bones) = &features.bones {
+        if let Some(bones) = &manifest.bones {
             let pivot_frame = manifest.frame_count as f32;
             inputs.set("vatBoneLayout", grid(&bones.layout));
-            inputs.set("vatBones", [bones.texels_per_joint, bones.influences, bones.max_stretch, pivot_frame]);
+            inputs.set(
+                "vatBones",
+                [bones.texels_per_joint as f32, bones.influences as f32, bones.max_stretch, pivot_frame],
+            );
             inputs.set("vatPivotMin", extend(bones.pivot_range.min, 0.0));
             inputs.set("vatPivotSize", extend(bones.pivot_range.extent(), 0.0));
         }
-        if let Some(sockets) = &features.socket_texture {
+        if let Some(sockets) = &manifest.socket_texture {
             inputs.set("vatSocketLayout", grid(&sockets.layout));
         }
         inputs
@@ -219,11 +172,6 @@ impl ShaderInputs {
     fn set(&mut self, name: &'static str, value: [f32; 4]) {
         self.vectors.push(Vector { name, value });
     }
-}
-
-/// Unity's JSON reader has no arrays of arrays.
-fn end_to_end<S: Serializer>(rows: &[[f32; 3]], serializer: S) -> Result<S::Ok, S::Error> {
-    rows.as_flattened().serialize(serializer)
 }
 
 fn clip_table_stem(name: &str) -> String {
@@ -252,15 +200,16 @@ fn unwritable(error: serde_json::Error) -> WriteError {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 
     const FOX: &[u8] = include_bytes!("../tests/fox.vat.json");
 
     fn described(features: Value) -> Value {
-        let description = Description::with_features("Fox", &Manifest::parse(FOX).unwrap(), features).unwrap();
-        serde_json::to_value(description).unwrap()
+        let mut manifest: Value = serde_json::from_slice(FOX).unwrap();
+        manifest.as_object_mut().unwrap().extend(features.as_object().unwrap().clone());
+        serde_json::to_value(Description::new("Fox", &serde_json::from_value(manifest).unwrap())).unwrap()
     }
 
     fn layout(columns: u32) -> Value {
@@ -271,11 +220,11 @@ mod tests {
     fn bones_and_sockets_become_defines_textures_and_vectors() {
         let description = described(json!({
             "bones": {
-                "texelsPerJoint": 2, "influences": 4, "maxStretch": 1.5, "layout": layout(6),
+                "joints": 3, "texelsPerJoint": 2, "influences": 4, "maxStretch": 1.5, "layout": layout(6),
                 "pivotRange": {"min": [-1, 0, 1], "max": [1, 3, 5]},
                 "influenceTexture": {"files": ["Fox_inf.png"], "format": "png8"},
             },
-            "sockets": [{"name": "hand"}],
+            "sockets": [{"name": "hand", "anchor": [0, 0, 0], "frames": []}],
             "socketTexture": {"files": ["Fox_sockets.exr"], "format": "exr32", "layout": layout(4)},
         }));
         assert_eq!(description["defines"], json!(["VAT_SPLIT", "VAT_NORMALS", "VAT_BONES", "VAT_SOCKETS"]));
@@ -303,17 +252,20 @@ mod tests {
             let events = json!([{"name": "step", "time": 0.25}]);
             json!([{"name": "Walk", "duration": 1.0, "loop": true, "speed": 2.0, "track": track, "events": events}])
         };
-        let description = described(json!({"clips": clip(json!([[0, 0, 0], [1, 2, 0.5]]))}));
+        let mut stored = serde_json::from_slice::<Value>(FOX).unwrap()["clips"][0].take();
+        let own = clip(json!([[0, 0, 0], [1, 2, 0.5]]));
+        stored.as_object_mut().unwrap().extend(own[0].as_object().unwrap().clone());
+        let description = described(json!({"clips": [stored]}));
         assert_eq!(description["clips"], clip(json!([0.0, 0.0, 0.0, 1.0, 2.0, 0.5])));
     }
 
     #[test]
     fn levels_of_detail_follow_the_full_mesh() {
         let description = described(json!({
-            "lods": [{"file": "Fox_lod1.glb", "distance": 12.5}],
-            "shadowMesh": {"file": "Fox_shadow.glb"},
+            "lods": [{"file": "Fox_lod1.glb", "triangles": 1, "error": 0.01, "distance": 12.5}],
+            "shadowMesh": {"file": "Fox_shadow.glb", "triangles": 2},
             "cullDistance": 80,
-            "lodView": {"fovDegrees": 60},
+            "lodView": {"fovDegrees": 60, "heightPixels": 1080},
         }));
         assert_eq!(
             description["meshes"],

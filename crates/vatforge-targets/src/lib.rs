@@ -32,7 +32,7 @@ pub fn write_files(engine: Engine, name: &str, manifest: &Manifest, staging: &mu
         Engine::Bevy => bevy::write,
         Engine::Web => return web::write(name, staging),
     };
-    let description = Description::new(name, manifest)?;
+    let description = Description::new(name, manifest);
     description.write_clip_table(&manifest.clips, staging)?;
     write(&description, staging)
 }
