@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use vatforge_deform::Deviation;
-use vatforge_package::manifest::{self, Box3};
+use vatforge_package::manifest;
 use vatforge_package::{Manifest, Package, Staging, StaticMesh};
 
 use crate::lods::Lods;
-use crate::plan::{Plan, Survey};
+use crate::plan::{Plan, Survey, farthest};
 use crate::source::Source;
 use crate::store::Store;
 use crate::{Asset, BakeOptions, Error, Finding, Input, Result, TradeOff, export, findings, motion, search};
@@ -146,10 +146,9 @@ impl Draft {
 
 /// Makes the bounds hold every decoded position, also where a GPU rounds differently.
 fn widen_bounds(manifest: &mut Manifest, error: f32) {
-    let farthest =
-        |corners: Box3| corners.min.into_iter().chain(corners.max).fold(0.0, |most: f32, end| most.max(end.abs()));
     for clip in &mut manifest.clips {
-        clip.bounds = clip.bounds.grown(error + 4.0 * f32::EPSILON * (farthest(clip.bounds) + farthest(clip.range)));
+        let reach = farthest(&clip.bounds).max_element() + farthest(&clip.range).max_element();
+        clip.bounds = clip.bounds.grown(error + 4.0 * f32::EPSILON * reach);
         manifest.bounds = manifest.bounds.union(clip.bounds);
     }
 }

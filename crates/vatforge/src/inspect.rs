@@ -6,6 +6,7 @@ use vatforge_interop::Export;
 use vatforge_package::Package;
 
 use crate::bake::Draft;
+use crate::open::Opened;
 use crate::plan::{PartChoice, Plan, Timeline};
 use crate::source::Source;
 use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, export, findings, search};
@@ -32,8 +33,7 @@ fn inspect_package(package: &Package) -> Result<Asset> {
     let manifest = &package.manifest;
     let mesh = vatforge_interop::read_mesh(package, &manifest.mesh.file)?;
     let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
-    let paths = manifest.files().map(|name| package.file(name)).chain([package.path.clone()]);
-    asset.metrics.file_bytes = paths.map(|path| Some(path.metadata().ok()?.len())).sum();
+    asset.metrics.file_bytes = Opened::files_of(package).iter().map(|path| Some(path.metadata().ok()?.len())).sum();
     asset.add_findings(findings::half_uvs(manifest, &mesh));
     Ok(asset)
 }

@@ -14,6 +14,7 @@ use vatforge_scene::Scene;
 
 pub(crate) use self::clips::{PlannedClip, Timeline, frame_count};
 pub(crate) use self::parts::PartChoice;
+pub(crate) use self::ranges::farthest;
 pub(crate) use self::survey::{SPAN, Survey};
 use crate::workers::Workers;
 use crate::{BakeOptions, Normals, Result, Tangents};

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 const LARGEST_HALF: f32 = 65504.0;
 
-fn farthest(corners: &Box3) -> Vec3 {
+pub(crate) fn farthest(corners: &Box3) -> Vec3 {
     Vec3::from(corners.min).abs().max(Vec3::from(corners.max).abs())
 }
 
