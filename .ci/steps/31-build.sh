@@ -80,7 +80,7 @@ for fault in write:error=ENOSPC write:signal=KILL /^rename:signal=KILL; do
 done
 
 # The fuzz targets are outside the workspace, and borrow its versions.
-cd "$root/crates/vatforge-fuzz"
+cd "$root/crates/dev/fuzz"
 cp "$root/Cargo.lock" .
 cargo fmt --check
 cargo clippy --quiet --target-dir "$root/target" -- -D warnings

@@ -1,5 +1,5 @@
 # Bakes Draco and meshopt files, and compares the result with what their makers' decoders give.
-source crates/vatforge-scene/tests/outside/setup.sh
+source crates/scene/tests/outside/setup.sh
 command -v npm >/dev/null || apt_install nodejs npm
 
 export NODE_TOOLS="$CACHE/compressed"

@@ -1,5 +1,5 @@
 # Bakes public caches, Blender's cloth and stages from Pixar's USD library, and compares the decoded motion with theirs.
-source crates/vatforge-scene/tests/outside/setup.sh
+source crates/scene/tests/outside/setup.sh
 apt_install time
 pip_install usd-core
 

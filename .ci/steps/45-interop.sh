@@ -1,5 +1,5 @@
 # Converts real Labs and OpenVAT exports, takes characters through each layout, and opens our FBX files in Blender.
-tests=crates/vatforge-interop/tests/python
+tests=crates/interop/tests/python
 pip_install -r "$SHARED/tools/requirements.txt" pytest ruff
 ruff check --no-cache "$tests"
 ruff format --no-cache --check "$tests"

@@ -1,7 +1,7 @@
 # Scatters the manual's showground, and has the Khronos validator and Blender read the result.
 
 pip_install numpy pillow ruff
-outside=crates/vatforge-scatter/tests/outside
+outside=crates/scatter/tests/outside
 ruff check --no-cache --line-length 120 "$outside"
 ruff format --no-cache --line-length 120 --check "$outside"
 

@@ -23,7 +23,7 @@ pub struct Judging {
     half_uvs: bool,
 
     /// Accept a rule's findings, in every package or in those whose name or path matches a glob.
-    #[arg(long, value_name = "RULE[@ASSET]=REASON")]
+    #[arg(long, value_name = "RULE[@ASSET]=REASON", value_parser = waiver)]
     waive: Vec<Waiver>,
 
     /// A YAML list of waivers, each with a rule, a reason and optionally an asset.
@@ -38,6 +38,10 @@ pub struct Judging {
 fn pair(text: &str) -> Result<(String, String), String> {
     let (rule, value) = text.split_once('=').ok_or("write the rule, = and the value")?;
     Ok((rule.trim().into(), value.trim().into()))
+}
+
+fn waiver(text: &str) -> vatforge::Result<Waiver> {
+    text.parse().map_err(|error: vatforge::Error| error.spelled(vatforge::Spelling::Flag))
 }
 
 fn severity(text: &str) -> Result<(String, Severity), String> {

@@ -30,8 +30,12 @@ const EXIT_CODES: &str =
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let status = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments.command.run().unwrap_or_else(|failure| {
+            let message = match failure.downcast::<vatforge::Error>() {
+                Ok(error) => error.spelled(vatforge::Spelling::Flag).to_string(),
+                Err(other) => other.to_string(),
+            };
             // There is nowhere left to report a closed stderr.
-            writeln!(std::io::stderr(), "error: {}", render::plain(&failure.to_string())).ok();
+            writeln!(std::io::stderr(), "error: {}", render::plain(&message)).ok();
             Status::Failed
         }),
         Err(usage) => {

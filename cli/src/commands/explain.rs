@@ -11,11 +11,11 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> Outcome {
-        let line = |rule: &Rule| format!("{:<21} {:<8} {}\n", rule.id, rule.severity, rule.summary());
+        let line = |rule: &Rule| format!("{:<21} {:<8} {}\n", rule.id(), rule.severity(), rule.summary());
         print(&match self.rule {
             Some(id) => {
                 let rule = Rule::find(&id)?;
-                format!("# {} ({} by default)\n\n{}", rule.id, rule.severity, rule.page)
+                format!("# {} ({} by default)\n\n{}", rule.id(), rule.severity(), rule.page())
             }
             None => Rule::all().iter().map(line).collect(),
         })?;

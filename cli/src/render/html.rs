@@ -31,7 +31,7 @@ pub fn render(report: &Report, fail_on: Option<Severity>) -> String {
 fn section(index: usize, asset: &Asset) -> String {
     let findings = facts::findings(asset).map(|(finding, reason)| {
         let (standing, sequel) = facts::standing(finding, reason);
-        let [rule, message, sequel] = [&finding.rule, &finding.message, &sequel].map(|text| markup(text));
+        let [rule, message, sequel] = [finding.rule.id(), &finding.message, &sequel].map(markup);
         format!(
             "<div class=\"finding {standing}\"><b>{standing}</b> <a href=\"#{rule}\">{rule}</a>\
              <p>{message}</p><p>{sequel}</p></div>\n"
@@ -43,10 +43,9 @@ fn section(index: usize, asset: &Asset) -> String {
 }
 
 fn rules(report: &Report) -> String {
-    let used: BTreeSet<&str> =
-        report.assets.iter().flat_map(facts::findings).map(|(one, _)| one.rule.as_str()).collect();
-    let entry = |rule: &Rule| {
-        format!("<dt id=\"{0}\">{0}</dt><dd>{1}</dd>\n", rule.id, markup(&rule.summary().replace('`', "")))
+    let used: BTreeSet<&str> = report.assets.iter().flat_map(facts::findings).map(|(one, _)| one.rule.id()).collect();
+    let entry = |rule: Rule| {
+        format!("<dt id=\"{0}\">{0}</dt><dd>{1}</dd>\n", rule.id(), markup(&rule.summary().replace('`', "")))
     };
     let entries: String = used.iter().filter_map(|id| Rule::find(id).ok()).map(entry).collect();
     if entries.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use vatforge::{Asset, Report, Severity};
+use vatforge::{Asset, Report, Rule, Severity};
 
 use super::{facts, markup, text};
 
@@ -32,7 +32,7 @@ fn suite(asset: &Asset, fail_on: Option<Severity>) -> String {
     };
     let figures: Vec<String> = text::summary(asset).iter().map(|line| markup(line.trim_start())).collect();
     let mut cases = case("figures", format!("<system-out>{}</system-out>", figures.join("\n")));
-    let mut seen: HashMap<&String, usize> = HashMap::new();
+    let mut seen: HashMap<Rule, usize> = HashMap::new();
     for (finding, reason) in facts::findings(asset) {
         let ((standing, sequel), message) = (facts::standing(finding, reason), markup(&finding.message));
         let body = match reason {
@@ -43,8 +43,9 @@ fn suite(asset: &Asset, fail_on: Option<Severity>) -> String {
             None => format!("<system-out>{standing}: {message}\n{}</system-out>", markup(&sequel)),
         };
         // GitLab shows only one of the cases that share a name.
-        let number = *seen.entry(&finding.rule).and_modify(|number| *number += 1).or_insert(1);
-        cases += &case(&if number == 1 { finding.rule.clone() } else { format!("{} ({number})", finding.rule) }, body);
+        let number = *seen.entry(finding.rule).and_modify(|number| *number += 1).or_insert(1);
+        cases +=
+            &case(&if number == 1 { finding.rule.to_string() } else { format!("{} ({number})", finding.rule) }, body);
     }
     let [tests, failures, skipped] = counts(std::slice::from_ref(asset), fail_on);
     format!(

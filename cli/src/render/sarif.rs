@@ -30,11 +30,11 @@ pub fn log(report: &Report) -> Value {
 
 fn rule(rule: &Rule) -> Value {
     json!({
-        "id": rule.id,
+        "id": rule.id(),
         "shortDescription": {"text": rule.summary()},
         "fullDescription": {"text": rule.summary()},
-        "help": {"text": rule.page, "markdown": rule.page},
-        "defaultConfiguration": {"level": rule.severity},
+        "help": {"text": rule.page(), "markdown": rule.page()},
+        "defaultConfiguration": {"level": rule.severity()},
     })
 }
 

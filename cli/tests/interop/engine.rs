@@ -18,7 +18,7 @@ pub struct Corner {
 }
 
 pub fn glb_corners(path: &Path) -> Vec<Corner> {
-    let mesh = StaticMesh::from_glb(&fs::read(path).unwrap(), &vatforge_input::Folder::beside(path)).unwrap();
+    let mesh = StaticMesh::from_glb(&fs::read(path).unwrap(), &vatforge_core::Folder::beside(path)).unwrap();
     let corners = mesh.primitives.iter().flat_map(|primitive| {
         let vertices = &primitive.vertices;
         primitive.triangles.as_flattened().iter().map(|&vertex| vertex as usize).map(|vertex| Corner {

@@ -1,6 +1,6 @@
 //! A crate with a plugin that loads `NAME.vatplay`.
 
-use vatforge_package::{Staging, WriteError};
+use vatforge_core::{Result, Staging};
 
 use crate::{Description, WGSL_DECODER, embed, write_folder};
 
@@ -12,7 +12,7 @@ const FILES: &[(&str, &str)] = &embed!("bevy":
     "src/lib.rs", "src/material.rs", "src/material.wgsl", "src/package.rs", "src/player.rs", "src/states.rs",
 );
 
-pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<(), WriteError> {
+pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {
     write_folder(staging, FOLDER, FILES)?;
     write_folder(staging, FOLDER, &[("Cargo.toml", CARGO_TOML), ("src/vat.wgsl", WGSL_DECODER)])?;
     description.write(staging)

@@ -3,10 +3,10 @@
 //! It is flat and has no nulls or maps, because Unity's JSON reader handles neither. `docs/shaders.md` lists the fields.
 
 use serde::Serialize;
-use vatforge_input::Error;
+use vatforge_core::{Error, Result, Staging};
 use vatforge_package::manifest::{self, Event, Texture};
 use vatforge_package::texture::{Compression, Format, TextureSpec, TextureWriter};
-use vatforge_package::{Layout, Manifest, Staging, WriteError};
+use vatforge_package::{Layout, Manifest};
 
 const VERSION: u32 = 1;
 
@@ -99,17 +99,17 @@ impl Description {
         }
     }
 
-    pub fn to_json(&self) -> Result<String, WriteError> {
+    pub fn to_json(&self) -> Result<String> {
         serde_json::to_string_pretty(self).map_err(unwritable)
     }
 
     /// Stages `NAME.vatplay`. The extension is our own because Unity and Bevy choose an importer by it.
-    pub fn write(&self, staging: &mut Staging) -> Result<(), WriteError> {
+    pub fn write(&self, staging: &mut Staging) -> Result<()> {
         staging.write(&format!("{}.vatplay", self.name), (self.to_json()? + "\n").as_bytes())
     }
 
     /// Stages the image behind `vatClips`.
-    pub fn write_clip_table(&self, clips: &[manifest::Clip], staging: &mut Staging) -> Result<(), WriteError> {
+    pub fn write_clip_table(&self, clips: &[manifest::Clip], staging: &mut Staging) -> Result<()> {
         let spec = TextureSpec {
             format: Format::Exr32,
             channels: 4,
@@ -194,8 +194,8 @@ fn extend([x, y, z]: [f32; 3], w: f32) -> [f32; 4] {
     [x, y, z, w]
 }
 
-fn unwritable(error: serde_json::Error) -> WriteError {
-    WriteError(Error::new(format!("the package cannot be described to an engine ({error})"), "bake without --target"))
+fn unwritable(error: serde_json::Error) -> Error {
+    Error::write(format!("the package cannot be described to an engine ({error})"), "bake without --target")
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! A scene with its shader and scripts, and an `.import` file for each mesh and texture.
 
 use serde_json::Value;
-use vatforge_package::{Staging, WriteError};
+use vatforge_core::{Result, Staging};
 
 use crate::{Description, GLSL_DECODER, embed, write_folder};
 
@@ -11,7 +11,7 @@ const FILES: &[(&str, &str)] =
 const MESH_IMPORT: &str = include_str!("../godot/mesh.import");
 const TEXTURE_IMPORT: &str = include_str!("../godot/texture.import");
 
-pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<(), WriteError> {
+pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {
     write_folder(staging, FOLDER, FILES)?;
     write_folder(staging, FOLDER, &[("vat.gdshaderinc", GLSL_DECODER)])?;
     for texture in &description.inputs.textures {
@@ -41,7 +41,7 @@ fn shader(description: &Description) -> String {
 }
 
 /// Godot's text scenes read JSON's strings, numbers, arrays and objects as their own.
-fn scene(description: &Description) -> Result<String, WriteError> {
+fn scene(description: &Description) -> Result<String> {
     let mut resources = Vec::new();
     let mut link = |kind: &str, path: &str| {
         let id = resources.len() + 1;

@@ -13,24 +13,25 @@ mod unity;
 mod unreal;
 mod web;
 
-use vatforge_package::{Manifest, Staging, WriteError};
+use vatforge_core::{Result, Staging};
+use vatforge_package::Manifest;
 
 use crate::description::Description;
 pub use crate::preview::{ClipPlots, ErrorPlot, Preview};
-pub use crate::profile::{Engine, Profile};
+pub use crate::profile::{Profile, Target};
 
 pub const GLSL_DECODER: &str = include_str!("../shaders/vat.glsl");
 const HLSL_DECODER: &str = include_str!("../shaders/vat.hlsl");
 const WGSL_DECODER: &str = include_str!("../shaders/vat.wgsl");
 
 /// Stages an engine's files beside the package called `name`. The manifest needs no `hashes` yet.
-pub fn write_files(engine: Engine, name: &str, manifest: &Manifest, staging: &mut Staging) -> Result<(), WriteError> {
+pub fn write_files(engine: Target, name: &str, manifest: &Manifest, staging: &mut Staging) -> Result<()> {
     let write = match engine {
-        Engine::Unreal => unreal::write,
-        Engine::Unity => unity::write,
-        Engine::Godot => godot::write,
-        Engine::Bevy => bevy::write,
-        Engine::Web => return web::write(name, staging),
+        Target::Unreal => unreal::write,
+        Target::Unity => unity::write,
+        Target::Godot => godot::write,
+        Target::Bevy => bevy::write,
+        Target::Web => return web::write(name, staging),
     };
     let description = Description::new(name, manifest);
     description.write_clip_table(&manifest.clips, staging)?;
@@ -46,6 +47,6 @@ macro_rules! embed {
 use embed;
 
 /// Stages files that are the same for every package, so that several bakes can share the folder.
-fn write_folder(staging: &mut Staging, folder: &str, files: &[(&str, &str)]) -> Result<(), WriteError> {
+fn write_folder(staging: &mut Staging, folder: &str, files: &[(&str, &str)]) -> Result<()> {
     files.iter().try_for_each(|(path, text)| staging.write(&format!("{folder}/{path}"), text.as_bytes()))
 }

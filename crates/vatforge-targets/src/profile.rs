@@ -4,13 +4,21 @@ use std::ops::RangeInclusive;
 
 use vatforge_package::texture::Format::{self, Exr16, Exr32, Png8x2, Png16};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Engine {
-    Unreal,
-    Unity,
-    Godot,
-    Web,
-    Bevy,
+vatforge_core::choice! {
+    /// An engine, whose importer decides which formats and sizes survive.
+    #[non_exhaustive]
+    Target {
+        /// Unreal Engine 5.
+        Unreal,
+        /// Unity 6, with the Universal Render Pipeline.
+        Unity,
+        /// Godot 4.
+        Godot,
+        /// three.js and Babylon.js.
+        Web,
+        /// Bevy.
+        Bevy,
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,7 +46,7 @@ impl Profile {
     }
 }
 
-impl Engine {
+impl Target {
     pub fn profile(self) -> Profile {
         let usual = |title| Profile {
             title,

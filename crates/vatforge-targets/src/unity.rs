@@ -1,6 +1,6 @@
 //! A Unity package that imports `NAME.vatplay` as a prefab.
 
-use vatforge_package::{Staging, WriteError};
+use vatforge_core::{Result, Staging};
 
 use crate::{Description, HLSL_DECODER, embed, write_folder};
 
@@ -15,7 +15,7 @@ const FILES: &[(&str, &str)] = &embed!("unity":
     "Shaders/VatUnity.hlsl",
 );
 
-pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<(), WriteError> {
+pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {
     write_folder(staging, FOLDER, FILES)?;
     write_folder(staging, FOLDER, &[("Shaders/vat.hlsl", HLSL_DECODER)])?;
     description.write(staging)

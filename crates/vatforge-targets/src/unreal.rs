@@ -1,6 +1,6 @@
 //! An editor script, and the Python package that it runs.
 
-use vatforge_package::{Staging, WriteError};
+use vatforge_core::{Result, Staging};
 
 use crate::{Description, HLSL_DECODER, embed, write_folder};
 
@@ -11,7 +11,7 @@ const FILES: &[(&str, &str)] = &embed!("unreal/vatforge_unreal":
     "pixel.hlsl", "vertex.hlsl",
 );
 
-pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<(), WriteError> {
+pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {
     write_folder(staging, FOLDER, FILES)?;
     write_folder(staging, FOLDER, &[("vat.hlsl", HLSL_DECODER)])?;
     description.write(staging)?;

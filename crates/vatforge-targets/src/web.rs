@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
-use vatforge_package::{Staging, WriteError};
+use vatforge_core::{Result, Staging};
 
 use crate::{GLSL_DECODER, embed, write_folder};
 
@@ -22,7 +22,7 @@ const FILES: &[(&str, &str)] = &embed!("web":
 /// What is left cannot end a string or a script.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-pub(crate) fn write(name: &str, staging: &mut Staging) -> Result<(), WriteError> {
+pub(crate) fn write(name: &str, staging: &mut Staging) -> Result<()> {
     // `String` keeps the whole shader out of the inferred type.
     let decoder = format!("export default String({});\n", Value::from(GLSL_DECODER));
     write_folder(staging, FOLDER, FILES)?;

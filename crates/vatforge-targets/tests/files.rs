@@ -4,13 +4,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use vatforge_core::Staging;
+use vatforge_package::Manifest;
 use vatforge_package::texture::Format;
-use vatforge_package::{Manifest, Staging};
-use vatforge_targets::{Engine, write_files};
+use vatforge_targets::{Target, write_files};
 
 const AWKWARD_CLIP: &str = "Sit \"down\"\n[node]\\";
 
-fn written(engine: Engine, name: &str) -> TempDir {
+fn written(engine: Target, name: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     let mut staging = Staging::new(folder.path(), &[]);
     write_files(engine, name, &Manifest::parse(include_bytes!("fox.vat.json")).unwrap(), &mut staging).unwrap();
@@ -35,7 +36,7 @@ fn file_names(folder: &Path) -> BTreeSet<String> {
 fn every_source_file_of_an_engine_is_written() {
     let templates = ["launcher.py", "mesh.import", "texture.import", "Cargo.toml.in"];
     for (engine, folder) in
-        [(Engine::Unreal, "unreal"), (Engine::Unity, "unity"), (Engine::Godot, "godot"), (Engine::Bevy, "bevy")]
+        [(Target::Unreal, "unreal"), (Target::Unity, "unity"), (Target::Godot, "godot"), (Target::Bevy, "bevy")]
     {
         let sources = file_names(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
         let written = file_names(written(engine, "Fox").path());
@@ -46,7 +47,7 @@ fn every_source_file_of_an_engine_is_written() {
 
 #[test]
 fn the_description_names_the_decoders_inputs() {
-    let description: Value = serde_json::from_str(&text(&written(Engine::Unity, "Fox"), "Fox.vatplay")).unwrap();
+    let description: Value = serde_json::from_str(&text(&written(Target::Unity, "Fox"), "Fox.vatplay")).unwrap();
     assert_eq!(description["defines"], json!(["VAT_SPLIT", "VAT_NORMALS"]));
     assert_eq!(
         description["textures"],
@@ -65,7 +66,7 @@ fn the_description_names_the_decoders_inputs() {
 
 #[test]
 fn names_stay_text_in_a_godot_scene() {
-    let folder = written(Engine::Godot, "50% 狐.v2] x='1'");
+    let folder = written(Target::Godot, "50% 狐.v2] x='1'");
     let scene = text(&folder, "50% 狐.v2] x='1'.tscn");
     let nodes: Vec<_> = scene.lines().filter(|line| line.starts_with("[node")).collect();
     assert_eq!(nodes, [r#"[node name="50_ 狐_v2] x='1'" type="MultiMeshInstance3D"]"#]);
@@ -76,13 +77,13 @@ fn names_stay_text_in_a_godot_scene() {
 
 #[test]
 fn the_unreal_script_is_the_same_for_every_name() {
-    let plain = text(&written(Engine::Unreal, "Fox"), "Fox-unreal.py");
-    assert_eq!(text(&written(Engine::Unreal, "it's {x}"), "it's {x}-unreal.py"), plain);
+    let plain = text(&written(Target::Unreal, "Fox"), "Fox-unreal.py");
+    assert_eq!(text(&written(Target::Unreal, "it's {x}"), "it's {x}-unreal.py"), plain);
 }
 
 #[test]
 fn the_web_player_is_written_whole_and_without_its_development_tools() {
-    let folder = written(Engine::Web, "Fox");
+    let folder = written(Target::Web, "Fox");
     let mut sources = file_names(&Path::new(env!("CARGO_MANIFEST_DIR")).join("web/src"));
     sources.insert("decoder.js".into());
     assert_eq!(file_names(&folder.path().join("vatforge-web/src")), sources);
@@ -94,13 +95,13 @@ fn the_web_player_is_written_whole_and_without_its_development_tools() {
 
 #[test]
 fn a_name_stays_text_in_the_example_page() {
-    let page = text(&written(Engine::Web, "it's #1"), "it's #1_three.html");
+    let page = text(&written(Target::Web, "it's #1"), "it's #1_three.html");
     assert!(page.contains("loadVat('it%27s%20%231.vat.json')"));
 }
 
 #[test]
 fn the_unity_importer_knows_the_guid_of_its_shader() {
-    let folder = written(Engine::Unity, "Fox");
+    let folder = written(Target::Unity, "Fox");
     let meta = text(&folder, "vatforge-unity/Shaders/VatLit.shader.meta");
     let guid = meta.lines().find_map(|line| line.strip_prefix("guid: ")).unwrap();
     assert!(text(&folder, "vatforge-unity/Editor/VatImporter.cs").contains(guid));
@@ -108,7 +109,7 @@ fn the_unity_importer_knows_the_guid_of_its_shader() {
 
 #[test]
 fn godot_and_the_web_never_get_a_16_bit_png() {
-    for profile in [Engine::Godot, Engine::Web].map(Engine::profile) {
+    for profile in [Target::Godot, Target::Web].map(Target::profile) {
         assert!(!profile.keeps(Format::Png16));
         assert!(profile.auto_formats.iter().all(|&format| profile.keeps(format)));
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use vatforge_core::Staging;
 use vatforge_deform::Deviation;
 use vatforge_package::manifest;
-use vatforge_package::{Manifest, Package, Staging, StaticMesh};
+use vatforge_package::{Manifest, Package, StaticMesh};
 
 use crate::lods::Lods;
 use crate::plan::{Plan, Survey, farthest};
@@ -57,7 +58,7 @@ pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions)
     }
     let mut staging = Staging::new(output, &source.inputs);
     let asset = stage(source, &mut staging, options)?;
-    let manifest = output.join(vatforge_input::file_name(asset.path.as_ref()));
+    let manifest = output.join(vatforge_core::file_name(asset.path.as_ref()));
     staging.commit_replacing(&Package::open(&manifest).map(|earlier| earlier.manifest.hashes).unwrap_or_default())?;
     Ok(asset)
 }
@@ -82,7 +83,7 @@ fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Resul
     motion::write_sockets(&draft.manifest, &draft.name, options, staging)?;
     widen_bounds(&mut draft.manifest, errors.position);
     if let Some(target) = options.target {
-        vatforge_targets::write_files(target.engine(), &draft.name, &draft.manifest, staging)?;
+        vatforge_targets::write_files(target, &draft.name, &draft.manifest, staging)?;
     }
     draft.manifest.hashes = staging.hashes().clone();
     staging.write(&manifest_name, &manifest::to_readable_json(&draft.manifest))?;

@@ -4,13 +4,13 @@ use std::fmt;
 use std::path::Path;
 
 use glam::{Affine3A, Mat4};
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 use vatforge_package::manifest::Clip;
 use vatforge_package::{Package, Poser, StaticMesh};
 
-use crate::plan::names::list;
 use crate::sample::find_moment;
 use crate::{ClipInfo, Error, Result, lods};
+use vatforge_core::names::list;
 
 /// Gives what a shader would draw at any time: for hit tests, exports, or a player's own tests.
 ///

@@ -3,23 +3,20 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use vatforge_core::Rule;
 use vatforge_package::{Manifest, StaticMesh, half_uv};
-use vatforge_scene::{Note, Part, Scene};
+use vatforge_scene::{Part, Scene};
 
 use crate::plan::Plan;
-use crate::plan::names::list;
 use crate::store::Store;
 use crate::{BakeOptions, Finding, Normals, Severity};
+use vatforge_core::names::list;
 
 /// One row of points longer than this cannot survive half-float UVs, which is the trap that other bakers fall into.
 const HALF_UV_NOTE_POINTS: u32 = 2048;
 
 pub(crate) fn of_reader(scene: &Scene) -> impl Iterator<Item = Finding> {
-    scene.notes.iter().map(of_note)
-}
-
-pub(crate) fn of_note(note: &Note) -> Finding {
-    Finding::new(note.rule, note.count, &note.message, &note.fix)
+    scene.notes.iter().cloned()
 }
 
 pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {
@@ -58,7 +55,7 @@ pub(crate) fn repaired_weights(scene: &Scene, parts: &[&Part]) -> Option<Finding
     let message = format!("in {}, {}", node_names(scene, &repaired), said.collect::<Vec<_>>().join("; "));
     let fix =
         "normalize the skin weights and export again; an engine's own skinning may treat these vertices differently";
-    (!repaired.is_empty()).then(|| Finding::new("weights", counts.iter().sum(), message, fix))
+    (!repaired.is_empty()).then(|| Finding::new(Rule::Weights, counts.iter().sum(), message, fix))
 }
 
 fn displaced_uv_sets(scene: &Scene, parts: &[&Part], index_set: usize) -> Option<Finding> {
@@ -72,7 +69,7 @@ fn displaced_uv_sets(scene: &Scene, parts: &[&Part], index_set: usize) -> Option
         displaced.len()
     );
     let fix = format!("check those materials in the engine, or bake with --index-uv {free} if it loads that many sets");
-    Some(Finding::new("uv-set-displaced", displaced.len(), message, fix))
+    Some(Finding::new(Rule::UvSetDisplaced, displaced.len(), message, fix))
 }
 
 fn unlit_morphs(scene: &Scene, parts: &[&Part], options: &BakeOptions) -> Option<Finding> {
@@ -88,14 +85,19 @@ fn unlit_morphs(scene: &Scene, parts: &[&Part], options: &BakeOptions) -> Option
             "the morph targets of {} have no normal deltas, so lighting does not follow them",
             node_names(scene, &unlit)
         );
-        Finding::new("morph-normals", unlit.len(), message, "bake with --hard-edge-angle 60, or export morph normals")
+        Finding::new(
+            Rule::MorphNormals,
+            unlit.len(),
+            message,
+            "bake with --hard-edge-angle 60, or export morph normals",
+        )
     })
 }
 
 fn idle_excludes(patterns: &[String]) -> Option<Finding> {
     (!patterns.is_empty()).then(|| {
         let message = format!("--exclude {} matches no mesh node", list(patterns));
-        Finding::new("unmatched-pattern", patterns.len(), message, "`vatforge inspect` lists the mesh nodes' names")
+        Finding::new(Rule::UnmatchedPattern, patterns.len(), message, "`vatforge inspect` lists the mesh nodes' names")
     })
 }
 
@@ -109,7 +111,7 @@ pub(crate) fn half_uvs(manifest: &Manifest, mesh: &StaticMesh) -> Option<Finding
              texel whether it is rounded or truncated",
             layout.points
         );
-        let note = Finding::new("uv-half-precision", 0, message, "nothing to do");
+        let note = Finding::new(Rule::UvHalfPrecision, 0, message, "nothing to do");
         return (layout.points > HALF_UV_NOTE_POINTS).then_some(note.with_severity(Severity::Note));
     }
     let message = format!(
@@ -120,7 +122,7 @@ pub(crate) fn half_uvs(manifest: &Manifest, mesh: &StaticMesh) -> Option<Finding
             format!("bake with --columns {columns}")
         });
     Some(Finding::new(
-        "uv-half-precision",
+        Rule::UvHalfPrecision,
         misses,
         message,
         format!("turn on full-precision UVs in the engine, or {other_cure}"),
@@ -143,7 +145,7 @@ pub(crate) fn position_error(store: &Store, error: f64, limit: f64, options: &Ba
         error * 1e3,
         limit * 1e3
     );
-    let finding = Finding::new("position-error", 1, message, format!("{cure}, or allow it with --max-error"));
+    let finding = Finding::new(Rule::PositionError, 1, message, format!("{cure}, or allow it with --max-error"));
     let was_asked_for = (is_fixed || is_cut && options.influences.is_some()) && options.max_error.is_none();
     (error > limit).then(|| if was_asked_for { finding.with_severity(Severity::Warning) } else { finding })
 }

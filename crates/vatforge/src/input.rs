@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use vatforge_core::{Context, SideFiles, excerpt};
 use vatforge_gltf::Vertices;
-use vatforge_input::{Context, SideFiles, excerpt};
 use vatforge_scene::{ArrayClip, Scene};
 
 /// A model to bake. A path converts into one, and so does a [`Mesh`].
@@ -119,9 +119,9 @@ impl InMemory {
         }
     }
 
-    pub fn read(self) -> vatforge_input::Result<Scene> {
+    pub fn read(self) -> vatforge_core::Result<Scene> {
         let label = self.label();
-        let file_name = vatforge_input::file_name(&label);
+        let file_name = vatforge_core::file_name(&label);
         match self {
             Self::Bytes { bytes, side_files, .. } => vatforge_scene::read_bytes(&file_name, &bytes, &side_files),
             Self::Arrays(mesh) => {
@@ -141,10 +141,10 @@ impl fmt::Debug for InMemory {
 }
 
 impl SideFiles for Resolver {
-    fn read(&self, path: &str) -> vatforge_input::Result<Vec<u8>> {
+    fn read(&self, path: &str) -> vatforge_core::Result<Vec<u8>> {
         self.0(path).map_err(|error| {
             let remedy = "supply it through the resolver, or export one self-contained file";
-            vatforge_input::Error::new(format!("side file {}: {error}", excerpt(path)), remedy)
+            vatforge_core::Error::new(format!("side file {}: {error}", excerpt(path)), remedy)
         })
     }
 }

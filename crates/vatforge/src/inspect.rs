@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use vatforge_core::Rule;
 use vatforge_interop::Export;
 use vatforge_package::Package;
 
@@ -65,7 +66,7 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
         }
     };
     asset.trade_offs = trade_offs;
-    asset.add_findings(obstacle.map(|error: Error| Finding::new("cannot-bake", 1, error.cause(), error.remedy())));
+    asset.add_findings(obstacle.map(|error: Error| Finding::new(Rule::CannotBake, 1, error.cause, error.remedy)));
     asset.export = source.export.as_ref().map(|export| export.kind.clone());
     Ok(asset)
 }

@@ -32,7 +32,6 @@ mod bone;
 mod build;
 mod check;
 mod decoder;
-mod error;
 mod export;
 mod findings;
 mod input;
@@ -44,7 +43,6 @@ mod open;
 mod options;
 mod plan;
 mod preview;
-mod progress;
 mod recipe;
 mod report;
 mod sample;
@@ -54,27 +52,27 @@ mod search;
 mod soft;
 mod source;
 mod store;
-mod workers;
 
 pub use bake::{Baked, bake, bake_to_memory};
 pub use build::{BuildOptions, BuildState, Shard};
 pub use check::{Baseline, CheckOptions, Limits, Waiver, bake_and_check, check, check_all};
 pub use decoder::{Decoder, Pose};
-pub use error::{Error, ErrorKind, Result};
 pub use export::convert;
 pub use input::{Input, Mesh};
 pub use inspect::inspect;
-pub use options::export::{ExportAxes, ExportBounds, ExportOptions, Layout, MeshFormat};
-pub use options::{
-    BakeOptions, ByteSize, ClipChoice, ClipEvent, Compression, Fps, Length, Mode, Normals, PositionFormat, RootMotion,
-    Tangents, Target, UpAxis,
-};
+pub use options::export::{ExportBounds, ExportOptions};
+pub use options::{BakeOptions, ClipChoice, ClipEvent, Fps, Normals, RootMotion, Tangents};
 pub use preview::preview;
-pub use progress::{Monitor, Progress};
 pub use recipe::{Recipe, init};
-pub use report::{
-    Asset, ClipInfo, Finding, LodInfo, Metrics, PartInfo, Place, Report, Rule, Severity, TextureInfo, TradeOff, Waived,
-};
+pub use report::{Asset, ClipInfo, LodInfo, Metrics, PartInfo, Place, Report, TextureInfo, TradeOff, Waived};
 pub use sample::{SampleOptions, sample};
 pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};
 pub use schema::Schema;
+pub use vatforge_core::{
+    ByteSize, Error, ErrorKind, Finding, Length, Monitor, Progress, Result, Rule, Severity, Spelling,
+};
+pub use vatforge_interop::{Axes as ExportAxes, Layout, MeshFormat};
+pub use vatforge_package::manifest::ModeChoice as Mode;
+pub use vatforge_package::texture::{Compression, PositionFormat};
+pub use vatforge_scene::UpAxis;
+pub use vatforge_targets::Target;

@@ -8,7 +8,7 @@ use vatforge_package::{MAX_SIDE, Package};
 
 use crate::bake::bake_source;
 use crate::source::Source;
-use crate::{Asset, BakeOptions, Error, ErrorKind, ExportOptions, Result, export};
+use crate::{Asset, BakeOptions, Error, ExportOptions, Result, export};
 
 #[derive(Debug)]
 pub(crate) struct Opened {
@@ -40,7 +40,7 @@ impl Opened {
     pub fn baked(source: &Source, options: &BakeOptions) -> Result<(Self, Asset)> {
         let scratch = tempfile::Builder::new().prefix("vatforge-").tempdir().map_err(|error| {
             let cause = format!("cannot make a temporary folder ({error})");
-            Error::new(ErrorKind::Write, cause, "point TMPDIR, or TMP on Windows, at a folder with free space")
+            Error::write(cause, "point TMPDIR, or TMP on Windows, at a folder with free space")
         })?;
         let asset = bake_source(source, scratch.path(), options)?;
         let package = Package::open(asset.path.as_ref())?;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use vatforge_input::{file_name, read_file};
-use vatforge_package::{Package, Staging};
+use vatforge_core::{Staging, file_name, read_file};
+use vatforge_package::Package;
 use vatforge_targets::{ClipPlots, ErrorPlot, Preview};
 
 use crate::check::{ClipErrors, check_to_play};
@@ -60,7 +60,7 @@ fn require_room(package: &Package) -> Result<()> {
         return Ok(());
     }
     let cause = format!("its files take {} MiB, and a page holds {} MiB", bytes.div_ceil(1 << 20), MAX_BYTES >> 20);
-    Err(Error::input(cause, "bake a package with fewer clips, or with --mode bone"))
+    Err(Error::new(cause, "bake a package with fewer clips, or with --mode bone"))
 }
 
 /// The check has a finding for each file that is left out. Meshes are written anew, so the page reads one kind of GLB.

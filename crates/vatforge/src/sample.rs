@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use vatforge_input::excerpt;
-use vatforge_package::Staging;
+use vatforge_core::{Staging, excerpt};
 use vatforge_package::manifest::Clip;
 
 use crate::open::Opened;
-use crate::plan::names::find_clips;
 use crate::{Error, ExportOptions, PositionFormat, Result, lods};
+use vatforge_core::names::find_clips;
 
 /// Which pose [`sample`] writes. The default is the start of the first clip.
 #[derive(Debug, Clone, Default)]

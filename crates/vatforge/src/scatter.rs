@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use vatforge_scatter::{Field, Outputs, Plan, color_of};
 
-use crate::plan::names::list;
-use crate::workers::Workers;
 use crate::{Asset, Finding, Monitor, Result};
+use vatforge_core::names::list;
+use vatforge_core::{Rule, Workers};
 
 /// What [`scatter`] writes besides the GLB.
 #[derive(Debug, Clone, Default)]
@@ -97,7 +97,7 @@ fn crowded_out(variants: &[VariantInfo]) -> Option<Finding> {
     (!names.is_empty()).then(|| {
         let message = format!("spacing left no room for over a tenth of the instances of {}", list(&names));
         let fix = "lower the spacing, the density or the jitter, or give the variants one spacing; wider variants take their room first";
-        Finding::new("crowded-out", names.len(), message, fix)
+        Finding::new(Rule::CrowdedOut, names.len(), message, fix)
     })
 }
 
@@ -106,6 +106,6 @@ fn nothing_placed(variants: &[VariantInfo]) -> Option<Finding> {
     (!names.is_empty()).then(|| {
         let message = format!("the density and weights give no instance of {}", list(&names));
         let fix = "raise the density, which is per square metre, lower the spacing, or check that the weight map is not black";
-        Finding::new("nothing-placed", names.len(), message, fix)
+        Finding::new(Rule::NothingPlaced, names.len(), message, fix)
     })
 }

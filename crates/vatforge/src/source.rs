@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
-use vatforge_input::Context;
+use vatforge_core::Context;
 use vatforge_interop::{Colors, Details, Export};
 use vatforge_package::manifest;
 use vatforge_scene::{Scene, SourceFile};

@@ -1,10 +1,11 @@
 //! The ways to store motion, behind one face, so that the rest of a bake is the same for each.
 
 use glam::DVec3;
+use vatforge_core::Staging;
 use vatforge_deform::{Deviation, Span};
 use vatforge_package::manifest::{Bones, Mode, Normals, Texture};
 use vatforge_package::texture::Format;
-use vatforge_package::{Layout, Staging, StaticMesh};
+use vatforge_package::{Layout, StaticMesh};
 
 use crate::Result;
 use crate::bone::BonePlan;

@@ -17,6 +17,6 @@ variants:
     let placed = asset.scatter.unwrap();
     assert_eq!((placed.instances, placed.cells, placed.variants[0].asked), (600, 3, 1200));
     assert_eq!(asset.metrics.file_bytes, Some(output.metadata().unwrap().len()));
-    let found: Vec<_> = asset.findings.iter().map(|finding| finding.rule.as_str()).collect();
+    let found: Vec<_> = asset.findings.iter().map(|finding| finding.rule.id()).collect();
     assert_eq!(found, ["crowded-out", "nothing-placed"]);
 }

@@ -11,10 +11,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::Vec3;
+use vatforge_core::{Rule, Staging};
 use vatforge_deform::{Deformer, Detail, Deviation, Skinning, Span};
 use vatforge_package::manifest::{Bones, Texture};
 use vatforge_package::texture::{Format, TextureSpec, TextureWriter};
-use vatforge_package::{JointPose, Layout, LayoutLimits, Staging};
+use vatforge_package::{JointPose, Layout, LayoutLimits};
 
 pub(crate) use self::motion::{Motion, palettes};
 pub(crate) use self::skeleton::Skeleton;
@@ -133,13 +134,7 @@ impl BonePlan {
     pub fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<()> {
         let mut write = |suffix: &str, format, layout: &Layout, texel: &dyn Fn(usize, usize) -> [f32; 4]| {
             let (width, height) = (layout.width as usize, layout.height as usize);
-            let spec = TextureSpec {
-                format,
-                channels: 4,
-                width,
-                height,
-                compression: plan.options.compression.for_textures(),
-            };
+            let spec = TextureSpec { format, channels: 4, width, height, compression: plan.options.compression };
             let at = |x, y| {
                 layout
                     .owner(x as u32, y as u32)
@@ -170,14 +165,14 @@ impl BonePlan {
                 ..=Bones::MAX_INFLUENCES => format!("use --influences {} to keep them all", most.next_power_of_two()),
                 _ => "use --mode soft to keep them all".into(),
             };
-            Finding::new("influences-dropped", influences.cut_points, message, fix)
+            Finding::new(Rule::InfluencesDropped, influences.cut_points, message, fix)
         });
         let skinned = self.motion.skeleton.skins_face_normals.then(|| {
             let message = format!(
                 "normals are skinned instead of following their faces, which turns one by at worst {:.1} degrees",
                 worst.normal_degrees
             );
-            Finding::new("skinned-normals", 1, message, "use --mode soft for exact flat shading")
+            Finding::new(Rule::SkinnedNormals, 1, message, "use --mode soft for exact flat shading")
         });
         cut.into_iter().chain(skinned).collect()
     }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use vatforge_core::excerpt;
 use vatforge_deform::Palette;
-use vatforge_input::excerpt;
 use vatforge_package::manifest::Bones;
 
 use crate::plan::Plan;

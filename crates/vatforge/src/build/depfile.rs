@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vatforge_input::read_file;
-use vatforge_package::Staging;
+use vatforge_core::{Staging, read_file};
 
 use super::Outcome;
 use crate::recipe::Jobs;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Without a `target`, each package's manifest is one.
 pub(super) fn write(
@@ -57,7 +56,7 @@ fn escaped(path: &Path) -> Result<String> {
     let text = path.components().collect::<PathBuf>().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if let Some(letter) = text.chars().find(|&letter| letter.is_control() || r";=|\%".contains(letter)) {
         let cause = format!("a depfile cannot hold a path with {letter:?} in it");
-        return Err(Error::new(ErrorKind::Write, cause, "rename the file, or leave out --depfile").in_file(path));
+        return Err(Error::write(cause, "rename the file, or leave out --depfile").in_file(path));
     }
     Ok(text.replace('$', "$$").replace(' ', r"\ ").replace('#', r"\#").replace(':', r"\:"))
 }

@@ -15,8 +15,8 @@ use crate::bake::bake_source;
 use crate::check::check_baked;
 use crate::recipe::Job;
 use crate::source::Source;
-use crate::workers::Workers;
 use crate::{Asset, BakeOptions, CheckOptions, Error, ErrorKind, Finding, Monitor, Recipe, Report, Result};
+use vatforge_core::{Rule, Workers};
 
 /// What became of one job.
 struct Outcome {
@@ -124,7 +124,6 @@ fn settled(asset: Asset, job: &Job<'_>, state: BuildState) -> Asset {
 }
 
 fn failed(job: &Job<'_>, error: &Error) -> Asset {
-    let message: Vec<&str> = [error.file(), error.place(), Some(error.cause())].into_iter().flatten().collect();
-    let findings = vec![Finding::new("build-failed", 1, message.join(": "), error.remedy())];
+    let findings = vec![Finding::of_error(Rule::BuildFailed, error.clone())];
     settled(Asset { findings, ..Asset::default() }, job, BuildState::Failed)
 }

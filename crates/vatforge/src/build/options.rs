@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 
 use crate::{Baseline, ByteSize, Error, Monitor};
 
@@ -41,7 +41,7 @@ pub struct BuildOptions {
     pub threads: usize,
 
     /// Fail an asset whose error or size has grown since this JSON report.
-    #[cfg_attr(feature = "clap", arg(long, value_name = "OLD.json", value_parser = |path: &str| Baseline::read(path)))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "OLD.json", value_parser = |path: &str| Baseline::read(path).map_err(|error| error.spelled(crate::Spelling::Flag))))]
     pub baseline: Option<Baseline>,
 
     /// Receives progress in assets, and may cancel. The packages that were finished by then stay.

@@ -7,8 +7,8 @@ use std::collections::btree_map::Entry::Vacant;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vatforge_input::{hash_bytes, hash_file, parse_json, read_file};
-use vatforge_package::{Package, Staging, manifest};
+use vatforge_core::{Rule, Staging, hash_bytes, hash_file, parse_json, read_file};
+use vatforge_package::{Package, manifest};
 
 use crate::recipe::Job;
 use crate::source::Source;
@@ -92,7 +92,7 @@ impl Record {
     fn has_gained_inputs(&self, job: &Job<'_>, base: &Path) -> bool {
         let mut findings = self.asset.findings.iter();
         let is_known = |path: &PathBuf| self.inputs.0.contains_key(&relative(path, base));
-        findings.any(|finding| finding.rule == "dropped-texture")
+        findings.any(|finding| finding.rule == Rule::DroppedTexture)
             && !Source::load(&job.source, &job.entry.bake).is_ok_and(|source| source.inputs.iter().all(is_known))
     }
 }

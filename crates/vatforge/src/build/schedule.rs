@@ -7,8 +7,8 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::{BuildOptions, Share};
 use crate::recipe::Job;
-use crate::workers::Workers;
 use crate::{ByteSize, Monitor, Result};
+use vatforge_core::Workers;
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 /// A bake streams its frames, so what it holds grows with its source and not with its textures.

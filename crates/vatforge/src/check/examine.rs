@@ -11,8 +11,8 @@ use super::verdicts::Verdicts;
 use super::words::REBAKE;
 use super::{ClipErrors, errors, images, mesh, player, stale};
 use crate::source::Source;
-use crate::workers::Workers;
 use crate::{Asset, BakeOptions, CheckOptions, Error, ErrorKind, Finding, Result, findings, motion};
+use vatforge_core::{Rule, Workers};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -31,7 +31,7 @@ impl Examination<'_> {
     pub fn run(&self) -> Result<(Asset, Option<Vec<ClipErrors>>)> {
         let (package, manifest, limits) = (self.package, &self.package.manifest, &self.options.limits);
         let mut findings = Vec::new();
-        let profile = self.options.target.or(self.settings.target).map(|target| target.engine().profile());
+        let profile = self.options.target.or(self.settings.target).map(|target| target.profile());
         // A size that the bake was told to use is no surprise.
         let chosen_side = self.settings.max_size.filter(|_| self.options.target.is_none());
         let gpu_bytes = images::examine(package, limits, profile.as_ref(), chosen_side, &mut findings);
@@ -40,11 +40,11 @@ impl Examination<'_> {
             profile.as_ref().filter(|profile| !profile.plays_fbx && manifest.mesh.file.ends_with(".fbx"))
         {
             let message = format!("the player for {} cannot load an FBX mesh", profile.title);
-            findings.push(Finding::new("static-mesh", 1, message, "bake the package again, without --mesh-format"));
+            findings.push(Finding::new(Rule::StaticMesh, 1, message, "bake the package again, without --mesh-format"));
         }
         if let Some(profile) = profile.filter(|profile| !profile.index_uv_sets.contains(&manifest.mesh.index_uv)) {
             let message = format!("the player for {} cannot read TEXCOORD_{}", profile.title, manifest.mesh.index_uv);
-            findings.push(Finding::new("index-uv", 1, message, "bake the package again, with --target"));
+            findings.push(Finding::new(Rule::IndexUv, 1, message, "bake the package again, with --target"));
         }
 
         let mesh = mesh::read(package, &manifest.mesh.file, limits, &mut findings);
@@ -99,7 +99,7 @@ impl Examination<'_> {
         let tally = &pass.run(&workers, findings)?;
 
         let is_damaged =
-            findings.iter().any(|one| one.rule == "stale" || one.fix == KEEP_UVS || one.fix == images::KEEP_AWAY);
+            findings.iter().any(|one| one.rule == Rule::Stale || one.fix == KEEP_UVS || one.fix == images::KEEP_AWAY);
         let (settings, limits) = (self.settings, &self.options.limits);
         Verdicts { manifest, settings, limits, probes, tally, matched, is_damaged }.give(asset, findings)?;
         if let (Some(Reference { plan, clips, .. }), Some(limit)) = (&reference, asset.metrics.error_limit)
@@ -108,7 +108,7 @@ impl Examination<'_> {
         {
             findings.extend(motion::differences(manifest, plan.model.scene, clips, limit));
         }
-        if asset.metrics.max_error.is_some() && findings.iter().all(|one| one.rule != "position-error") {
+        if asset.metrics.max_error.is_some() && findings.iter().all(|one| one.rule != Rule::PositionError) {
             findings.extend(matched.zip(mesh).and_then(|(matched, mesh)| matched.topology(mesh, probes)));
         }
         Ok((self.by_clip && asset.worst.is_some()).then(|| errors::by_clip(manifest, probes, tally)))
@@ -144,8 +144,8 @@ impl Examination<'_> {
             }
             Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
             Err(error) => {
-                let message = format!("the source can no longer be posed as the bake did: {}", error.cause());
-                findings.push(Finding::new("position-error", 1, message, REBAKE));
+                let message = format!("the source can no longer be posed as the bake did: {}", error.cause);
+                findings.push(Finding::new(Rule::PositionError, 1, message, REBAKE));
                 Ok(None)
             }
         }
@@ -159,14 +159,14 @@ fn require_affordable(manifest: &Manifest, probes: &Probes) -> Result<()> {
         return Ok(());
     }
     let cause = format!("{frames} frames of {vertices} vertices are more than a check takes");
-    Err(Error::input(cause, "bake the package again, with fewer clips or a lower --fps"))
+    Err(Error::new(cause, "bake the package again, with fewer clips or a lower --fps"))
 }
 
 /// With the engine files, as a bake counts them.
 fn file_bytes(package: &Package) -> u64 {
     let manifest = &package.manifest;
     let others =
-        manifest.hashes.keys().filter(|name| vatforge_input::relative_path(name).is_ok() && !name.contains("../"));
+        manifest.hashes.keys().filter(|name| vatforge_core::relative_path(name).is_ok() && !name.contains("../"));
     let names: std::collections::BTreeSet<&String> = manifest.files().chain(others).collect();
     let paths = names.into_iter().map(|name| package.file(name)).chain([package.path.clone()]);
     paths.filter_map(|path| Some(path.metadata().ok()?.len())).sum()

@@ -2,18 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 use vatforge_package::manifest::Clip;
 
 use super::examine::Examination;
 use super::{ClipErrors, images};
 use crate::open::Opened;
 use crate::plan::Timeline;
-use crate::plan::names::list;
 use crate::source::Source;
-use crate::{
-    Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionFormat, Result, Severity, Tangents, findings,
-};
+use crate::{Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionFormat, Result, Severity, Tangents};
+use vatforge_core::names::list;
 
 /// The rules that hold a package against its source, and so mean the same for an export.
 const COMPARING: [&str; 5] = ["between-frames", "hard-edges", "normal-error", "position-error", "topology"];
@@ -59,7 +57,7 @@ pub(super) fn examine(
         conversion = Some(converted);
         (asset.metrics, asset.worst) = (compared.metrics, compared.worst);
         asset.worst_between_frames = compared.worst_between_frames;
-        asset.add_findings(compared.findings.into_iter().filter(|one| COMPARING.contains(&one.rule.as_str())));
+        asset.add_findings(compared.findings.into_iter().filter(|one| COMPARING.contains(&one.rule.id())));
     }
     asset.export = Some(export.kind.clone());
     let (metrics, geometries) = (&mut asset.metrics, || source.scene.parts.iter().map(|part| &part.geometry));
@@ -70,14 +68,17 @@ pub(super) fn examine(
     (metrics.points, metrics.frames) = (Some(export.points), Some(export.frames as u64));
 
     // A texel at an end of the range may just have reached it. A range without 0 has certainly lost something.
-    let weighed = |finding: Finding| match finding.rule.as_str() {
+    let weighed = |finding: Finding| match finding.rule.id() {
         "clipped-range" if export.is_shifted => finding.with_severity(Severity::Error),
         _ => finding,
     };
-    asset.add_findings(source.scene.notes.iter().chain(&export.playback_notes).map(findings::of_note).map(weighed));
-    let profile = options.target.map(|target| target.engine().profile());
-    let too_large = images::too_large(export.longest_side as u32, options.limits.texture, profile.as_ref())
-        .map(|finding| Finding { fix: "export with another texture width, or convert it".into(), ..finding });
+    asset.add_findings(source.scene.notes.iter().chain(&export.playback_notes).cloned().map(weighed));
+    let profile = options.target.map(|target| target.profile());
+    let too_large =
+        images::too_large(export.longest_side as u32, options.limits.texture, profile.as_ref()).map(|finding| {
+            Finding::new(finding.rule, 1, finding.message, "export with another texture width, or convert it")
+                .with_severity(finding.severity)
+        });
     asset.add_findings(images::over_budget(export.gpu_bytes, options.limits.budget).into_iter().chain(too_large));
     Ok((asset, conversion))
 }
@@ -109,7 +110,7 @@ fn compare(
         let own = wanted.iter().find(|planned| are_single || planned.clip.name == clip.name).ok_or_else(|| {
             let names: Vec<&str> = wanted.iter().map(|planned| planned.clip.name.as_str()).collect();
             let cause = format!("the source has no clip {}, only {}", excerpt(&clip.name), list(&names));
-            Error::input(cause, "give a source with that clip or with just one, or check the export without a source")
+            Error::new(cause, "give a source with that clip or with just one, or check the export without a source")
         })?;
         align(clip, &own.clip);
     }

@@ -1,6 +1,6 @@
 //! What the texture files say of themselves: the rules `texture` and `budget`, short of reading a texel.
 
-use vatforge_input::excerpt;
+use vatforge_core::{Rule, excerpt};
 use vatforge_package::manifest::Texture;
 use vatforge_package::texture::{ImageInfo, ImageReader};
 use vatforge_package::{Layout, Package};
@@ -11,7 +11,7 @@ use crate::{ByteSize, Finding, Limits, Severity};
 pub(super) const KEEP_AWAY: &str = "bake the package again, and keep image tools away from its textures";
 
 pub(super) fn fault(file: &str, count: usize, cause: &str) -> Finding {
-    Finding::new("texture", count, format!("{}: {cause}", excerpt(file)), KEEP_AWAY)
+    Finding::new(Rule::Texture, count, format!("{}: {cause}", excerpt(file)), KEEP_AWAY)
 }
 
 /// Gives what the textures take on a GPU. A file that cannot be opened counts as the manifest describes it.
@@ -41,7 +41,12 @@ pub(super) fn examine(
         if let Some(Profile { title, .. }) = profile.filter(|profile| !profile.keeps(texture.format)) {
             let message =
                 format!("{}: loaders for {title} cut {} to 8 bits", excerpt(&texture.files[0]), texture.format);
-            findings.push(Finding::new("texture", 1, message, "bake with --target, or with --position-format png8x2"));
+            findings.push(Finding::new(
+                Rule::Texture,
+                1,
+                message,
+                "bake with --target, or with --position-format png8x2",
+            ));
         }
     }
     let is_news = |finding: &Finding| finding.severity == Severity::Error || chosen_side < Some(longest_side);
@@ -73,8 +78,9 @@ pub(super) fn too_large(side: u32, limit: Option<u32>, profile: Option<&Profile>
         (None, None) => return None,
     };
     let message = format!("a texture has a side of {side} texels, over the {most} {whose}");
-    (side > most)
-        .then(|| Finding::new("texture", 1, message, format!("bake with --max-size {most}")).with_severity(severity))
+    (side > most).then(|| {
+        Finding::new(Rule::Texture, 1, message, format!("bake with --max-size {most}")).with_severity(severity)
+    })
 }
 
 pub(super) fn over_budget(gpu_bytes: u64, budget: Option<ByteSize>) -> Option<Finding> {
@@ -82,11 +88,11 @@ pub(super) fn over_budget(gpu_bytes: u64, budget: Option<ByteSize>) -> Option<Fi
     let (taken, excess) = (ByteSize::from(gpu_bytes).rounded(), gpu_bytes - budget.bytes());
     let message = format!("the textures take {taken} on the GPU, {excess} bytes over the budget of {budget}");
     let fix = "bake with --budget, a lower --fps, fewer clips or --normals packed, or simplify the mesh";
-    Some(Finding::new("budget", 1, message, fix))
+    Some(Finding::new(Rule::Budget, 1, message, fix))
 }
 
 /// Reports a texture that could not be read, unless its header has already said why.
-pub(super) fn add_failure(texture: &Texture, error: &vatforge_input::Error, findings: &mut Vec<Finding>) {
+pub(super) fn add_failure(texture: &Texture, error: &vatforge_core::Error, findings: &mut Vec<Finding>) {
     let is_culprit = |name: &&String| error.file.as_ref().is_some_and(|path| path.ends_with(*name));
     let finding = fault(texture.files.iter().find(is_culprit).unwrap_or(&texture.files[0]), 1, &error.cause);
     if !findings.contains(&finding) {

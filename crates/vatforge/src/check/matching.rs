@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
+use vatforge_core::Rule;
 use vatforge_deform::{Deformer, Detail, MeshPart, Model, Span};
 use vatforge_package::{Package, StaticMesh};
 
@@ -105,7 +106,7 @@ impl<'a> Matched<'a> {
         let message =
             format!("the mesh lacks {missing} of the source's triangles, and has {foreign} that the source does not");
         let fix = "bake the package again, and edit the source instead of the baked mesh";
-        (missing + foreign > 0).then(|| Finding::new("topology", missing.max(foreign), message, fix))
+        (missing + foreign > 0).then(|| Finding::new(Rule::Topology, missing.max(foreign), message, fix))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads the package's mesh, and holds it to the rule `static-mesh`.
 
+use vatforge_core::{Folder, MAX_FILE_BYTES, Rule, excerpt, read_file};
 use vatforge_gltf::Document;
 use vatforge_gltf::json::{Node, Primitive, Root};
-use vatforge_input::{Folder, MAX_FILE_BYTES, excerpt, read_file};
 use vatforge_package::{Package, StaticMesh};
 
 use super::words::REBAKE;
@@ -24,9 +24,9 @@ pub(super) fn read(package: &Package, file: &str, limits: &Limits, findings: &mu
     let cause = match vatforge_interop::read_mesh(package, file) {
         Ok(mesh) if mesh.triangle_count() > 0 => return Some(mesh),
         Ok(_) => "it has no triangles".to_owned(),
-        Err(error) => error.cause,
+        Err(error) => error.cause.into(),
     };
-    findings.push(Finding::new("static-mesh", 1, format!("{} cannot be used: {cause}", excerpt(file)), REBAKE));
+    findings.push(Finding::new(Rule::StaticMesh, 1, format!("{} cannot be used: {cause}", excerpt(file)), REBAKE));
     None
 }
 
@@ -45,7 +45,7 @@ fn not_static(root: &Root, file: &str) -> Option<Finding> {
     let found: Vec<&str> = kinds.iter().filter(|kind| kind.0 > 0).map(|kind| kind.1).collect();
     let message = format!("{} is not a plain static mesh: it has {}", excerpt(file), found.join(", and "));
     let fix = "bake the package again, and use the mesh that the bake wrote";
-    (!found.is_empty()).then(|| Finding::new("static-mesh", kinds.iter().map(|kind| kind.0).sum(), message, fix))
+    (!found.is_empty()).then(|| Finding::new(Rule::StaticMesh, kinds.iter().map(|kind| kind.0).sum(), message, fix))
 }
 
 fn moves_a_mesh(node: &Node) -> bool {
@@ -66,5 +66,5 @@ fn integer_uvs(root: &Root, file: &str, set: usize) -> Option<Finding> {
     let count: usize =
         accessors.filter(|one| one.component_type.0 != FLOAT).fold(0, |sum, one| one.count.0.saturating_add(sum));
     let message = format!("{}: the index UV, {name}, was quantized to integers", excerpt(file));
-    (count > 0).then(|| Finding::new("index-uv", count, message, super::probes::KEEP_UVS))
+    (count > 0).then(|| Finding::new(Rule::IndexUv, count, message, super::probes::KEEP_UVS))
 }

@@ -24,7 +24,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use vatforge_input::excerpt;
+use vatforge_core::{Rule, excerpt};
 use vatforge_interop::Export;
 use vatforge_package::Package;
 
@@ -111,9 +111,7 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
             Ok(asset) => Ok(asset),
             Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
             Err(error) => {
-                let said: Vec<&str> =
-                    [error.file(), error.place(), Some(error.cause())].into_iter().flatten().collect();
-                let findings = vec![Finding::new("cannot-check", 1, said.join(": "), error.remedy())];
+                let findings = vec![Finding::of_error(Rule::CannotCheck, error)];
                 Ok(Asset { findings, ..Asset::new(path) })
             }
         }
@@ -162,11 +160,11 @@ fn check_among(
     if source.is_none() && !sources.is_empty() {
         let name = package.manifest.sources.first().map_or("its source".into(), |source| excerpt(&source.name));
         let message = format!("none of the sources is {name}, so the package was not compared with it");
-        asset.findings.push(Finding::new("no-source", 1, message, "add that file, or its folder, with --source"));
+        asset.findings.push(Finding::new(Rule::NoSource, 1, message, "add that file, or its folder, with --source"));
     }
     if sources.is_empty() && options.limits.need_source() {
         let message = "a limit on the error was given, but errors are measured only against the source";
-        asset.findings.push(Finding::new("no-source", 1, message, "add the source with --source"));
+        asset.findings.push(Finding::new(Rule::NoSource, 1, message, "add the source with --source"));
     }
     options.judge(&mut asset);
     Ok((asset, errors))
@@ -188,13 +186,13 @@ pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, opt
     asset.parts = baked.parts;
     asset.trade_offs = baked.trade_offs;
     // Only the bake knows that a package which fits its budget had to give up its error limit for that.
-    if let Some(clash) = baked.findings.iter().find(|finding| finding.rule == "budget") {
+    if let Some(clash) = baked.findings.iter().find(|finding| finding.rule == Rule::Budget) {
         asset.findings.retain(|finding| finding.rule != clash.rule);
         asset.findings.push(clash.clone());
     }
     // A search for frames aims at a tighter limit than the rule's own, and its miss is still news.
     let keeps_miss = options.limits.between_frames.is_none() && asset.findings.iter().all(|one| one.rule != BETWEEN);
-    let is_news = |one: &Finding| !REMEASURED.contains(&one.rule.as_str()) || keeps_miss && one.rule == BETWEEN;
+    let is_news = |one: &Finding| !REMEASURED.contains(&one.rule.id()) || keeps_miss && one.rule == BETWEEN;
     asset.findings.extend(baked.findings.into_iter().filter(is_news));
     options.judge(&mut asset);
     Ok(asset)

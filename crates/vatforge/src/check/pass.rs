@@ -12,8 +12,8 @@ use super::player::{Axes, Player};
 use super::probes::Probes;
 use super::tally::{Histogram, Moment, Worst};
 use super::texels::{Channels, Layer, Scan, Texels};
-use crate::workers::{InOrder, Workers};
 use crate::{Finding, Result};
+use vatforge_core::{InOrder, Workers};
 
 /// Texels of one texture in one job.
 const JOB_TEXELS: usize = 1 << 18;

@@ -1,7 +1,7 @@
 //! The mesh's vertices as a shader sees them, and the rules `index-uv` and `hard-edges`.
 
 use glam::Vec3;
-use vatforge_input::excerpt;
+use vatforge_core::{Rule, excerpt};
 use vatforge_package::manifest::Mode;
 use vatforge_package::{Manifest, StaticMesh};
 
@@ -85,7 +85,7 @@ impl Probes {
         ];
         for (count, fault) in faults.into_iter().filter(|fault| fault.0 > 0) {
             let message = format!("{}: the index UV, TEXCOORD_{set}, {fault} on {}", excerpt(file), vertices(count));
-            findings.push(Finding::new("index-uv", count, message, KEEP_UVS));
+            findings.push(Finding::new(Rule::IndexUv, count, message, KEEP_UVS));
         }
         findings.extend(probes.hard_edges(file, limits).filter(|_| is_soft && !is_shadow));
         probes
@@ -134,7 +134,7 @@ impl Probes {
         };
         let count = self.count_over(&self.list.iter().map(gap).collect::<Vec<_>>(), full.same_place().into());
         let message = format!("{}: the full mesh has no such place and texel for {}", excerpt(file), vertices(count));
-        (count > 0 && !full.list.is_empty()).then(|| Finding::new("index-uv", count, message, KEEP_UVS))
+        (count > 0 && !full.list.is_empty()).then(|| Finding::new(Rule::IndexUv, count, message, KEEP_UVS))
     }
 
     fn hard_edges(&self, file: &str, limits: &Limits) -> Option<Finding> {
@@ -150,6 +150,6 @@ impl Probes {
             vertices(count)
         );
         let fix = "bake the package again, and let no tool recompute its normals or merge its vertices";
-        (count > 0).then(|| Finding::new("hard-edges", count, message, fix))
+        (count > 0).then(|| Finding::new(Rule::HardEdges, count, message, fix))
     }
 }

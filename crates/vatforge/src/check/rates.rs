@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::Vec3;
+use vatforge_core::excerpt;
 use vatforge_deform::{Deformer, Detail};
-use vatforge_input::excerpt;
 use vatforge_package::{Manifest, Meter};
 
 use super::matching::Matched;

@@ -1,14 +1,15 @@
 //! The source, made ready to be posed as the bake posed it.
 
+use vatforge_core::Rule;
 use vatforge_deform::{Binding, Model, Span};
 use vatforge_package::Manifest;
 use vatforge_package::manifest::Clip;
 use vatforge_scene::{Part, Scene};
 
 use super::words::REBAKE;
-use crate::plan::names::list;
 use crate::plan::{Plan, PlannedClip};
 use crate::{BakeOptions, Finding, Place, Result, findings};
+use vatforge_core::names::list;
 
 pub(super) struct Reference<'a> {
     pub plan: Plan<'a>,
@@ -57,7 +58,7 @@ impl<'a> Reference<'a> {
         let lost = manifest.clips.iter().zip(&self.clips).filter(|(_, planned)| planned.is_none());
         let lost: Vec<&String> = lost.map(|(clip, _)| &clip.name).collect();
         let message = format!("the source has no clip for {}", list(&lost));
-        let lost = (!lost.is_empty()).then(|| Finding::new("position-error", lost.len(), message, REBAKE));
+        let lost = (!lost.is_empty()).then(|| Finding::new(Rule::PositionError, lost.len(), message, REBAKE));
         lost.into_iter().chain(findings::repaired_weights(scene, &parts))
     }
 

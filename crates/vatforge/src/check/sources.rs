@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use vatforge_input::{excerpt, file_name, hash_file, open_file};
+use vatforge_core::{excerpt, file_name, hash_file, open_file};
 use vatforge_package::{Manifest, manifest};
 
 use crate::source::Source;
@@ -53,20 +53,19 @@ impl Sources {
                 wanted.and_then(|wanted| self.find(wanted)).map_or_else(|| model.with_file_name(&name), Path::to_owned);
             if !path.exists() {
                 let cause = format!("the bake also read {}, which is not beside the model", excerpt(&name));
-                return Err(Error::input(cause, "add it with another --source"));
+                return Err(Error::new(cause, "add it with another --source"));
             }
         }
         settings.validate().map_err(|error| {
-            Error::input(format!("its settings are not a bake's: {}", error.cause()), super::words::REBAKE)
+            Error::new(format!("its settings are not a bake's: {}", error.cause), super::words::REBAKE)
         })?;
         Source::load(model, settings).map(Some)
     }
 
     /// Links to folders are not followed, since they may form a loop. Hidden folders hold no sources.
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let unreadable = |error| {
-            Error::input(format!("the folder cannot be read ({error})"), "check its permissions").in_file(folder)
-        };
+        let unreadable =
+            |error| Error::new(format!("the folder cannot be read ({error})"), "check its permissions").in_file(folder);
         let mut entries: Vec<_> = fs::read_dir(folder).and_then(Iterator::collect).map_err(unreadable)?;
         entries.sort_by_key(fs::DirEntry::file_name);
         for entry in entries {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use vatforge_input::{excerpt, hash_file};
+use vatforge_core::{Rule, excerpt, hash_file};
 use vatforge_package::{Manifest, Package, manifest};
 
 use crate::Finding;
-use crate::plan::names::list;
 use crate::source::Source;
+use vatforge_core::names::list;
 
 /// The package's files that differ from their hashes, are missing, or have none.
 pub(super) fn changed_files(package: &Package) -> BTreeSet<String> {
@@ -21,7 +21,7 @@ pub(super) fn of_files(changed: &BTreeSet<String>) -> Option<Finding> {
     let names = list(&changed.iter().collect::<Vec<_>>());
     let message = format!("not as the bake left them, by the manifest's hashes: {names}");
     let fix = "bake the package again, or waive this rule if a later step rewrites these files on purpose";
-    (!changed.is_empty()).then(|| Finding::new("stale", changed.len(), message, fix))
+    (!changed.is_empty()).then(|| Finding::new(Rule::Stale, changed.len(), message, fix))
 }
 
 pub(super) fn of_source(manifest: &Manifest, source: &Source) -> Option<Finding> {
@@ -42,7 +42,7 @@ pub(super) fn of_source(manifest: &Manifest, source: &Source) -> Option<Finding>
         changed.extend(lost.filter(|path| !now.side_files.contains_key(*path)).map(|path| excerpt(path)));
     }
     let message = format!("the source has changed since the bake: {}", changed.join(", "));
-    (!changed.is_empty()).then(|| Finding::new("stale", changed.len(), message, super::words::REBAKE))
+    (!changed.is_empty()).then(|| Finding::new(Rule::Stale, changed.len(), message, super::words::REBAKE))
 }
 
 fn hashes(source: &manifest::Source) -> BTreeSet<&String> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vatforge_input::Error;
+use vatforge_core::Error;
 use vatforge_package::manifest::{Box3, Texture};
 use vatforge_package::texture::{Format, TextureReader};
 use vatforge_package::{Layout, Meter, Package};

@@ -1,6 +1,6 @@
 //! Turns what the pass measured into figures, and into the findings of the rules that have a length or an angle.
 
-use vatforge_input::excerpt;
+use vatforge_core::{Rule, excerpt};
 use vatforge_package::Manifest;
 
 use super::matching::Matched;
@@ -9,8 +9,8 @@ use super::probes::Probes;
 use super::rates;
 use super::tally::{Measure, Moment, Peak, degrees};
 use super::words::{REBAKE, length, vertices};
-use crate::plan::names::list;
 use crate::{Asset, BakeOptions, Finding, Length, Limits, Normals, Place, Result, Severity};
+use vatforge_core::names::list;
 
 const BETWEEN_FRAMES: Length = Length::Percent(1.0);
 const LOOP_SEAM: Length = Length::Percent(0.05);
@@ -86,7 +86,7 @@ impl Verdicts<'_> {
         } else {
             "bake again with --position-format auto and no higher --max-error, or raise the limit"
         };
-        (count > 0).then(|| Finding::new("position-error", count, message, fix))
+        (count > 0).then(|| Finding::new(Rule::PositionError, count, message, fix))
     }
 
     fn directions(&self, measure: Measure, findings: &mut Vec<Finding>) -> Option<f64> {
@@ -110,7 +110,7 @@ impl Verdicts<'_> {
                 Some(_) => "bake again in soft mode, or allow it with --limit normal-error=DEGREES",
                 None => "store normals in a texture of their own, or allow it with --limit normal-error=DEGREES",
             };
-            let finding = Finding::new("normal-error", count, message, fix);
+            let finding = Finding::new(Rule::NormalError, count, message, fix);
             let was_asked_for = (is_coarse || self.settings.skin_normals && self.manifest.bones.is_some())
                 && self.limits.normal_error.is_none();
             findings.push(if was_asked_for && !self.is_damaged {
@@ -154,7 +154,7 @@ impl Verdicts<'_> {
             list(&names),
             advice.jumps
         );
-        Ok(Some(Finding::new("between-frames", failing.len(), message, advice.fix)))
+        Ok(Some(Finding::new(Rule::BetweenFrames, failing.len(), message, advice.fix)))
     }
 
     fn bounds(&self, size: f64) -> Option<Finding> {
@@ -168,7 +168,7 @@ impl Verdicts<'_> {
             excerpt(&clip.name),
             clip.frame_time(moment.k)
         );
-        (count > 0).then(|| Finding::new("bounds", count, message, REBAKE))
+        (count > 0).then(|| Finding::new(Rule::Bounds, count, message, REBAKE))
     }
 
     fn loop_seams(&self, size: f64) -> Option<Finding> {
@@ -186,6 +186,6 @@ impl Verdicts<'_> {
             list(&open.iter().map(|(name, _)| name).collect::<Vec<_>>())
         );
         let fix = "give each clip the same pose at both ends, or bake it with --once";
-        Some(Finding::new("loop-seam", open.len(), message, fix))
+        Some(Finding::new(Rule::LoopSeam, open.len(), message, fix))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 
 use crate::Place;
 

@@ -1,9 +1,10 @@
 //! Carries an export's colour texture over into a package.
 
+use vatforge_core::Staging;
 use vatforge_interop::Colors;
+use vatforge_package::Layout;
 use vatforge_package::manifest::Texture;
 use vatforge_package::texture::{Format, TextureSpec, TextureWriter};
-use vatforge_package::{Layout, Staging};
 
 use crate::plan::Plan;
 use crate::{Result, Target};
@@ -45,7 +46,7 @@ pub(crate) fn write(
         channels: 4,
         width: layout.width as usize,
         height: layout.height as usize,
-        compression: plan.options.compression.for_textures(),
+        compression: plan.options.compression,
     };
     TextureWriter::write_whole(staging, &stem(name), spec, |x, y| color(x, y).unwrap_or_default())?;
     Ok(())

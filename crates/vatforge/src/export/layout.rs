@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use vatforge_interop::{Failure, WriteOptions, Written};
+use vatforge_core::Rule;
+use vatforge_interop::{WriteOptions, Written};
 use vatforge_package::Package;
 use vatforge_package::manifest::{self, SUFFIX};
 use vatforge_package::texture::Format;
@@ -10,34 +11,23 @@ use vatforge_package::texture::Format;
 use crate::open::Opened;
 use crate::options::settings::ERROR_LIMIT;
 use crate::source::Source;
-use crate::{
-    Asset, BakeOptions, Error, Finding, Layout, MeshFormat, Mode, Normals, PositionFormat, Result, Severity,
-    TextureInfo, findings,
-};
+use crate::{Asset, BakeOptions, Error, Finding, Mode, Normals, PositionFormat, Result, Severity, TextureInfo};
 
 impl BakeOptions {
     /// None unless a layout was asked for.
     pub(crate) fn for_layout(&self, name: String) -> Option<WriteOptions> {
-        let layout = match self.layout? {
-            Layout::Labs3Unreal => vatforge_interop::Layout::Labs3Unreal,
-            Layout::Labs3Unity => vatforge_interop::Layout::Labs3Unity,
-            Layout::LabsLegacy => vatforge_interop::Layout::LabsLegacy,
-            Layout::Openvat => vatforge_interop::Layout::OpenVat,
-        };
+        let layout = self.layout?;
         let limits = self.layout_limits();
         Some(WriteOptions {
             layout,
             name,
             format: self.position_format.fixed().unwrap_or(Format::Exr16),
-            mesh_format: self.mesh_format.map(|format| match format {
-                MeshFormat::Glb => vatforge_interop::MeshFormat::Glb,
-                MeshFormat::Fbx => vatforge_interop::MeshFormat::Fbx,
-            }),
+            mesh_format: self.mesh_format,
             packed_normals: self.normals == Normals::Packed,
             columns: limits.columns,
             max_size: limits.max_size,
             power_of_two: limits.power_of_two,
-            compression: self.compression.for_textures(),
+            compression: self.compression,
             half_float_limit: None,
         })
     }
@@ -45,20 +35,20 @@ impl BakeOptions {
     pub(crate) fn validate_for_layout(&self) -> Result<()> {
         let Some(writing) = self.for_layout("any".into()) else { return Ok(()) };
         let ours_only = [
-            ("--target", self.target.is_some()),
-            ("--index-uv", self.index_uv != Self::default().index_uv),
-            ("--mode", self.mode.is_some_and(|mode| mode != Mode::Soft)),
-            ("--budget", self.budget.is_some()),
-            ("--fps auto", self.thins_frames()),
-            ("--lods", !self.lods.is_empty()),
-            ("--socket", !self.sockets.is_empty()),
-            ("--shadow-mesh", self.shadow_mesh),
-            ("--cull-distance", self.cull_distance.is_some()),
-            ("--no-normalize", self.no_normalize),
+            ("target", self.target.is_some()),
+            ("index-uv", self.index_uv != Self::default().index_uv),
+            ("mode", self.mode.is_some_and(|mode| mode != Mode::Soft)),
+            ("budget", self.budget.is_some()),
+            ("fps", self.thins_frames()),
+            ("lods", !self.lods.is_empty()),
+            ("socket", !self.sockets.is_empty()),
+            ("shadow-mesh", self.shadow_mesh),
+            ("cull-distance", self.cull_distance.is_some()),
+            ("no-normalize", self.no_normalize),
         ];
         if let Some((flag, _)) = ours_only.into_iter().find(|(_, is_given)| *is_given) {
-            let cause = format!("{flag} is for our own packages, and the other tool's shaders would not follow it");
-            return Err(Error::options(cause, format!("drop {flag} or --layout")));
+            let fault = "as given is for our own packages, and the other tool's shaders would not follow it";
+            return Err(Error::of_option(flag, fault, format!("drop --{flag} or --layout")));
         }
         writing.check().map_err(|error| Error::options(error.cause, error.remedy))
     }
@@ -76,14 +66,14 @@ pub(crate) fn bake(source: &Source, output: &Path, options: &BakeOptions) -> Res
         ..options.clone()
     };
     let (opened, mut baked) = Opened::baked(source, &exact)?;
-    baked.findings.retain(|finding| !["uv-half-precision", "position-error"].contains(&finding.rule.as_str()));
+    baked.findings.retain(|finding| !["uv-half-precision", "position-error"].contains(&finding.rule.id()));
     write(&opened.package, baked, output, &source.inputs, options)
 }
 
 /// Writes a package that is already on disk in the layout that `options` name.
 pub(super) fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<Asset> {
     if package.manifest.mode != manifest::Mode::Soft {
-        return Err(Error::input("the other tools' layouts hold soft bakes only", "bake its source with --layout"));
+        return Err(Error::new("the other tools' layouts hold soft bakes only", "bake its source with --layout"));
     }
     let kept = BakeOptions {
         name: options.name.clone(),
@@ -120,21 +110,18 @@ fn write(
     inputs: &[PathBuf],
     options: &BakeOptions,
 ) -> Result<Asset> {
-    let file = vatforge_input::file_name(&package.path);
+    let file = vatforge_core::file_name(&package.path);
     let name = options.package_name(file.strip_suffix(SUFFIX).unwrap_or(&file));
     let mut writing = options.for_layout(name).ok_or_else(|| {
         Error::options("this is already a vatforge package", "give --layout to write it for another tool's shaders")
     })?;
     let limit = asset.metrics.error_limit.unwrap_or(f64::INFINITY);
     writing.half_float_limit = (options.position_format == PositionFormat::Auto).then_some(limit);
-    let written = vatforge_interop::write(package, output, inputs, &writing).map_err(|failure| match failure {
-        Failure::Input(error) => Error::from(error),
-        Failure::Write(error) => error.into(),
-    })?;
+    let written = vatforge_interop::write(package, output, inputs, &writing)?;
     // What the package had lost and what the layout loses may add up.
     let error = written.max_error + asset.metrics.max_error.unwrap_or(0.0);
     let too_far = (error > limit).then(|| position_error(written.format, error, limit, options));
-    asset.add_findings(written.notes.iter().map(findings::of_note).chain(too_far));
+    asset.add_findings(written.notes.iter().cloned().chain(too_far));
     asset.metrics.max_error = Some(error);
     Ok(described(asset, written, output))
 }
@@ -144,7 +131,7 @@ fn position_error(format: Format, error: f64, limit: f64, options: &BakeOptions)
     let (error, limit) = (error * 1e3, limit * 1e3);
     let message = format!("{format} in this layout moves a vertex by {error:.3} mm, over the limit of {limit:.3} mm");
     let finding =
-        Finding::new("position-error", 1, message, "use --position-format exr32, or allow it with --max-error");
+        Finding::new(Rule::PositionError, 1, message, "use --position-format exr32, or allow it with --max-error");
     let was_asked_for = options.position_format != PositionFormat::Auto && options.max_error.is_none();
     if was_asked_for { finding.with_severity(Severity::Warning) } else { finding }
 }

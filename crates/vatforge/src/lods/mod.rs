@@ -3,6 +3,7 @@
 mod joined;
 
 use glam::Vec3;
+use vatforge_core::Rule;
 use vatforge_deform::{Deformer, Detail};
 use vatforge_interop::read_mesh;
 use vatforge_lod::{Gauge, Simplifier, Sketch, Triangle};
@@ -72,7 +73,7 @@ impl Lods {
         }
         self.finding = (!missed.is_empty()).then(|| {
             let fix = "merge materials and weld loose faces in the source, or ask for a larger share";
-            Finding::new("lod-share", missed.len(), missed.join("; "), fix)
+            Finding::new(Rule::LodShare, missed.len(), missed.join("; "), fix)
         });
         if plan.options.shadow_mesh {
             let (file, mesh) =

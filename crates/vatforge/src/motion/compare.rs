@@ -1,7 +1,7 @@
 //! Holds a manifest's tracks and sockets against the source.
 
 use glam::{DAffine3, DVec3, Vec3};
-use vatforge_input::excerpt;
+use vatforge_core::{Rule, excerpt};
 use vatforge_package::Manifest;
 use vatforge_package::manifest::{Clip, Socket};
 use vatforge_scene::{Scene, Trs};
@@ -9,7 +9,7 @@ use vatforge_scene::{Scene, Trs};
 use super::nodes::find_node;
 use crate::Finding;
 use crate::plan::PlannedClip;
-use crate::plan::names::list;
+use vatforge_core::names::list;
 
 /// In radians, or as a share of a scale or a speed. It allows for float32 and for numbers that a tool has rounded.
 const SLACK: f64 = 1e-3;
@@ -41,7 +41,7 @@ pub(crate) fn differences(
     let wrong = manifest.sockets.iter().zip(sockets).filter(|(_, is_right)| !is_right);
     causes.extend(wrong.map(|(socket, _)| format!("the socket {} does not follow its node", excerpt(&socket.name))));
     (!causes.is_empty())
-        .then(|| Finding::new("position-error", causes.len(), causes.join("; "), "bake the package again"))
+        .then(|| Finding::new(Rule::PositionError, causes.len(), causes.join("; "), "bake the package again"))
 }
 
 fn same_track(stored: &Clip, wanted: &Clip, limit: f64) -> bool {

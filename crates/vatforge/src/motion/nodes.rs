@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use vatforge_input::{excerpt, suggest};
+use vatforge_core::{excerpt, suggest};
 use vatforge_scene::{Property, Scene};
 
-use crate::plan::names::list;
 use crate::{Error, Result};
+use vatforge_core::names::list;
 
 /// By its name, by its name without a prefix such as `mixamorig:`, or as `node` and its index.
 pub(super) fn find_node(scene: &Scene, flag: &str, wanted: &str) -> Result<usize> {

@@ -1,10 +1,10 @@
 //! Nodes whose transforms are stored for every frame, so that a prop can follow them.
 
 use glam::{DQuat, DVec3};
-use vatforge_input::excerpt;
+use vatforge_core::{Staging, excerpt};
+use vatforge_package::LayoutLimits;
 use vatforge_package::manifest::{Manifest, Socket, SocketTexture, Texture};
 use vatforge_package::texture::{Format, TextureSpec, TextureWriter};
-use vatforge_package::{LayoutLimits, Staging};
 use vatforge_scene::limits::check_magnitude;
 use vatforge_scene::{Scene, Trs};
 
@@ -93,13 +93,7 @@ pub(crate) fn write_sockets(
 ) -> Result<()> {
     let Some(SocketTexture { layout, .. }) = &manifest.socket_texture else { return Ok(()) };
     let (width, height) = (layout.width as usize, layout.height as usize);
-    let spec = TextureSpec {
-        format: Format::Exr32,
-        channels: 4,
-        width,
-        height,
-        compression: options.compression.for_textures(),
-    };
+    let spec = TextureSpec { format: Format::Exr32, channels: 4, width, height, compression: options.compression };
     let [columns, rows, per_row] = [layout.columns, layout.rows_per_frame, layout.frames_per_row].map(|n| n as usize);
     let texel = |x: usize, y: usize| {
         let (frame, point) = (y / rows * per_row + x / columns, y % rows * columns + x % columns);

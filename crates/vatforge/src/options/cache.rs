@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use vatforge_scene::CacheOptions;
 
-use super::{BakeOptions, UpAxis};
+use super::BakeOptions;
 
 impl BakeOptions {
     pub(crate) fn for_caches(&self) -> CacheOptions {
@@ -13,11 +13,7 @@ impl BakeOptions {
             fps: self.cache_fps,
             default_fps: self.frame_rate(),
             unit: self.cache_unit.map(|unit| unit.metres(1.0)),
-            up: match self.cache_up {
-                UpAxis::Auto => None,
-                UpAxis::Y => Some(vatforge_scene::UpAxis::Y),
-                UpAxis::Z => Some(vatforge_scene::UpAxis::Z),
-            },
+            up: self.cache_up,
             threads: NonZero::new(self.threads),
         }
     }

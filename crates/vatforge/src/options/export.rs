@@ -3,68 +3,10 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use vatforge_interop::Axes;
+use vatforge_interop::Axes as ExportAxes;
 
 use super::BakeOptions;
 use crate::{Error, Result};
-
-/// Another tool's way to arrange a VAT, which its own shaders play.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Layout {
-    /// SideFX Labs VAT 3 Soft, with its Unreal preset.
-    Labs3Unreal,
-    /// SideFX Labs VAT 3 Soft, with its Unity preset.
-    Labs3Unity,
-    /// Houdini's VAT 1 and 2 Soft, for Unreal.
-    LabsLegacy,
-    /// OpenVAT, the Blender add-on.
-    Openvat,
-}
-
-/// The file format of the static mesh.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum MeshFormat {
-    /// Binary glTF, which keeps materials whole.
-    Glb,
-    /// Binary FBX, which Unity imports without a plug-in.
-    Fbx,
-}
-
-/// The axes in which an export's textures hold vectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum ExportAxes {
-    /// Right-handed, Y up, like glTF.
-    Houdini,
-    /// Left-handed, Y up.
-    Unity,
-    /// Left-handed, Z up.
-    Unreal,
-    /// Right-handed, Z up.
-    Blender,
-}
-
-impl ExportAxes {
-    pub(crate) fn for_reader(self) -> Axes {
-        match self {
-            Self::Houdini => Axes::Source,
-            Self::Unity => Axes::Unity,
-            Self::Unreal => Axes::Unreal,
-            Self::Blender => Axes::Blender,
-        }
-    }
-}
 
 /// What an export's files may leave out, for the commands that do not bake. Each field overrules the files, and
 /// [`BakeOptions`] has the same ones.

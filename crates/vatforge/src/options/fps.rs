@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 
 use crate::Error;
 

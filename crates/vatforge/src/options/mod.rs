@@ -1,13 +1,11 @@
 //! What a bake can be told. One struct gives the library's fields, the command line's flags and the recipe's keys, so
 //! each field's comment is also its help text.
 
-mod byte_size;
 mod cache;
 mod choices;
 mod clip;
 pub(crate) mod export;
 mod fps;
-mod length;
 pub(crate) mod settings;
 mod size;
 mod target;
@@ -17,14 +15,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::byte_size::ByteSize;
-pub use self::choices::{Compression, Mode, Normals, PositionFormat, RootMotion, Tangents, UpAxis};
+pub use self::choices::{Normals, RootMotion, Tangents};
 pub use self::clip::{ClipChoice, ClipEvent};
-use self::export::{ExportAxes, ExportBounds, Layout, MeshFormat};
+use self::export::ExportBounds;
 pub use self::fps::Fps;
-pub use self::length::Length;
-pub use self::target::Target;
-use crate::Monitor;
+use crate::{
+    ByteSize, Compression, ExportAxes, Layout, Length, MeshFormat, Mode, Monitor, PositionFormat, Target, UpAxis,
+};
 
 const DEFAULT_INDEX_UV: usize = 1;
 const DEFAULT_LOD_FOV: f64 = 60.0;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value};
-use vatforge_input::file_name;
+use vatforge_core::file_name;
 use vatforge_package::Manifest;
 
 use super::BakeOptions;

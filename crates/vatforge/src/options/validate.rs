@@ -1,7 +1,11 @@
 //! Refuses options that no model could satisfy, before any file is read.
 
+use std::fmt::Display;
+use vatforge_core::check_file_name;
+
+use vatforge_core::Wording;
 use vatforge_package::texture::Format;
-use vatforge_package::{LayoutLimits, MAX_SIDE, check_file_name};
+use vatforge_package::{LayoutLimits, MAX_SIDE};
 
 use super::{BakeOptions, Length, Mode, Normals, RootMotion, Tangents};
 use crate::{Error, Result};
@@ -17,14 +21,14 @@ const MAX_LODS: usize = 7;
 /// Leaves room for the longest suffix within a file name's 255 bytes.
 const MAX_NAME_BYTES: usize = 200;
 
-fn require(holds: bool, cause: impl Into<String>, remedy: impl Into<String>) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::options(cause, remedy)) }
+fn require(holds: bool, option: &'static str, fault: impl Display, remedy: impl Into<Wording>) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::of_option(option, fault, remedy)) }
 }
 
-fn require_within<T: PartialOrd + std::fmt::Display>(flag: &str, value: Option<T>, least: T, most: T) -> Result<()> {
+fn require_within<T: PartialOrd + Display>(option: &'static str, value: Option<T>, least: T, most: T) -> Result<()> {
     let Some(value) = value else { return Ok(()) };
-    let cause = format!("--{flag} {value} is out of range");
-    require(value >= least && value <= most, cause, format!("give a number from {least} to {most}"))
+    let remedy = format!("give a number from {least} to {most}");
+    require(value >= least && value <= most, option, format!("{value} is out of range"), remedy)
 }
 
 impl BakeOptions {
@@ -32,7 +36,12 @@ impl BakeOptions {
         self.validate_size()?;
         require_within("cache-fps", self.cache_fps, 0.001, MAX_FPS)?;
         let is_unit = |unit| matches!(unit, Length::Metres(1e-9..=1e6));
-        require(self.cache_unit.is_none_or(is_unit), "--cache-unit is not a usable unit", "give a length such as 1cm")?;
+        require(
+            self.cache_unit.is_none_or(is_unit),
+            "cache-unit",
+            "is not a usable unit",
+            "give a length such as 1cm",
+        )?;
         require_within("scale", Some(self.scale), 1e-6, 1e6)?;
         require_within("hard-edge-angle", self.hard_edge_angle, 0.0, 180.0)?;
         require_within("index-uv", Some(self.index_uv), 0, MAX_INDEX_UV)?;
@@ -40,20 +49,27 @@ impl BakeOptions {
         require_within("export-frames", self.export_frames, 1, 1_000_000)?;
         require_within("export-units", self.export_units, 1e-6, 1e6)?;
         require_within("columns", self.columns, 1, MAX_SIDE)?;
-        require(self.max_error.is_none_or(Length::is_valid), "--max-error is out of range", "give a length above 0")?;
+        require(self.max_error.is_none_or(Length::is_valid), "max-error", "is out of range", "give a length above 0")?;
         self.validate_lods()?;
         if let Some(name) = &self.name {
-            check_file_name(name).map_err(|error| Error::options(format!("--name {}", error.cause), error.remedy))?;
-            require(name.len() <= MAX_NAME_BYTES, "--name is too long", format!("use at most {MAX_NAME_BYTES} bytes"))?;
+            check_file_name(name).map_err(|error| Error::of_option("name", error.cause, error.remedy))?;
+            require(
+                name.len() <= MAX_NAME_BYTES,
+                "name",
+                "is too long",
+                format!("use at most {MAX_NAME_BYTES} bytes"),
+            )?;
         }
         require(
             self.root_joint.is_none() || self.root_motion == RootMotion::Extract,
-            "--root-joint does nothing while root motion is kept",
+            "root-joint",
+            "does nothing while root motion is kept",
             "add --root-motion extract",
         )?;
         require(
             self.tangents != Tangents::On || self.normals != Normals::None,
-            "--tangents on is useless with --normals none",
+            "tangents",
+            "on is useless with --normals none",
             "drop one of them",
         )?;
         self.validate_for_target()?;
@@ -68,33 +84,40 @@ impl BakeOptions {
         require_within("lod-height", Some(self.lod_height), 1, 100_000)?;
         require(
             self.cull_distance.is_none_or(Length::is_valid),
-            "--cull-distance is out of range",
+            "cull-distance",
+            "is out of range",
             "give a length above 0",
         )?;
         let shares = [&[1.0], &self.lods[..], &[0.0]].concat();
         require(
             self.lods.len() <= MAX_LODS && shares.is_sorted_by(|a, b| a > b),
-            format!("--lods {:?} is not a list of falling shares", self.lods),
+            "lods",
+            format!("{:?} is not a list of falling shares", self.lods),
             format!("give at most {MAX_LODS} numbers between 1 and 0, largest first, as 0.5,0.25,0.1"),
         )
     }
 
     fn validate_size(&self) -> Result<()> {
-        let cause = "--max-fps limits a search for frames, and there is none";
-        require(self.max_fps.is_none() || self.thins_frames(), cause, "use --fps auto, or drop --max-fps")?;
+        require(
+            self.max_fps.is_none() || self.thins_frames(),
+            "max-fps",
+            "limits a search for frames, and there is none",
+            "use --fps auto, or drop --max-fps",
+        )?;
         require_within(self.rate_flag(), Some(self.frame_rate()), 0.001, MAX_FPS)?;
         if let Some(count) = self.influences {
             require(
                 [1, 2, 4, 8].contains(&count),
-                format!("--influences {count} is out of range"),
+                "influences",
+                format!("{count} is out of range"),
                 "give 1, 2, 4 or 8",
             )?;
         }
         for (flag, is_given) in [("influences", self.influences.is_some()), ("skin-normals", self.skin_normals)] {
-            let cause = format!("--{flag} is for bone mode only");
             require(
                 !is_given || self.wanted_mode() != Mode::Soft,
-                cause,
+                flag,
+                "is for bone mode only",
                 "use --mode bone or --mode auto, or drop it",
             )?;
         }
@@ -110,12 +133,20 @@ impl BakeOptions {
             formats.insert(0, Format::Png8);
         }
         formats.retain(|format| !self.no_normalize || format.is_float());
-        let cause = format!("--no-normalize cannot use {first}, which holds only values from 0 to 1");
-        require(!formats.is_empty(), cause, "use --position-format exr16 or exr32")?;
+        require(
+            !formats.is_empty(),
+            "no-normalize",
+            format!("cannot use {first}, which holds only values from 0 to 1"),
+            "use --position-format exr16 or exr32",
+        )?;
         let is_packed = self.normals == Normals::Packed && mode != Mode::Bone;
         formats.retain(|format| !is_packed || !matches!(format, Format::Exr16 | Format::Png8));
-        let cause = format!("--normals packed needs 16 exact bits of alpha, and {first} has too few");
-        require(!formats.is_empty(), cause, "use --position-format png16, png8x2 or exr32, or --normals texture")?;
+        require(
+            !formats.is_empty(),
+            "normals",
+            format!("packed needs 16 exact bits of alpha, and {first} has too few"),
+            "use --position-format png16, png8x2 or exr32, or --normals texture",
+        )?;
         Ok(formats)
     }
 

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 use vatforge_package::manifest::{Clip, ClipSource};
 use vatforge_scene::{Animation, Interpolation, Pose, Scene};
 
-use super::names::{find_clips, made_unique};
 use crate::motion::{self, Edits};
 use crate::{BakeOptions, ClipChoice, ClipInfo, Error, Result};
+use vatforge_core::names::{find_clips, made_unique};
 
 const REST_POSE_NAME: &str = "rest_pose";
 
@@ -69,7 +69,7 @@ impl Timeline {
             clips.push(PlannedClip { clip, animation: None, forced_loop: None, closes: None, edits: None });
         }
         if clips.is_empty() {
-            return Err(Error::input(
+            return Err(Error::new(
                 "the file has no animation clips",
                 "export it with its clips, or add --clips-from FILE or --rest-pose",
             ));
@@ -232,7 +232,7 @@ fn is_stepped(animation: &Animation) -> bool {
 fn force_loops(clips: &mut [PlannedClip], source_names: Vec<String>, options: &BakeOptions) -> Result<()> {
     // Naming a clip that the source has but this bake leaves out is no mistake.
     let baked: Vec<String> = clips.iter().map(|planned| planned.clip.name.clone()).collect();
-    let find = |flag: &str, pattern: &str| {
+    let find = |flag: &'static str, pattern: &str| {
         find_clips(flag, pattern, &baked).or_else(|_| find_clips(flag, pattern, &source_names).map(|_| Vec::new()))
     };
     for pattern in &options.close_loop {

@@ -1,12 +1,12 @@
 //! Fits a bake into its textures, or says what would fit.
 
-use vatforge_input::excerpt;
+use vatforge_core::excerpt;
 use vatforge_package::{Layout, LayoutLimits, MAX_SIDE};
 
 use super::clips::frame_count;
-use super::names::list;
 use super::{Plan, PlannedClip};
 use crate::{Error, Result};
+use vatforge_core::names::list;
 
 /// Over nine hours at 30 fps.
 const MAX_FRAMES: u64 = 1_000_000;
@@ -66,7 +66,7 @@ impl Plan<'_> {
         .flatten()
         .collect();
         if cures.is_empty() {
-            return Err(Error::input(
+            return Err(Error::new(
                 cause,
                 "check the clips' key times and shorten them, or simplify the model; no --fps or --max-size fits",
             ));

@@ -2,7 +2,6 @@
 
 mod clips;
 mod fit;
-pub(crate) mod names;
 mod parts;
 mod ranges;
 mod survey;
@@ -16,8 +15,8 @@ pub(crate) use self::clips::{PlannedClip, Timeline, frame_count};
 pub(crate) use self::parts::PartChoice;
 pub(crate) use self::ranges::farthest;
 pub(crate) use self::survey::{SPAN, Survey};
-use crate::workers::Workers;
 use crate::{BakeOptions, Normals, Result, Tangents};
+use vatforge_core::Workers;
 
 /// Cheap to clone, since a search keeps one for each way that it tries.
 #[derive(Debug, Clone)]

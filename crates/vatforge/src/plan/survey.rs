@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use vatforge_core::excerpt;
 use vatforge_deform::{Deformer, Detail, Palette};
-use vatforge_input::excerpt;
 use vatforge_package::Quantizer;
 use vatforge_package::manifest::Box3;
 use vatforge_scene::limits::check_magnitude;

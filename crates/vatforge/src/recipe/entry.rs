@@ -3,17 +3,14 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use vatforge_input::yaml::{Entries, Value, Yaml, keys_of};
-use vatforge_input::{Error, Result, excerpt};
+use vatforge_core::yaml::{Entries, Value, Yaml, keys_of};
+use vatforge_core::{Error, PLURALS, Result, excerpt};
 
 use crate::{BakeOptions, CheckOptions, Waiver};
 
 const SECTIONS: [&str; 3] = ["output", "defaults", "assets"];
 /// Flags of `bake` that concern a whole run, so that `build` takes them as flags too.
 const RUN_KEYS: [&str; 3] = ["report", "fail-on", "baseline"];
-/// Flags that repeat, and the plural that is their key. A recipe may use either.
-pub(crate) const PLURALS: [(&str, &str); 5] =
-    [("clip", "clips"), ("socket", "sockets"), ("limit", "limits"), ("severity", "severities"), ("waive", "waivers")];
 /// An asset adds to the defaults of these, where it replaces any other.
 const MERGED_MAPS: [&str; 2] = ["limits", "severities"];
 
@@ -68,9 +65,9 @@ impl Entry {
         let is_checks = |key: &str| keys.check.contains(&key) && !keys.bake.contains(&key) && key != "waivers";
         let mut check: CheckOptions = part(&is_checks).decode()?;
         let blame = |error: crate::Error| {
-            let named = |(key, _): &&(&str, _)| error.cause().contains(&format!("--{} ", flag_of(key)));
+            let named = |(key, _): &&(&str, _)| error.option() == Some(flag_of(key));
             let culprit = all.iter().find(named).map_or(asset, |(_, value)| value);
-            culprit.blame(Error::new(error.cause(), error.remedy()))
+            culprit.blame(Error::new(error.cause, error.remedy))
         };
         bake.validate().and_then(|()| check.validate()).map_err(blame)?;
         if !own.check && check.limits.need_source() {
@@ -130,7 +127,7 @@ fn waiver(item: &Value<'_>) -> Result<Waiver> {
     let waiver: crate::Result<Waiver> =
         if item.is_single() { item.decode::<String>()?.parse() } else { Ok(item.decode()?) };
     let waiver = waiver.and_then(|waiver| waiver.validate().map(|()| waiver));
-    waiver.map_err(|error| item.blame(Error::new(error.cause().trim_start_matches("--waive "), error.remedy())))
+    waiver.map_err(|error| item.blame(error))
 }
 
 fn find<'e, 'a>(entries: &'e Entries<'a>, wanted: &str) -> Option<&'e Value<'a>> {

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use vatforge_input::file_name;
-use vatforge_input::yaml::folded;
-use vatforge_package::Staging;
+use vatforge_core::yaml::folded;
+use vatforge_core::{Staging, file_name};
 
 use super::{FILE_NAMES, file_at, pattern};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("template.yaml");
 const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "fbx", "usd", "usda", "usdc", "usdz"];
@@ -24,7 +23,7 @@ pub fn init(path: impl AsRef<Path>) -> Result<PathBuf> {
         path.push(FILE_NAMES[0]);
     }
     if path.symlink_metadata().is_ok() {
-        return Err(Error::new(ErrorKind::Write, "the file exists", "edit it, or give another name").in_file(&path));
+        return Err(Error::write("the file exists", "edit it, or give another name").in_file(&path));
     }
     let text = TEMPLATE.replace("SOURCES", &sources(path.parent().unwrap_or(Path::new(""))));
     Staging::write_one(&path, text.as_bytes(), &[])?;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 
-use vatforge_input::yaml::folded;
-use vatforge_input::{Error, Result, excerpt};
+use vatforge_core::yaml::folded;
+use vatforge_core::{Error, Result, excerpt};
 use vatforge_package::manifest;
 
 use super::{Entry, Recipe, pattern};

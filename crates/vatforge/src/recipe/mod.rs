@@ -7,8 +7,8 @@ mod pattern;
 
 use std::path::{Path, PathBuf};
 
-use vatforge_input::Error;
-use vatforge_input::yaml::{Value, Yaml};
+use vatforge_core::Error;
+use vatforge_core::yaml::{Value, Yaml};
 
 use self::entry::Entry;
 pub use self::init::init;
@@ -75,7 +75,7 @@ fn file_at(path: &Path) -> PathBuf {
     if other.exists() && !usual.exists() { other } else { usual }
 }
 
-fn entries(yaml: &Yaml) -> vatforge_input::Result<Vec<Entry>> {
+fn entries(yaml: &Yaml) -> vatforge_core::Result<Vec<Entry>> {
     let (root, keys) = (yaml.root(), entry::Keys::new());
     let sections = keys.sections(&root)?;
     let section = |name: &str| sections.iter().find(|(key, _)| *key == name).map(|(_, value)| value);

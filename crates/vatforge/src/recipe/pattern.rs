@@ -5,8 +5,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use vatforge_input::yaml::{folded, typed_path};
-use vatforge_input::{Error, Result, file_name};
+use vatforge_core::yaml::{folded, typed_path};
+use vatforge_core::{Error, Result, file_name};
 use vatforge_package::{Package, manifest};
 use wildmatch::WildMatch;
 

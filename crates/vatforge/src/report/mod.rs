@@ -1,14 +1,11 @@
 //! What a job found, as data. Serialized, it is the command line's JSON report.
 
 mod describe;
-mod rules;
 mod trade_off;
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use vatforge_core::{Finding, Severity};
 
-pub use self::rules::Rule;
 pub use self::trade_off::TradeOff;
 use crate::Mode;
 
@@ -84,23 +81,6 @@ pub struct Asset {
     pub scatter: Option<crate::ScatterInfo>,
 }
 
-/// Every occurrence of one kind of problem in one asset.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Finding {
-    /// The rule's id, such as `uv-half-precision`.
-    pub rule: String,
-    /// How much it matters.
-    pub severity: Severity,
-    /// How many vertices, clips or other things it concerns.
-    pub count: usize,
-    /// What was found, and where.
-    pub message: String,
-    /// What to do.
-    pub fix: String,
-}
-
 /// A finding that was accepted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -127,26 +107,6 @@ pub struct Place {
     /// The joint with the greatest weight, if the part is skinned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joint: Option<String>,
-}
-
-/// How much a finding matters, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Severity {
-    /// Worth knowing.
-    Note,
-    /// May look wrong in some engines or clips.
-    Warning,
-    /// Will look wrong, or breaks a stated limit.
-    Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 macro_rules! metrics {

@@ -7,8 +7,9 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use vatforge_package::Manifest;
 
-use crate::recipe::entry::{OwnKeys, PLURALS};
+use crate::recipe::entry::OwnKeys;
 use crate::{BakeOptions, CheckOptions, Report};
+use vatforge_core::PLURALS;
 
 #[test]
 fn the_schemas_are_those_of_the_types() {

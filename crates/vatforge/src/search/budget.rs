@@ -1,5 +1,6 @@
 //! Finds the least error that fits a budget.
 
+use vatforge_core::Rule;
 use vatforge_package::texture::Format;
 
 use super::candidate::VISIBLE_SHARE;
@@ -132,7 +133,7 @@ fn compromise<'a>(
     let fix = format!("use {}", cures.into_iter().flatten().collect::<Vec<_>>().join(", or "));
     let nearest = fitting.iter().chain([&exact]).map(Candidate::trade_off).collect();
     let mut chosen = fitting.unwrap_or(exact);
-    chosen.findings.push(Finding::new("budget", 1, message, fix));
+    chosen.findings.push(Finding::new(Rule::Budget, 1, message, fix));
     chosen.nearest = nearest;
     Ok(chosen)
 }

@@ -1,15 +1,15 @@
 //! One way to bake, and what has been measured of it.
 
+use vatforge_core::{Rule, excerpt};
 use vatforge_deform::Deviation;
-use vatforge_input::excerpt;
 use vatforge_package::Manifest;
 use vatforge_package::manifest::{self, Box3, Clip};
 
 use super::gauge::{Gauge, Replay};
-use crate::plan::names::list;
 use crate::plan::{Plan, Survey, Timeline};
 use crate::store::{Store, Textures};
 use crate::{Finding, Result, TradeOff, motion};
+use vatforge_core::names::list;
 
 /// With a budget and no stated error, blending is worth a word when it misses by this share of the model's size.
 pub(super) const VISIBLE_SHARE: f64 = 0.01;
@@ -143,7 +143,7 @@ impl<'a> Candidate<'a> {
             excerpt(names[0]),
             worst * 1e3
         );
-        Some(Finding::new("between-frames", missed.len(), message, fix))
+        Some(Finding::new(Rule::BetweenFrames, missed.len(), message, fix))
     }
 
     /// Without sources or hashes, and with bounds that do not yet allow for rounding.

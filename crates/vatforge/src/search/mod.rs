@@ -7,6 +7,8 @@ mod gauge;
 mod table;
 mod thinning;
 
+use vatforge_core::Rule;
+
 use self::basis::Basis;
 pub(crate) use self::candidate::Candidate;
 use self::candidate::Limits;
@@ -27,7 +29,7 @@ pub(crate) fn choose(plan: Plan<'_>) -> Result<Candidate<'_>> {
         Some(budget) => budget::search(&bases, budget, limits)?,
         None => smallest(&bases, limits)?,
     };
-    chosen.findings.extend(refusal.map(|error| Finding::new("bone-refused", 1, error.cause(), error.remedy())));
+    chosen.findings.extend(refusal.map(|error| Finding::new(Rule::BoneRefused, 1, error.cause, error.remedy)));
     Ok(chosen)
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use vatforge_input::Hasher;
+use vatforge_core::Hasher;
 
 use super::gauge::{Gauge, Replay};
 use crate::Result;

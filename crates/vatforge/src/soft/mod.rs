@@ -5,9 +5,10 @@ mod textures;
 
 use std::collections::HashSet;
 
+use vatforge_core::Staging;
+use vatforge_package::Layout;
 use vatforge_package::manifest::{Box3, Normals, Texture};
 use vatforge_package::texture::Format;
-use vatforge_package::{Layout, Staging};
 
 pub(crate) use self::textures::Errors;
 use crate::plan::{Plan, PlannedClip};

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use vatforge_deform::{Deformer, Detail, Deviation, Vectors};
 use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureSpec, TextureWriter};
-use vatforge_package::{Layout, Quantizer, Staging};
+use vatforge_package::{Layout, Quantizer};
 
 use super::SoftPlan;
 use crate::plan::{Plan, PlannedClip, SPAN};
-use crate::workers::InOrder;
 use crate::{Normals, Result};
+use vatforge_core::{InOrder, Staging};
 
 /// Enough to pay for a Huffman table and a write, and few enough to stay in the CPU's second cache.
 const STRIP_TEXELS: usize = 1 << 16;
@@ -44,13 +44,8 @@ impl Errors {
 pub(super) fn write(plan: &Plan<'_>, soft: &SoftPlan, name: &str, staging: &mut Staging) -> Result<Errors> {
     let (layout, normals) = (&soft.layout, plan.options.normals);
     let (width, height) = (layout.width as usize, layout.height as usize);
-    let spec = |format, channels| TextureSpec {
-        format,
-        channels,
-        width,
-        height,
-        compression: plan.options.compression.for_textures(),
-    };
+    let spec =
+        |format, channels| TextureSpec { format, channels, width, height, compression: plan.options.compression };
     let specs = [
         Some(("pos", spec(soft.format, 3 + usize::from(normals == Normals::Packed)))),
         (normals == Normals::Texture).then(|| ("nrm", spec(Format::Png8, 3))),

@@ -182,7 +182,7 @@ fn checked(baked: &Baked) -> Asset {
 
 fn errors(asset: &Asset) -> Vec<&str> {
     let errors = asset.findings.iter().filter(|finding| finding.severity == Severity::Error);
-    errors.map(|finding| finding.rule.as_str()).collect()
+    errors.map(|finding| finding.rule.id()).collect()
 }
 
 #[test]

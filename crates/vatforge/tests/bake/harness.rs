@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 use vatforge::{Asset, BakeOptions, Error, Finding, SampleOptions};
+use vatforge_core::Folder;
 use vatforge_gltf::Vertices;
-use vatforge_input::Folder;
 use vatforge_package::{Manifest, Package, StaticMesh};
 use vatforge_testdata::rig::Rig;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use vatforge_input::{Context, parse_json, read_file};
+use vatforge_core::{Context, Rule, parse_json, read_file};
 
 use super::Limits;
 use crate::check::words::length;
@@ -53,7 +53,7 @@ impl Baseline {
         let file = file.as_ref();
         let remedy = "give a file that --report json=FILE wrote".into();
         let earlier: Earlier = parse_json(&read_file(file, MAX_REPORT_BYTES)?)
-            .map_err(|error| vatforge_input::Error { remedy, ..error })
+            .map_err(|error| vatforge_core::Error { remedy, ..error })
             .in_file(file)?;
         Ok(Self::new(earlier.assets.into_iter().map(|asset| (asset.path, asset.metrics))))
     }
@@ -74,7 +74,8 @@ impl Baseline {
         let Some(then) = figures.by_path.get(&path).or_else(|| figures.by_name.get(last_name(&path))?.as_ref()) else {
             let fix = "make this run's JSON report the baseline";
             return Some(
-                Finding::new("baseline", 0, "the baseline does not have this asset", fix).with_severity(Severity::Note),
+                Finding::new(Rule::Baseline, 0, "the baseline does not have this asset", fix)
+                    .with_severity(Severity::Note),
             );
         };
         let allowed = limits.baseline.unwrap_or(0.0) / 100.0;
@@ -97,7 +98,7 @@ impl Baseline {
         let growth: Vec<String> = growth.into_iter().flatten().collect();
         let fix = "undo the change, or accept it by making this run's JSON report the baseline";
         let message = format!("grown since the baseline: {}", growth.join("; "));
-        (!growth.is_empty()).then(|| Finding::new("baseline", growth.len(), message, fix))
+        (!growth.is_empty()).then(|| Finding::new(Rule::Baseline, growth.len(), message, fix))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use vatforge_input::{excerpt, suggest};
+use vatforge_core::{excerpt, suggest};
 
-use crate::{ByteSize, Error, Finding, Length, Result};
+use crate::{ByteSize, Error, Finding, Length, Result, Rule};
 
 macro_rules! limits {
     ($($(#[$about:meta])* $rule:literal => $name:ident: $kind:ty = $parse:expr,)*) => {
@@ -21,12 +21,12 @@ macro_rules! limits {
         impl Limits {
             /// Sets a rule's limit from text such as `2mm`, as `--limit RULE=VALUE` does.
             pub fn set(&mut self, rule: &str, value: &str) -> Result<()> {
-                let blame = |error: Error| Error::options(format!("--limit {rule}: {}", error.cause()), error.remedy());
+                let blame = |error: Error| Error::of_option("limit", format!("{rule}: {}", error.cause), error.remedy);
                 match rule {
                     $($rule => self.$name = Some($parse(value).map_err(blame)?),)*
                     _ => {
-                        let cause = format!("--limit {} is not a rule that has a limit", excerpt(rule));
-                        return Err(Error::options(cause, suggest(rule, [$($rule),*])));
+                        let fault = format!("{} is not a rule that has a limit", excerpt(rule));
+                        return Err(Error::of_option("limit", fault, suggest(rule, [$($rule),*])));
                     }
                 }
                 self.validate()
@@ -102,25 +102,25 @@ impl Limits {
         ];
         for (rule, value, most) in numbers {
             if let Some(value) = value.filter(|value| !(0.0..=most).contains(value)) {
-                let cause = format!("--limit {rule}={value} is out of range");
-                return Err(Error::options(cause, format!("give a number from 0 to {most}")));
+                let fault = format!("{rule}={value} is out of range");
+                return Err(Error::of_option("limit", fault, format!("give a number from 0 to {most}")));
             }
         }
         let lengths = [self.between_frames, self.bounds, self.loop_seam, self.position_error];
         if lengths.into_iter().flatten().all(Length::is_valid) {
             return Ok(());
         }
-        Err(Error::options("--limit has a length that is out of range", "give a length above 0"))
+        Err(Error::of_option("limit", "has a length that is out of range", "give a length above 0"))
     }
 
     /// For the rules whose limit is a count.
     pub(super) fn drop_tolerated(&self, findings: &mut Vec<Finding>) {
         let counts = [
-            ("stale", self.stale),
-            ("static-mesh", self.static_mesh),
-            ("topology", self.topology),
-            ("uv-half-precision", self.uv_half_precision),
-            ("weights", self.weights),
+            (Rule::Stale, self.stale),
+            (Rule::StaticMesh, self.static_mesh),
+            (Rule::Topology, self.topology),
+            (Rule::UvHalfPrecision, self.uv_half_precision),
+            (Rule::Weights, self.weights),
         ];
         for (rule, allowed) in counts {
             let found: usize = findings.iter().filter(|one| one.rule == rule).map(|one| one.count).sum();

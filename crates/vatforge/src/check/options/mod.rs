@@ -57,14 +57,14 @@ impl CheckOptions {
         let mut findings = std::mem::take(&mut asset.findings);
         findings.extend(asset.waived.drain(..).map(|waived| waived.finding));
         if let Some(baseline) = &self.baseline {
-            findings.retain(|finding| finding.rule != "baseline");
+            findings.retain(|finding| finding.rule != Rule::Baseline);
             findings.extend(baseline.compare(asset, &self.limits));
         }
         self.limits.drop_tolerated(&mut findings);
         // A finding that counts nothing only says that all is well.
         for finding in findings.iter_mut().filter(|finding| finding.count > 0) {
-            let forced = (self.half_uvs && finding.rule == "uv-half-precision").then_some(Severity::Error);
-            finding.severity = self.severities.get(&finding.rule).copied().or(forced).unwrap_or(finding.severity);
+            let forced = (self.half_uvs && finding.rule == Rule::UvHalfPrecision).then_some(Severity::Error);
+            finding.severity = self.severities.get(finding.rule.id()).copied().or(forced).unwrap_or(finding.severity);
         }
         let mut standing = Vec::new();
         for finding in findings {
@@ -77,12 +77,13 @@ impl CheckOptions {
     }
 }
 
-/// Rules that stand for a failure to do the work at all.
-const FAILURES: [&str; 2] = ["build-failed", "cannot-check"];
-
-fn adjustable(flag: &str, rule: &str) -> Result<()> {
-    if FAILURES.contains(&rule) {
-        return Err(Error::options(format!("--{flag} cannot name {rule}, which is a failure"), "remove it"));
+/// Refuses an unknown rule, and those that stand for a failure to do the work at all.
+fn adjustable(option: &'static str, id: &str) -> Result<()> {
+    match Rule::find(id) {
+        Ok(Rule::BuildFailed | Rule::CannotCheck) => {
+            Err(Error::of_option(option, format!("cannot name {id}, which is a failure"), "remove it"))
+        }
+        Ok(_) => Ok(()),
+        Err(error) => Err(Error::of_option(option, error.cause, error.remedy)),
     }
-    Rule::find(rule).map(drop).map_err(|error| Error::options(format!("--{flag} {}", error.cause()), error.remedy()))
 }

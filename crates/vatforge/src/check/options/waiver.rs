@@ -2,13 +2,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use vatforge_input::yaml::{MAX_YAML_BYTES, Yaml};
-use vatforge_input::{decode_text, excerpt, read_file};
+use vatforge_core::yaml::{MAX_YAML_BYTES, Yaml};
+use vatforge_core::{decode_text, excerpt, read_file};
 use vatforge_package::manifest::SUFFIX;
 
 use super::baseline::{last_name, portable};
-use crate::plan::names::glob;
 use crate::{Error, Finding, Result};
+use vatforge_core::names::glob;
 
 /// Accepts one rule's findings. They stay in the report with the reason, and no longer fail a run.
 ///
@@ -44,10 +44,7 @@ impl Waiver {
         let yaml = Yaml::parse(&bytes, file)?;
         let waivers: Vec<Self> = yaml.decode()?;
         for (index, waiver) in waivers.iter().enumerate() {
-            waiver.validate().map_err(|error| {
-                let cause = error.cause().trim_start_matches("--waive ");
-                yaml.locate(&format!("[{index}]"), vatforge_input::Error::new(cause, error.remedy()))
-            })?;
+            waiver.validate().map_err(|error| yaml.locate(&format!("[{index}]"), error))?;
         }
         Ok(waivers)
     }
@@ -55,7 +52,7 @@ impl Waiver {
     pub(crate) fn validate(&self) -> Result<()> {
         super::adjustable("waive", &self.rule)?;
         if self.reason.trim().is_empty() {
-            return Err(Error::options(format!("--waive {} has no reason", self.rule), "say why it is acceptable"));
+            return Err(Error::of_option("waive", format!("{} has no reason", self.rule), "say why it is acceptable"));
         }
         Ok(())
     }
@@ -64,7 +61,7 @@ impl Waiver {
         let path = portable(path);
         let names = [path.as_str(), last_name(&path), last_name(&path).trim_end_matches(SUFFIX)];
         let is_meant = |pattern: &String| names.into_iter().any(glob(&portable(pattern)));
-        self.rule == finding.rule && self.asset.as_ref().is_none_or(is_meant)
+        self.rule == finding.rule.id() && self.asset.as_ref().is_none_or(is_meant)
     }
 }
 

@@ -72,7 +72,7 @@ impl Baked {
 
 /// The rules that found something, sorted and each once.
 fn broken(asset: &Asset) -> Vec<&str> {
-    let mut rules: Vec<&str> = asset.findings.iter().filter(|one| one.count > 0).map(|one| one.rule.as_str()).collect();
+    let mut rules: Vec<&str> = asset.findings.iter().filter(|one| one.count > 0).map(|one| one.rule.id()).collect();
     rules.sort_unstable();
     rules.dedup();
     rules

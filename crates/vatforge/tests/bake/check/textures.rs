@@ -1,5 +1,5 @@
 use vatforge::Severity;
-use vatforge_package::Staging;
+use vatforge_core::Staging;
 use vatforge_package::texture::{Compression, Format, ImageReader, TextureSpec, TextureWriter};
 
 use super::*;

@@ -1,0 +1,138 @@
+//! One thread's means of posing a model.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use vatforge_core::{Error, Result};
+use vatforge_scene::limits::check_magnitude;
+use vatforge_scene::{CacheFrame, Pose};
+
+use crate::blocks::BLOCK;
+use crate::planes::{Planes, Span};
+use crate::rig::Palette;
+use crate::runs::Run;
+use crate::{Binding, Deviation, Model, Skinning};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Positions,
+    /// Also the normals and tangents that the model has.
+    Shading,
+}
+
+#[derive(Debug)]
+pub struct Deformer<'a> {
+    model: &'a Model<'a>,
+    palette: Palette,
+    planes: Planes,
+    /// The points that `planes` holds in the current pose.
+    posed: Range<usize>,
+    cache_frames: Vec<CacheFrame>,
+    face_normals: Vec<Vec3>,
+}
+
+impl<'a> Deformer<'a> {
+    pub fn new(model: &'a Model<'a>, detail: Detail) -> Self {
+        Self {
+            model,
+            palette: Palette::default(),
+            planes: Planes::new(if detail == Detail::Positions { 1 } else { model.tables.unposed.kinds() }),
+            posed: 0..0,
+            cache_frames: vec![CacheFrame::default(); model.rig.caches.len()],
+            face_normals: Vec::new(),
+        }
+    }
+
+    /// Fails when a cache cannot be read, or the pose is too large for float32.
+    pub fn set_pose(&mut self, pose: &Pose) -> Result<()> {
+        self.palette = self.model.palette(pose)?;
+        self.start_pose(Some(pose)).map_err(|error| self.model.at_pose(error, pose))
+    }
+
+    /// Skips the posing of the scene. Caches stay at rest.
+    pub fn set_palette(&mut self, palette: &Palette) -> Result<()> {
+        self.palette.clone_from(palette);
+        self.start_pose(None)
+    }
+
+    /// How far a skinned binding is from the last pose that was set, or `known` where that is worse.
+    pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning, known: Deviation) -> Deviation {
+        let ([distance, chord], mut worst, mut compared) = (known.squares(), [0f32; 3], 0);
+        for Run { points, rigid } in &binding.runs {
+            if let Some(rigid) = rigid
+                && rigid.is_within(&self.palette, skinning, distance.max(worst[0]))
+                && (self.planes.kinds() == 1 || rigid.turns_within(&self.palette, skinning, chord.max(worst[1])))
+            {
+                continue;
+            }
+            // A model that is posed whole is compared whole, once.
+            if points.end > compared {
+                self.span(points.clone());
+                let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
+                (worst, compared) = (std::array::from_fn(|kind| f32::max(worst[kind], squares[kind])), self.posed.end);
+            }
+        }
+        Deviation::of_squares(worst).worst(known)
+    }
+
+    fn start_pose(&mut self, pose: Option<&Pose>) -> Result<()> {
+        let model = self.model;
+        self.posed = 0..0;
+        let follows_faces = self.planes.kinds() > 1 && !model.surface.is_empty();
+        let cached = pose.filter(|pose| pose.animation.is_some() && !model.rig.caches.is_empty());
+        if follows_faces || cached.is_some() {
+            self.posed = whole_blocks(&(0..model.point_count()));
+            self.planes.copy_from(&model.tables.unposed, self.posed.clone());
+            if let Some(pose) = cached {
+                self.replace_cached_points(pose)?;
+            }
+            model.tables.deform(model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
+        }
+        if follows_faces {
+            model.surface.apply(&self.palette, &mut self.planes, &mut self.face_normals);
+        }
+        Ok(())
+    }
+
+    /// Some points in the last pose that was set. Spans of a few thousand stay in the CPU's cache.
+    pub fn span(&mut self, points: Range<usize>) -> Span<'_> {
+        if points.start < self.posed.start || points.end > self.posed.end {
+            self.posed = whole_blocks(&points);
+            self.model.tables.pose(self.model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
+        }
+        self.planes.span(points.start - self.posed.start..points.end - self.posed.start)
+    }
+
+    pub(crate) fn into_planes(mut self) -> Planes {
+        self.span(0..self.model.point_count());
+        self.planes
+    }
+
+    fn replace_cached_points(&mut self, pose: &Pose) -> Result<()> {
+        let mut lists = Vec::new();
+        for (cache, frame) in self.model.rig.caches.iter().zip(&mut self.cache_frames) {
+            pose.sample_cache(&**cache, frame)?;
+            let has_normals = cache.has_normals() && self.model.settings.hard_edge_degrees.is_none();
+            let kinds = 1 + usize::from(has_normals) + usize::from(has_normals && cache.has_tangents());
+            let mut own = vec![&frame.positions, &frame.normals, &frame.tangents];
+            own.truncate(kinds.min(self.planes.kinds()));
+            for values in &own {
+                if values.len() != cache.point_count() {
+                    return Err(Error::malformed("the cache's point count changes"));
+                }
+                check_magnitude(values.as_flattened().iter().map(|&value| value.into()), "the cache")?;
+            }
+            lists.push(own);
+        }
+        for &(point, cached) in &self.model.tables.cached {
+            for (kind, values) in lists[cached.cache as usize].iter().enumerate() {
+                self.planes.set(kind, point, values[cached.point as usize].into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn whole_blocks(points: &Range<usize>) -> Range<usize> {
+    points.start / BLOCK * BLOCK..points.end.next_multiple_of(BLOCK)
+}

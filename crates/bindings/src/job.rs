@@ -1,0 +1,103 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Fps, Input, Monitor};
+use vatforge_core::yaml::Yaml;
+
+use crate::Failure;
+
+const KEYS: &str = "give an object whose keys are the command line's flags, as {\"fps\": 24}";
+
+#[derive(Debug)]
+pub enum Job {
+    /// Its options may also have `check`: true, or a check's options.
+    Bake {
+        source: Input,
+        output: PathBuf,
+    },
+    BakeToMemory {
+        source: Input,
+    },
+    Check {
+        package: PathBuf,
+        sources: Vec<PathBuf>,
+    },
+    Inspect {
+        path: PathBuf,
+    },
+}
+
+#[derive(Debug)]
+pub struct Done {
+    pub asset: Asset,
+    /// Empty unless the job was to memory.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+impl Job {
+    pub fn run(self, options: &str, monitor: Monitor) -> Result<Done, Failure> {
+        let mut keys: Map<String, Value> = serde_json::from_str(options)
+            .map_err(|error| Failure::options(format!("the options are not a JSON object: {error}"), KEYS))?;
+        keys.retain(|_, value| !value.is_null());
+        let bake_options = |keys: Map<String, Value>| {
+            let mut options: BakeOptions = decode(keys.into())?;
+            options.monitor = monitor.clone();
+            Ok::<_, Failure>(options)
+        };
+        let check_options = |keys: Value| {
+            let mut options = check_options(keys)?;
+            options.monitor = monitor.clone();
+            Ok::<_, Failure>(options)
+        };
+        let asset = match self {
+            Self::Bake { source, output } => match keys.remove("check").unwrap_or_default() {
+                Value::Null | Value::Bool(false) => vatforge::bake(source, output, &bake_options(keys)?),
+                check => {
+                    let check = check_options(if check == true { Map::new().into() } else { check })?;
+                    vatforge::bake_and_check(source, output, &bake_options(keys)?, &check)
+                }
+            },
+            Self::BakeToMemory { source } => {
+                let baked = vatforge::bake_to_memory(source, &bake_options(keys)?)?;
+                return Ok(Done { asset: baked.asset, files: baked.files });
+            }
+            Self::Check { package, sources } => vatforge::check(package, &sources, &check_options(keys.into())?),
+            Self::Inspect { path } => vatforge::inspect(path, &bake_options(keys)?),
+        };
+        Ok(Done { asset: asset?, files: BTreeMap::new() })
+    }
+}
+
+/// Threads, and what an export leaves out, are not a check's keys in a recipe, but they are its flags.
+fn check_options(mut keys: Value) -> Result<CheckOptions, Failure> {
+    let (mut shared, mut baseline) = (Map::new(), None);
+    if let Some(own) = keys.as_object_mut() {
+        baseline = own.remove("baseline").map(decode::<String>).transpose()?;
+        let is_shared =
+            |key: &str| matches!(key, "threads" | "fps" | "max-error" | "budget") || key.starts_with("export-");
+        (shared, *own) = std::mem::take(own).into_iter().partition(|(key, _)| is_shared(key));
+    }
+    let (mut options, shared): (CheckOptions, BakeOptions) = (decode(keys)?, decode(shared.into())?);
+    options.threads = shared.threads;
+    options.baseline = baseline.map(Baseline::read).transpose()?;
+    options.limits.position_error = shared.max_error.or(options.limits.position_error);
+    options.limits.budget = shared.budget.or(options.limits.budget);
+    let export = &mut options.export;
+    export.fps = if let Some(Fps::Fixed(rate)) = shared.fps { Some(rate) } else { None };
+    (export.frames, export.axes, export.units) = (shared.export_frames, shared.export_axes, shared.export_units);
+    (export.bounds, export.start_frame) = (shared.export_bounds, shared.export_start_frame);
+    Ok(options)
+}
+
+/// JSON is YAML, so options get a recipe's shorthand and its messages.
+fn decode<T: DeserializeOwned>(keys: Value) -> Result<T, Failure> {
+    Yaml::parse(keys.to_string().as_bytes(), "options".as_ref()).and_then(|yaml| yaml.root().decode()).map_err(
+        |error| {
+            let key =
+                error.place.as_deref().and_then(|place| place.split_once(", ")).map_or("options", |(_line, key)| key);
+            Failure::options(format!("{key}: {}", error.cause), &error.remedy)
+        },
+    )
+}

@@ -1,0 +1,36 @@
+//! What every part of vatforge shares: errors, findings, files and their staging, hashes, text and workers.
+//!
+//! Nothing here knows about animation. This crate is internal. The stable API is the `vatforge` crate.
+
+mod byte_size;
+mod choice;
+mod claim;
+mod error;
+mod files;
+mod finding;
+mod hash;
+mod length;
+pub mod names;
+mod nearest;
+mod progress;
+mod rule;
+mod staging;
+mod text;
+mod wording;
+mod workers;
+#[cfg(feature = "yaml")]
+pub mod yaml;
+
+pub use byte_size::ByteSize;
+pub use error::{Context, Error, ErrorKind, Result};
+pub use files::{Folder, MAX_FILE_BYTES, SideFiles, file_name, open_file, read_file, relative_path};
+pub use finding::Finding;
+pub use hash::{Hasher, hash_bytes, hash_file};
+pub use length::Length;
+pub use nearest::{nearest, suggest};
+pub use progress::{Monitor, Progress};
+pub use rule::{Rule, Severity};
+pub use staging::{StagedFile, Staging, check_file_name};
+pub use text::{decode_text, excerpt, parse_json};
+pub use wording::{PLURALS, Spelling, Wording};
+pub use workers::{InOrder, Workers};

@@ -1,0 +1,50 @@
+//! The benchmark. Each case prints one Markdown table of `docs/performance.md`.
+
+mod bench;
+mod cases;
+mod measure;
+mod stand_in;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+
+use crate::bench::Bench;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Measures the vatforge command, whole process.
+#[derive(Parser)]
+struct Arguments {
+    /// The cases to run. By default, all.
+    #[arg(value_parser = PossibleValuesParser::new(cases::ALL.iter().map(|case| case.0)))]
+    cases: Vec<String>,
+
+    /// Timed runs of each command, after one that warms the caches.
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+
+    /// A folder with `tools/` and `corpus/`. Without it there are no baselines, and stand-in characters are used.
+    #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared"))]
+    shared: PathBuf,
+
+    /// Only write a stand-in character.
+    #[arg(long, hide = true, num_args = 2)]
+    stand_in: Vec<String>,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if let [name, path] = &arguments.stand_in[..] {
+        return Ok(std::fs::write(path, stand_in::character(name)?)?);
+    }
+    let bench = Bench::new(&arguments.shared, arguments.runs.into())?;
+    for (name, run) in cases::ALL {
+        if arguments.cases.is_empty() || arguments.cases.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}\n");
+            run(&bench)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Fuzzes one reader with libFuzzer, on stable Rust: run.sh gltf|manifest|recipe SECONDS [FOLDER OF MORE SEEDS]...
+set -euo pipefail
+here="$(cd "$(dirname "$0")" && pwd)"
+reader="$1" seconds="$2"
+shift 2
+
+coverage="-Cpasses=sancov-module"
+for option in level=4 inline-8bit-counters pc-table trace-compares; do
+  coverage+=" -Cllvm-args=-sanitizer-coverage-$option"
+done
+# Naming the target keeps the flags away from build scripts.
+host="$(rustc --print host-tuple)"
+RUSTFLAGS="$coverage" cargo build --release --manifest-path "$here/Cargo.toml" --target "$host"
+
+corpus="$here/work/$reader"
+mkdir -p "$corpus"
+case "$reader" in
+  gltf) cp "$here/../../../testdata/flap.gltf" "$corpus" ;;
+  recipe) cp "$here/seed.yaml" "$corpus" ;;
+esac
+# The manifest target bakes its own seeds into the corpus.
+CORPUS="$corpus" TMPDIR="$here/work" "$here/target/$host/release/$reader" -max_total_time="$seconds" -max_len=32768 \
+  -timeout=120 -rss_limit_mb=2048 -print_final_stats=1 -artifact_prefix="$corpus-" "$corpus" "$@"

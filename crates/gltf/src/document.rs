@@ -1,0 +1,221 @@
+//! A parsed glTF file with its buffers loaded.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+use vatforge_core::{
+    Context, Error, MAX_FILE_BYTES, Result, SideFiles, excerpt, hash_bytes, parse_json, relative_path,
+};
+
+use crate::json::{self, Root, Whole};
+use crate::{compression, container};
+
+/// Accessors can overlap or have no data at all, so what they decode to is capped in proportion to the input.
+const DECODED_BYTES_FREE: u64 = 64 << 20;
+const DECODED_BYTES_PER_INPUT_BYTE: u64 = 32;
+/// Decompressed data adds to the cap: a byte may become a float, and an accessor may be read more than once.
+const DECODED_BYTES_PER_DECOMPRESSED_BYTE: u64 = 8;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// A file that was read because the document names it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SideFile {
+    /// Relative to the document, with forward slashes.
+    pub path: String,
+    pub hash: String,
+}
+
+enum Buffer {
+    Chunk(Range<usize>),
+    Loaded(Vec<u8>),
+    /// It has neither a URI nor a chunk, which is an error only once something reads it.
+    Absent,
+}
+
+pub struct Document<'a> {
+    pub root: Root,
+    bytes: &'a [u8],
+    buffers: Vec<Buffer>,
+    files: &'a dyn SideFiles,
+    side_files: RefCell<Vec<SideFile>>,
+    input_bytes: Cell<u64>,
+    decoded_bytes: Cell<u64>,
+    decompressed_bytes: u64,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(bytes: &'a [u8], files: &'a dyn SideFiles) -> Result<Self> {
+        let chunks = container::split(bytes)?;
+        let root: Root =
+            parse_json(&bytes[chunks.json.clone()]).map_err(|error| explain_version(error, &bytes[chunks.json]))?;
+        check_version(&root.asset.version)?;
+        let mut document = Self {
+            root,
+            bytes,
+            buffers: Vec::new(),
+            files,
+            side_files: RefCell::default(),
+            input_bytes: Cell::new(bytes.len() as u64),
+            decoded_bytes: Cell::new(0),
+            decompressed_bytes: 0,
+        };
+        document.buffers = (document.root.buffers.iter().enumerate())
+            .map(|(index, buffer)| {
+                let chunk = chunks.binary.clone().filter(|_| index == 0);
+                document.load_buffer(buffer, chunk).at(format_args!("buffers[{index}]"))
+            })
+            .collect::<Result<_>>()?;
+        compression::decompress(&mut document)?;
+        Ok(document)
+    }
+
+    /// The side files read so far, each once.
+    pub fn side_files(&self) -> Vec<SideFile> {
+        self.side_files.borrow().clone()
+    }
+
+    fn load_buffer(&self, buffer: &json::Buffer, chunk: Option<Range<usize>>) -> Result<Buffer> {
+        let (length, loaded) = match (&buffer.uri, chunk) {
+            (Some(_), _) if compression::is_unneeded_fallback(buffer) => return Ok(Buffer::Absent),
+            (Some(uri), _) => {
+                let bytes = self.load_uri(uri)?;
+                (bytes.len(), Buffer::Loaded(bytes))
+            }
+            (None, Some(chunk)) => (chunk.len(), Buffer::Chunk(chunk)),
+            (None, None) => return Ok(Buffer::Absent),
+        };
+        if length < buffer.byte_length.0 {
+            let cause = format!("the buffer is truncated: it has {length} bytes and needs {}", buffer.byte_length);
+            return Err(Error::new(cause, "copy or export the model and its side files again"));
+        }
+        Ok(loaded)
+    }
+
+    /// The bytes of a data URI or of a side file.
+    pub(crate) fn load_uri(&self, uri: &str) -> Result<Vec<u8>> {
+        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+            return decode_data_uri(uri);
+        }
+        let path = relative_path(&percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))?;
+        // Some exporters do not escape names, so a percent sign may be meant literally.
+        let (path, bytes) = match self.files.read(&path) {
+            Ok(bytes) => (path, bytes),
+            Err(error) => {
+                relative_path(uri).and_then(|raw| Ok((raw.clone(), self.files.read(&raw)?))).or(Err(error))?
+            }
+        };
+        container::refuse_placeholder(&bytes).at(format_args!("side file {}", excerpt(&path)))?;
+        self.record(path, &bytes)?;
+        Ok(bytes)
+    }
+
+    fn record(&self, path: String, bytes: &[u8]) -> Result<()> {
+        let file = SideFile { path, hash: hash_bytes(bytes) };
+        let mut known = self.side_files.borrow_mut();
+        let is_new_content = known.iter().all(|other| other.hash != file.hash);
+        if !known.contains(&file) {
+            known.push(file);
+        }
+        if !is_new_content {
+            return self.charge(bytes.len() as u64);
+        }
+        self.input_bytes.set(self.input_bytes.get() + bytes.len() as u64);
+        if self.input_bytes.get() > MAX_FILE_BYTES {
+            return Err(Error::new(
+                "the model and its side files exceed 4 GiB",
+                "split the model, or shrink its images",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Accounts for memory that is about to be allocated on the file's word.
+    pub fn charge(&self, bytes: u64) -> Result<()> {
+        let limit = DECODED_BYTES_FREE
+            + DECODED_BYTES_PER_INPUT_BYTE * self.input_bytes.get()
+            + DECODED_BYTES_PER_DECOMPRESSED_BYTE * self.decompressed_bytes;
+        let total = self.decoded_bytes.get().saturating_add(bytes);
+        if total > limit {
+            return Err(Error::malformed(format!(
+                "it would take the decoded data to {} MiB, too large for a file of this size (the limit is {} MiB)",
+                total >> 20,
+                limit >> 20
+            )));
+        }
+        self.decoded_bytes.set(total);
+        Ok(())
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>)> {
+        let view = index.pick(&self.root.buffer_views, "bufferViews")?;
+        let bytes = self.buffer_range(view.buffer, view.byte_offset, view.byte_length);
+        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        Ok((bytes.at(format_args!("bufferViews[{index}]"))?, stride))
+    }
+
+    pub(crate) fn buffer_range(&self, buffer: Whole, offset: Whole, length: Whole) -> Result<&[u8]> {
+        let bytes = match buffer.pick(&self.buffers, "buffers")? {
+            Buffer::Chunk(range) => &self.bytes[range.clone()],
+            Buffer::Loaded(bytes) => bytes,
+            Buffer::Absent => return Err(Error::malformed(format!("buffers[{buffer}] has no data"))),
+        };
+        bytes.get(offset.0..offset.0.saturating_add(length.0)).ok_or_else(|| {
+            Error::malformed(format!("{length} bytes from {offset} run past the end of a buffer of {}", bytes.len()))
+        })
+    }
+}
+
+#[cfg(feature = "compressed")]
+impl Document<'_> {
+    /// How many more bytes the compressed data may expand to.
+    pub(crate) fn room_to_decompress(&self) -> u64 {
+        const FREE: u64 = 128 << 20;
+        const PER_INPUT_BYTE: u64 = 256;
+        (FREE + PER_INPUT_BYTE * self.input_bytes.get()).min(MAX_FILE_BYTES).saturating_sub(self.decompressed_bytes)
+    }
+
+    /// Keeps decompressed bytes as a buffer of their own, and gives a view of them.
+    pub(crate) fn adopt(&mut self, bytes: Vec<u8>) -> json::BufferView {
+        let (buffer, byte_length) = (Whole(self.buffers.len()), Whole(bytes.len()));
+        self.decompressed_bytes += bytes.len() as u64;
+        self.buffers.push(Buffer::Loaded(bytes));
+        json::BufferView { buffer, byte_length, ..Default::default() }
+    }
+}
+
+fn check_version(version: &str) -> Result<()> {
+    let cause = match version {
+        _ if version.split('.').next() == Some("2") => return Ok(()),
+        "" => "there is no version, so this JSON is not glTF".to_owned(),
+        _ => format!("this is glTF version {}", excerpt(version)),
+    };
+    Err(Error::new(cause, "export the model as glTF 2.0").at("asset.version"))
+}
+
+/// glTF 1 fails to parse long before its version is looked at.
+fn explain_version(error: Error, json: &[u8]) -> Error {
+    #[derive(serde::Deserialize)]
+    struct Head {
+        asset: json::Asset,
+    }
+    parse_json::<Head>(json).ok().and_then(|head| check_version(&head.asset.version).err()).unwrap_or(error)
+}
+
+fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+    let (kind, data) = uri.split_once(',').ok_or_else(|| Error::malformed("the data URI has no comma"))?;
+    let data = std::borrow::Cow::<[u8]>::from(percent_decode_str(data));
+    if !kind.ends_with(";base64") {
+        return Ok(data.into_owned());
+    }
+    let unwrapped = || data.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    (BASE64.decode(&data).or_else(|_| BASE64.decode(unwrapped())))
+        .map_err(|error| Error::malformed(format!("the data URI is not valid base64 ({error})")))
+}

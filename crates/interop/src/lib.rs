@@ -1,0 +1,19 @@
+//! Other tools' VAT layouts, in both directions.
+//!
+//! [`Export::read`] turns an export into a scene, which is baked like any other. [`write()`] turns one of our packages into
+//! an export. Each tool has a module with one `read` and one `write` function; what they share is in `read` and `write`.
+//! This crate is internal. The stable API is the `vatforge` crate.
+
+mod axes;
+mod clip_list;
+pub mod fbx;
+mod labs3;
+mod legacy;
+mod openvat;
+mod packing;
+mod read;
+mod write;
+
+pub use axes::Axes;
+pub use read::{Colors, Details, Export, Hints, Import, read_mesh};
+pub use write::{Layout, MeshFormat, WriteOptions, Written, write};

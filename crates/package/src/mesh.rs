@@ -1,0 +1,69 @@
+//! The static mesh: one node, one mesh, and a primitive for each material.
+
+use serde_json::json;
+use vatforge_core::{Context, Result, SideFiles};
+use vatforge_gltf::json::Primitive as SourcePrimitive;
+use vatforge_gltf::{Appearance, Document, GlbBuilder, Vertices};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StaticMesh {
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+    pub appearance: Appearance,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Primitive {
+    pub vertices: Vertices,
+    pub triangles: Vec<[u32; 3]>,
+    pub material: Option<usize>,
+}
+
+impl StaticMesh {
+    pub fn to_glb(&self) -> Result<Vec<u8>> {
+        let mut builder = GlbBuilder::default();
+        let primitives: Vec<_> = (self.primitives.iter())
+            .map(|primitive| builder.primitive(&primitive.vertices, &primitive.triangles, primitive.material))
+            .collect();
+        let mesh = builder.push("meshes", json!({"name": self.name, "primitives": primitives}));
+        builder.node(None, json!({"name": self.name, "mesh": mesh}));
+        self.appearance.write(&mut builder);
+        builder.finish()
+    }
+
+    /// Takes every mesh's triangles as they are: a package's mesh is under identity nodes.
+    pub fn from_glb(bytes: &[u8], files: &dyn SideFiles) -> Result<Self> {
+        let document = Document::parse(bytes, files)?;
+        let mut primitives = Vec::new();
+        for (mesh, source) in document.root.meshes.iter().enumerate() {
+            for (index, primitive) in source.primitives.iter().enumerate() {
+                primitives
+                    .push(read_primitive(&document, primitive).at(format_args!("meshes[{mesh}].primitives[{index}]"))?);
+            }
+        }
+        primitives.retain(|primitive| !primitive.triangles.is_empty());
+        let name = document.root.meshes.first().and_then(|mesh| mesh.name.clone()).unwrap_or_default();
+        Ok(Self { name, primitives, appearance: Appearance::read(&document)? })
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.vertices.positions.len()).sum()
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.triangles.len()).sum()
+    }
+
+    /// One UV set of every primitive that has it, end to end.
+    pub fn uvs(&self, set: usize) -> impl Iterator<Item = [f32; 2]> {
+        self.primitives.iter().filter_map(move |primitive| primitive.vertices.uv_sets.get(set)).flatten().copied()
+    }
+}
+
+fn read_primitive(document: &Document, source: &SourcePrimitive) -> Result<Primitive> {
+    Ok(Primitive {
+        vertices: document.vertices(source)?,
+        triangles: document.triangles(source)?,
+        material: source.material.map(|index| index.index_in(&document.root.materials, "materials")).transpose()?,
+    })
+}

@@ -1,0 +1,155 @@
+//! What a reader fills in. Everything is in glTF space: metres, Y up, right-handed.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use vatforge_core::{Finding, excerpt};
+use vatforge_gltf::{Appearance, SideFile};
+
+use crate::{Animation, Geometry, Property};
+
+#[derive(Debug, Clone, Default)]
+pub struct SceneData {
+    pub nodes: Vec<Node>,
+    pub skins: Vec<Skin>,
+    pub parts: Vec<Part>,
+    pub animations: Vec<Animation>,
+    pub appearance: Appearance,
+    /// Applied above every root node.
+    pub root: DAffine3,
+    /// Nodes that have a mesh but no part.
+    pub undrawn: Vec<Undrawn>,
+    pub notes: Vec<Finding>,
+    /// The model first, then any file that added to it.
+    pub sources: Vec<SourceFile>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Node {
+    /// Empty when the file gives none.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    /// The rest weight of each morph target of this node's parts.
+    pub morph_weights: Vec<f64>,
+    /// The name of each morph target, or none if the file does not name them all.
+    pub morph_names: Arc<[String]>,
+    /// The author marked it as not to be baked.
+    pub opted_out: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Transform {
+    Trs(Trs),
+    /// May hold shear, so it cannot be animated.
+    Matrix(DAffine3),
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::Trs(Trs::default())
+    }
+}
+
+impl Transform {
+    pub fn matrix(&self) -> DAffine3 {
+        match self {
+            Self::Trs(trs) => DAffine3::from_scale_rotation_translation(trs.scale, unit(trs.rotation), trs.translation),
+            Self::Matrix(matrix) => *matrix,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Trs {
+    pub translation: DVec3,
+    /// Of any length.
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Default for Trs {
+    fn default() -> Self {
+        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+}
+
+impl Trs {
+    /// Drops any shear. A mirror goes into the X scale, and a collapsed matrix has no rotation.
+    pub fn nearest(matrix: &DAffine3) -> Self {
+        let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let scale = DVec3::new(x.length().copysign(matrix.matrix3.determinant()), y.length(), z.length());
+        let axes = DMat3::from_cols(x / scale.x, y / scale.y, z / scale.z);
+        let rotation = if axes.is_finite() { unit(DQuat::from_mat3(&axes)) } else { DQuat::IDENTITY };
+        Self { translation: matrix.translation, rotation, scale }
+    }
+
+    /// One property, as a track stores it.
+    pub(crate) fn components(&self, property: Property) -> impl Iterator<Item = f64> + use<> {
+        let (values, width) = match property {
+            Property::Translation => (self.translation.extend(0.0).to_array(), 3),
+            Property::Rotation => (self.rotation.to_array(), 4),
+            Property::Scale => (self.scale.extend(0.0).to_array(), 3),
+            Property::Weights => ([0.0; 4], 0),
+        };
+        values.into_iter().take(width)
+    }
+}
+
+/// Normalizes a rotation; a zero quaternion is no rotation.
+pub(crate) fn unit(rotation: DQuat) -> DQuat {
+    let length = rotation.length();
+    if length > 1e-30 { rotation / length } else { DQuat::IDENTITY }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Skin {
+    /// Node indices.
+    pub joints: Vec<usize>,
+    /// One for each joint.
+    pub inverse_binds: Vec<DAffine3>,
+}
+
+/// One primitive as one node draws it.
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub node: usize,
+    /// With a skin, the node's own transform is ignored. Without one, the geometry's influences are.
+    pub skin: Option<usize>,
+    pub material: Option<usize>,
+    pub geometry: Arc<Geometry>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Undrawn {
+    pub node: usize,
+    pub reason: &'static str,
+}
+
+/// The first few of some names, quoted, for a message.
+pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut names = names.into_iter();
+    let shown: Vec<String> = names.by_ref().take(8).map(|name| excerpt(name.as_ref())).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SourceFile {
+    /// Without its folder.
+    pub name: String,
+    pub hash: String,
+    pub side_files: Vec<SideFile>,
+}
+
+impl SceneData {
+    /// A node's name, or its index where it has none.
+    pub fn node_label(&self, node: usize) -> String {
+        match self.nodes[node].name.as_str() {
+            "" => format!("node{node}"),
+            name => name.to_owned(),
+        }
+    }
+}

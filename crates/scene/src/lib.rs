@@ -1,0 +1,32 @@
+//! Source readers, one validated [`Scene`], and posing. Nothing here knows about VATs.
+//!
+//! A reader fills a [`SceneData`]; [`Scene::new`] checks it once, so that later code can index without looking.
+//! This crate is internal. The stable API is the `vatforge` crate.
+
+mod animation;
+mod cache;
+mod data;
+#[cfg(feature = "fbx")]
+mod fbx;
+mod geometry;
+mod gltf;
+mod library;
+pub mod limits;
+mod node_path;
+mod pose;
+mod ragged;
+mod read;
+mod seam;
+mod validate;
+
+pub use animation::{Animation, Channel, Interpolation, Property, Track};
+pub use cache::{ArrayClip, CacheOptions, UpAxis, add_caches, read_arrays, read_with, sequence_files};
+pub use data::{Node, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
+pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
+pub use library::add_clips;
+pub use node_path::NodePath;
+pub use pose::Pose;
+pub use ragged::Ragged;
+pub use read::{read, read_bytes};
+pub use seam::{CacheSeam, Seam};
+pub use validate::Scene;
