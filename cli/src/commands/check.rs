@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use vatforge::{ByteSize, Length, Target};
 
@@ -7,8 +7,6 @@ use crate::outcome::Outcome;
 use crate::progress;
 use crate::render::Detail;
 use crate::reporting::Reporting;
-
-const MANIFEST_SUFFIX: &str = ".vat.json";
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -40,7 +38,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let packages = self.packages.iter().flat_map(|path| manifests(path)).collect::<Vec<_>>();
+        let packages = self.packages.iter().map(vatforge::find_packages).collect::<Result<Vec<_>, _>>()?.concat();
         let given = packages.iter().chain(&self.source).map(PathBuf::as_path);
         self.reporting.validate(&given.chain(self.judging.inputs()).collect::<Vec<_>>())?;
         let mut options = self.judging.options()?;
@@ -61,21 +59,4 @@ impl Check {
             None => Ok(status),
         }
     }
-}
-
-/// The path itself, unless it is a folder with packages at any depth.
-fn manifests(path: &Path) -> Vec<PathBuf> {
-    let (mut found, mut folders) = (Vec::new(), vec![path.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((!name.starts_with('.')).then(|| entry.path()));
-            } else if name.ends_with(MANIFEST_SUFFIX) {
-                found.push(entry.path());
-            }
-        }
-    }
-    found.sort();
-    if found.is_empty() { vec![path.to_owned()] } else { found }
 }

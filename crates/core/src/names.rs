@@ -2,17 +2,26 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::excerpt;
-use wildmatch::WildMatch;
+use globset::{Glob, GlobSet};
 
-use crate::{Error, Result};
+use crate::{Error, Result, excerpt};
 
 const LISTED: usize = 12;
 
 /// `*` is any run of characters and `?` any one; brackets are plain, since rigs have them in their names.
 pub fn glob(pattern: &str) -> impl Fn(&str) -> bool + use<> {
-    let pattern = WildMatch::new(pattern);
-    move |name| pattern.matches(name)
+    // globset compares bytes, and gives a meaning to slashes, brackets and braces. With each character written as a
+    // code of one width, `?` takes a whole accented letter and only the two wildcards are special.
+    let code = |letter: char| format!("{:06x}-", u32::from(letter));
+    let token = |letter| match letter {
+        '*' => "*".to_owned(),
+        '?' => "??????-".to_owned(),
+        _ => code(letter),
+    };
+    let glob = Glob::new(&pattern.chars().map(token).collect::<String>());
+    // A pattern that is too long to compile matches nothing.
+    let set = glob.and_then(|glob| GlobSet::new([glob])).unwrap_or_default();
+    move |name| set.is_match(name.chars().map(code).collect::<String>())
 }
 
 /// The clips that a user means: the one with this exact name, else with this index, else all that match as a glob.
@@ -75,6 +84,18 @@ mod tests {
         let names = owned(&["1", "Walk*", "Walk[fast]"]);
         let found = |wanted| find_clips("clip", wanted, &names).unwrap();
         assert_eq!(["1", "2", "Walk*", "W*", "*[fast]"].map(found), [vec![0], vec![2], vec![1], vec![1, 2], vec![2]]);
+    }
+
+    #[test]
+    fn only_the_star_and_the_question_mark_are_special() {
+        for (pattern, name) in
+            [("caf?", "café"), ("*", ""), ("a**b", "a/x/b"), ("*{a,b}\\[", "x{a,b}\\["), ("??", "猫🐈")]
+        {
+            assert!(glob(pattern)(name), "{pattern}");
+        }
+        for (pattern, name) in [("caf??", "café"), ("[ab]", "a"), ("a", "A"), ("?", ""), ("", "a")] {
+            assert!(!glob(pattern)(name), "{pattern}");
+        }
     }
 
     #[test]

@@ -27,6 +27,12 @@ impl Workers {
         self.threads
     }
 
+    /// Gives `(0..jobs).map(work)`, for jobs that neither report progress nor stop one another.
+    pub fn map<T: Send>(threads: usize, jobs: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+        let results = Self::new(threads, &Monitor::default()).run("", jobs, || (), |(), job| Ok(work(job)));
+        results.expect("no job fails, and nobody can cancel")
+    }
+
     /// Gives each job's result in order, or the error of the first that failed. Jobs start in order, and every thread
     /// has its own `scratch`.
     pub fn run<S, T: Send>(

@@ -6,7 +6,6 @@
 
 mod axes;
 mod clip_list;
-pub mod fbx;
 mod labs3;
 mod legacy;
 mod openvat;
@@ -15,5 +14,5 @@ mod read;
 mod write;
 
 pub use axes::Axes;
-pub use read::{Colors, Details, Export, Hints, Import, read_mesh};
+pub use read::{Colors, Details, Export, Hints, Import};
 pub use write::{Layout, MeshFormat, WriteOptions, Written, write};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{Vec3, Vec4};
-use vatforge_core::{Context, Error, Folder, MAX_FILE_BYTES, Result, read_file};
+use vatforge_core::{Context, Error, Result, read_file};
 
 use crate::manifest::{Box3, Clip, Texture};
 use crate::texture::TextureReader;
@@ -40,10 +40,9 @@ impl Package {
         self.path.with_file_name(name)
     }
 
-    /// GLB only. `vatforge_interop::read_mesh` also takes the FBX that a package may have instead.
+    /// Reads one of the package's meshes, be it GLB or FBX.
     pub fn read_mesh(&self, name: &str) -> Result<StaticMesh> {
-        let path = self.file(name);
-        StaticMesh::from_glb(&read_file(&path, MAX_FILE_BYTES)?, &Folder::beside(&path)).in_file(&path)
+        StaticMesh::read(&self.file(name))
     }
 
     pub(crate) fn open_texture(&self, texture: &Texture, channels: usize, layout: Layout) -> Result<TextureReader> {

@@ -5,11 +5,13 @@
 
 mod bone_decoder;
 mod decoder;
+pub mod fbx;
 pub mod half_uv;
 mod joint;
 mod layout;
 pub mod manifest;
 mod mesh;
+mod mesh_file;
 mod meter;
 pub mod octahedral;
 mod playback;

@@ -1,5 +1,6 @@
 //! The static mesh: one node, one mesh, and a primitive for each material.
 
+use glam::{Affine3A, Mat3, Vec3};
 use serde_json::json;
 use vatforge_core::{Context, Result, SideFiles};
 use vatforge_gltf::json::Primitive as SourcePrimitive;
@@ -17,6 +18,25 @@ pub struct Primitive {
     pub vertices: Vertices,
     pub triangles: Vec<[u32; 3]>,
     pub material: Option<usize>,
+}
+
+impl Primitive {
+    /// Moves the vertices. Under a mirror the triangles are turned, so that they still face outwards.
+    pub fn transform(&mut self, matrix: Affine3A) {
+        let linear = Mat3::from(matrix.matrix3);
+        let (for_normals, sign) = (linear.inverse_or_zero().transpose(), linear.determinant().signum());
+        let Vertices { positions, normals, tangents, .. } = &mut self.vertices;
+        positions.iter_mut().for_each(|position| *position = matrix.transform_point3((*position).into()).into());
+        normals
+            .iter_mut()
+            .for_each(|normal| *normal = (for_normals * Vec3::from(*normal)).normalize_or(Vec3::Y).into());
+        for tangent in tangents {
+            *tangent = (linear * Vec3::from_slice(tangent)).normalize_or(Vec3::X).extend(tangent[3] * sign).into();
+        }
+        if sign < 0.0 {
+            self.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+    }
 }
 
 impl StaticMesh {

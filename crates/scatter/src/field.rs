@@ -1,10 +1,11 @@
 //! Every instance of a plan, by cell and variant.
 
+use vatforge_core::Workers;
 use vatforge_package::manifest::Box3;
 
+use crate::Plan;
 use crate::instance::{Instance, Rounding};
 use crate::layer::{self, Layer};
-use crate::{Plan, parallel};
 
 #[derive(Debug)]
 pub struct Field<'a> {
@@ -37,7 +38,7 @@ impl<'a> Field<'a> {
     pub fn scatter(plan: &'a Plan, threads: usize) -> Self {
         let (layers, asked) = layer::place(plan, threads);
         let [columns, rows] = plan.cells();
-        let mut cells = parallel::map(columns * rows, threads, |index| {
+        let mut cells = Workers::map(threads, columns * rows, |index| {
             Cell::gather(plan, &layers, index % columns, index / columns)
         });
         cells.retain(|cell| cell.count() > 0);

@@ -8,8 +8,8 @@
 use std::ops::Range;
 
 use glam::{DVec2, Vec2};
+use vatforge_core::Workers;
 
-use crate::parallel;
 use crate::plan::{Plan, Rules};
 use crate::random::{Random, pick};
 
@@ -116,7 +116,7 @@ pub(crate) fn place(plan: &Plan, threads: usize) -> (Vec<Layer>, Vec<f64>) {
 impl Layer {
     fn run_pass(&self, plan: &Plan, earlier: &[Self], pass: [i64; 2], threads: usize) -> Vec<Vec<Demand>> {
         let count = self.sites.len() / 4;
-        parallel::map(count.div_ceil(SITES_PER_JOB), threads, |job| {
+        Workers::map(threads, count.div_ceil(SITES_PER_JOB), |job| {
             let mut shares = Vec::new();
             (job * SITES_PER_JOB..count.min((job + 1) * SITES_PER_JOB))
                 .filter_map(|nth| self.fill(plan, earlier, self.lattice.site_of_pass(pass, nth), &mut shares))

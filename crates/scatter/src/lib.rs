@@ -7,7 +7,6 @@
 mod field;
 mod instance;
 mod layer;
-mod parallel;
 mod plan;
 mod random;
 mod write;

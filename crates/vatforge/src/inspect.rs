@@ -32,7 +32,7 @@ pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
 
 fn inspect_package(package: &Package) -> Result<Asset> {
     let manifest = &package.manifest;
-    let mesh = vatforge_interop::read_mesh(package, &manifest.mesh.file)?;
+    let mesh = package.read_mesh(&manifest.mesh.file)?;
     let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
     asset.metrics.file_bytes = Opened::files_of(package).iter().map(|path| Some(path.metadata().ok()?.len())).sum();
     asset.add_findings(findings::half_uvs(manifest, &mesh));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use vatforge_deform::{MeshPart, MeshVertex, Model, Span};
-use vatforge_interop::fbx;
+use vatforge_package::fbx;
 use vatforge_package::{Primitive, StaticMesh};
 
 use crate::{BakeOptions, MeshFormat, Result};

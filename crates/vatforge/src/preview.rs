@@ -68,7 +68,7 @@ fn readable_files(package: &Package) -> Vec<(&str, Vec<u8>)> {
     let manifest = &package.manifest;
     let read = |name: &String| {
         if manifest.mesh_files().any(|mesh| mesh == name) {
-            vatforge_interop::read_mesh(package, name).ok()?.to_glb().ok()
+            package.read_mesh(name).ok()?.to_glb().ok()
         } else {
             read_file(&package.file(name), MAX_BYTES).ok()
         }

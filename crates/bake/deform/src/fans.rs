@@ -1,6 +1,7 @@
 //! Groups triangle corners into fans: the faces whose normals are averaged at one point.
 
 use glam::Vec3;
+use vatforge_core::UnionFind;
 use vatforge_scene::Ragged;
 
 use crate::chains::Chains;
@@ -19,8 +20,7 @@ pub(crate) struct Blade {
 pub(crate) struct FanBuilder {
     /// As motions.
     faces: Vec<[u32; 3]>,
-    /// A union-find forest over the corners.
-    leaders: Vec<u32>,
+    joined: UnionFind,
     /// Corners that are to be joined wherever these normals agree.
     smooth_corners: Vec<(u32, Vec3)>,
 }
@@ -34,21 +34,21 @@ pub(crate) struct Fans {
 
 impl FanBuilder {
     pub fn corner_count(&self) -> usize {
-        self.leaders.len()
+        3 * self.faces.len()
     }
 
     pub fn add_face(&mut self, motions: [u32; 3], rest_normals: Option<[Vec3; 3]>) {
-        let first = self.leaders.len() as u32;
+        let first = self.corner_count() as u32;
         self.faces.push(motions);
-        self.leaders.extend(first..first + 3);
         self.smooth_corners.extend((first..).zip(rest_normals.into_iter().flatten()));
     }
 
     /// `positions` are the motions', at rest.
     pub fn finish(mut self, positions: &[Vec3], hard_edge_degrees: Option<f64>) -> Fans {
+        self.joined = UnionFind::new(self.corner_count());
         match hard_edge_degrees {
             Some(180.0..) => {
-                let all = (0..self.leaders.len() as u32).map(|corner| (corner, Vec3::Y)).collect();
+                let all = (0..self.corner_count() as u32).map(|corner| (corner, Vec3::Y)).collect();
                 self.join_agreeing(all, positions.len());
             }
             Some(degrees) => self.join_soft_edges(positions, degrees),
@@ -58,8 +58,8 @@ impl FanBuilder {
             }
         }
         let (mut of_corner, mut blades, mut count) = (Vec::new(), Vec::new(), 0);
-        for corner in 0..self.leaders.len() as u32 {
-            let leader = self.leader(corner);
+        for corner in 0..self.corner_count() as u32 {
+            let leader = self.joined.leader(corner);
             let fan = if leader == corner { count } else { of_corner[leader as usize] };
             count += u32::from(leader == corner);
             of_corner.push(fan);
@@ -85,7 +85,7 @@ impl FanBuilder {
         let (mut chains, mut firsts) = (Chains::new(motions), Vec::<(u32, Vec3)>::new());
         for (corner, normal) in corners {
             match chains.find(self.motion(corner), |known| directions_agree(firsts[known].1, normal)) {
-                Some(known) => self.join(firsts[known as usize].0, corner),
+                Some(known) => self.joined.join(firsts[known as usize].0, corner),
                 None => {
                     chains.push(self.motion(corner));
                     firsts.push((corner, normal));
@@ -104,34 +104,19 @@ impl FanBuilder {
             ends.sort_by_key(|&end| self.motion(end));
             (ends.map(|end| self.motion(end)), ends)
         };
-        let mut edges: Vec<_> = (0..self.leaders.len() as u32).map(edge).collect();
+        let mut edges: Vec<_> = (0..self.corner_count() as u32).map(edge).collect();
         edges.sort_unstable();
         for shared in edges.chunk_by(|a, b| a.0 == b.0) {
             for (index, (_, ours)) in shared.iter().enumerate() {
                 // A sound mesh has two faces on an edge; the cap is for one that has thousands.
                 for (_, theirs) in shared[index + 1..].iter().take(8) {
                     if normals[ours[0] as usize / 3].dot(normals[theirs[0] as usize / 3]) >= least_cosine {
-                        self.join(ours[0], theirs[0]);
-                        self.join(ours[1], theirs[1]);
+                        self.joined.join(ours[0], theirs[0]);
+                        self.joined.join(ours[1], theirs[1]);
                     }
                 }
             }
         }
-    }
-
-    /// The lowest corner of the fan.
-    fn leader(&mut self, mut corner: u32) -> u32 {
-        while self.leaders[corner as usize] != corner {
-            let above = self.leaders[self.leaders[corner as usize] as usize];
-            self.leaders[corner as usize] = above;
-            corner = above;
-        }
-        corner
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.leader(a), self.leader(b));
-        self.leaders[a.max(b) as usize] = a.min(b);
     }
 }
 

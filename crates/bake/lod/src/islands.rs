@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use glam::Vec3;
+use vatforge_core::UnionFind;
 
 use crate::{Triangle, Vertex};
 
@@ -18,17 +19,16 @@ pub(crate) struct Islands {
 
 impl Islands {
     pub fn new(vertices: &[Vertex], triangles: &[Triangle], corners: &[u32], positions: &[[f32; 3]]) -> Self {
-        let mut parents: Vec<u32> = (0..vertices.len() as u32).collect();
+        let mut joined = UnionFind::new(vertices.len());
         let mut alike = HashMap::new();
         let across_hard_edges = (0..).zip(vertices).map(|(index, vertex)| {
             let key = (corners[index as usize], vertex.primitive, vertex.uv.to_array().map(f32::to_bits));
             [index, *alike.entry(key).or_insert(index)]
         });
-        for pair in across_hard_edges.chain(triangles.iter().flat_map(|&[a, b, c]| [[a, b], [a, c]])) {
-            let [a, b] = pair.map(|vertex| root(&mut parents, vertex));
-            parents[a.max(b) as usize] = a.min(b);
+        for [a, b] in across_hard_edges.chain(triangles.iter().flat_map(|&[a, b, c]| [[a, b], [a, c]])) {
+            joined.join(a, b);
         }
-        let of_vertex: Vec<u32> = (0..vertices.len() as u32).map(|vertex| root(&mut parents, vertex)).collect();
+        let of_vertex: Vec<u32> = (0..vertices.len() as u32).map(|vertex| joined.leader(vertex)).collect();
         let mut areas = vec![0.0; vertices.len()];
         for triangle in triangles {
             areas[of_vertex[triangle[0] as usize] as usize] += area(triangle, positions);
@@ -56,14 +56,6 @@ impl Islands {
             own.or(nearest).unwrap_or(vertex)
         })
     }
-}
-
-fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-    while parents[vertex as usize] != vertex {
-        parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-        vertex = parents[vertex as usize];
-    }
-    vertex
 }
 
 pub(crate) fn area(triangle: &Triangle, positions: &[[f32; 3]]) -> f32 {

@@ -6,10 +6,10 @@ use vatforge_package::{Frame, StaticMesh};
 
 use super::bounds::{Codes, HELPER_UV, helper_triangles};
 use crate::axes::{Axes, Bounds};
-use crate::fbx;
 use crate::read::labs::INDEX_SET;
 use crate::write::labs::{Encoding, Grid, clip_file};
 use crate::write::{Baked, MeshFormat, Output};
+use vatforge_package::fbx;
 
 /// The GUID of the Soft shader graph in the Labs package for Unity.
 const UNITY_SHADER: &str = "987a09a96b5f17d46a88a7c429d130d2";

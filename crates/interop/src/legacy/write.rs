@@ -4,9 +4,9 @@ use vatforge_core::Result;
 use vatforge_package::texture::Format;
 
 use crate::axes::{Axes, Bounds};
-use crate::fbx;
 use crate::write::labs::{Encoding, Grid, clip_file};
 use crate::write::{Baked, MeshFormat, Output};
+use vatforge_package::fbx;
 
 const AXES: Axes = Axes::Unreal;
 

@@ -4,8 +4,9 @@ use vatforge_core::{Result, Rule};
 
 use super::REMAP;
 use crate::axes::{Axes, Bounds};
+use crate::clip_list;
 use crate::write::{Baked, MeshFormat, Output, Row, WriteOptions};
-use crate::{clip_list, fbx};
+use vatforge_package::fbx;
 
 const AXES: Axes = Axes::Blender;
 

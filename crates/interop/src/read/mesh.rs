@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use glam::{Affine3A, DAffine3, Mat3, Vec3};
+use glam::{DAffine3, Vec3};
 use vatforge_core::{Context, Error, Result};
 use vatforge_gltf::{Appearance, Vertices};
-use vatforge_package::{Package, Primitive, StaticMesh};
+use vatforge_package::Primitive;
 use vatforge_scene::SourceFile;
 
 #[derive(Debug)]
@@ -36,7 +36,7 @@ impl Mesh {
         let place = |part: &vatforge_scene::Part| {
             let (vertices, triangles) = (part.geometry.vertices.clone(), part.geometry.triangles.clone());
             let mut primitive = Primitive { vertices, triangles, material: part.material };
-            transform(&mut primitive, (placement.inverse() * world_of(part)).as_affine3a());
+            primitive.transform((placement.inverse() * world_of(part)).as_affine3a());
             (scene.node_label(part.node), primitive)
         };
         let parts: Vec<_> = kept().map(place).collect();
@@ -124,16 +124,6 @@ impl Mesh {
     }
 }
 
-/// Reads one of a package's meshes, be it GLB or FBX.
-pub fn read_mesh(package: &Package, name: &str) -> Result<StaticMesh> {
-    if !name.to_ascii_lowercase().ends_with(".fbx") {
-        return package.read_mesh(name);
-    }
-    let Mesh { parts, appearance, .. } = Mesh::read(&package.file(name), false)?;
-    let name = parts[0].0.clone();
-    Ok(StaticMesh { name, primitives: parts.into_iter().map(|(_, primitive)| primitive).collect(), appearance })
-}
-
 /// Labs puts all LODs in one file, in nodes that end with `lod0`, `lod1` and so on.
 fn is_coarser_lod(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
@@ -155,20 +145,6 @@ fn fbx_unit(path: &Path) -> Result<Option<f32>> {
     let scene = ufbx::load_memory(&vatforge_core::read_file(path, vatforge_core::MAX_FILE_BYTES)?, options)
         .map_err(|error| Error::malformed(error.description.to_string()).in_file(path))?;
     Ok(Some(scene.settings.unit_meters as f32).filter(|unit| unit.is_normal()).or(Some(1.0)))
-}
-
-fn transform(primitive: &mut Primitive, matrix: Affine3A) {
-    let linear = Mat3::from(matrix.matrix3);
-    let (for_normals, sign) = (linear.inverse_or_zero().transpose(), linear.determinant().signum());
-    let Vertices { positions, normals, tangents, .. } = &mut primitive.vertices;
-    positions.iter_mut().for_each(|position| *position = matrix.transform_point3((*position).into()).into());
-    normals.iter_mut().for_each(|normal| *normal = (for_normals * Vec3::from(*normal)).normalize_or(Vec3::Y).into());
-    for tangent in tangents {
-        *tangent = (linear * Vec3::from_slice(tangent)).normalize_or(Vec3::X).extend(tangent[3] * sign).into();
-    }
-    if sign < 0.0 {
-        primitive.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
-    }
 }
 
 fn drop_unused(vertices: &mut Vertices, triangles: &mut [[u32; 3]]) {

@@ -34,7 +34,7 @@ pub(crate) struct Reach {
 impl<'a> Baked<'a> {
     pub fn open(package: &'a Package) -> Result<Self> {
         let manifest = &package.manifest;
-        let mut mesh = crate::read_mesh(package, &manifest.mesh.file)?;
+        let mut mesh = package.read_mesh(&manifest.mesh.file)?;
         let points: Vec<_> =
             mesh.primitives.iter().map(|primitive| package.points_of(primitive)).collect::<Result<_>>()?;
         if points.is_empty() || points.iter().flatten().any(|&point| point >= manifest.layout.points) {

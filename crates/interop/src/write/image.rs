@@ -9,7 +9,7 @@ use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureSpec, 
 use vatforge_package::{Layout, StaticMesh, half_uv};
 
 use super::{MeshFormat, WriteOptions, Written};
-use crate::fbx;
+use vatforge_package::fbx;
 
 pub(crate) struct Output<'a> {
     pub staging: Staging,

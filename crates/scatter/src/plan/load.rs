@@ -166,7 +166,7 @@ impl Files {
     fn model(&mut self, path: PathBuf) -> Result<Arc<Model>> {
         if !self.models.contains_key(&path) {
             let package = Package::open(&path)?;
-            let mesh = vatforge_interop::read_mesh(&package, &package.manifest.mesh.file)?;
+            let mesh = package.read_mesh(&package.manifest.mesh.file)?;
             if mesh.primitives.is_empty() {
                 return Err(Error::new("its mesh has no triangles", "bake the package again").in_file(&path));
             }

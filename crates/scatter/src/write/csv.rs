@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use vatforge_core::StagedFile;
+use vatforge_core::{StagedFile, Workers};
 
 use super::Result;
 use crate::field::Cell;
 use crate::instance::{Instance, SHORT_ONE};
-use crate::{Field, Variant, parallel};
+use crate::{Field, Variant};
 
 const HEADER: &str = "Name,Variant,CellColumn,CellRow,X,Y,Z,QX,QY,QZ,QW,Scale,Clip,ClipIndex,Position,Speed\r\n";
 const ROWS_PER_JOB: usize = 2048;
@@ -36,7 +36,7 @@ pub(super) fn write(field: &Field, file: &mut StagedFile) -> Result<()> {
         }
     }
     for jobs in jobs.chunks(JOBS_IN_MEMORY) {
-        let texts = parallel::map(jobs.len(), field.threads, |job| jobs[job].text(&field.plan.variants));
+        let texts = Workers::map(field.threads, jobs.len(), |job| jobs[job].text(&field.plan.variants));
         texts.iter().try_for_each(|text| file.append(text.as_bytes()))?;
     }
     Ok(())

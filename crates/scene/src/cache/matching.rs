@@ -6,10 +6,9 @@
 use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
-use vatforge_core::{Error, Result};
+use vatforge_core::{Error, KdTree, Result};
 
 use super::frames::Frames;
-use super::nearest::PointTree;
 use super::{CacheOptions, UpAxis, Z_UP_TO_Y_UP};
 use crate::Geometry;
 
@@ -118,9 +117,13 @@ impl Target {
         pairs.all(|(place, &point)| (space.matrix * widen(&frame[point as usize])).distance(*place) < shape.tolerance)
     }
 
-    fn nearest_points(&self, tree: &PointTree, space: &Space) -> Option<Vec<u32>> {
+    fn nearest_points(&self, tree: &KdTree<3>, space: &Space) -> Option<Vec<u32>> {
         let (to_cache, reach) = (space.matrix.inverse(), self.reach(space));
-        self.shape(space).places.iter().map(|&place| tree.nearest((to_cache * place).as_vec3(), reach)).collect()
+        self.shape(space)
+            .places
+            .iter()
+            .map(|&place| tree.nearest_within(&(to_cache * place).as_vec3().to_array(), reach))
+            .collect()
     }
 
     /// The tolerance in the cache's units.
@@ -237,7 +240,7 @@ fn prove_order(targets: &[&Target], frames: &Frames, spaces: &[Space]) -> Result
 
 fn pair_by_place(targets: &[Target], frames: &Frames, index: usize, spaces: &[Space]) -> Result<Option<Pairing>> {
     let frame = frames.frame(index)?;
-    let tree = PointTree::new(frame.iter().map(|&place| Vec3::from(place)).zip(0..));
+    let tree = tree_of(&frame, (0..frame.len() as u32).collect());
     // A small mesh of the model could lie on the cache by chance.
     let is_likely = |(index, target): &(usize, &Target)| *index == 0 || 2 * target.order.len() >= frames.points;
     for (_, target) in targets.iter().enumerate().filter(is_likely) {
@@ -251,14 +254,21 @@ fn pair_by_place(targets: &[Target], frames: &Frames, index: usize, spaces: &[Sp
     Ok(None)
 }
 
+/// Of points in the very same place, only the lowest number is kept.
+fn tree_of(frame: &[[f32; 3]], mut points: Vec<u32>) -> KdTree<'_, 3> {
+    points.sort_unstable_by_key(|&point| (frame[point as usize].map(f32::to_bits), point));
+    points.dedup_by_key(|point| frame[*point as usize]);
+    KdTree::of_some(frame, points)
+}
+
 /// Places cannot tell apart points that start together, as on a crack or a sewn seam, and later separate.
 fn refuse_parting_twins(frames: &Frames, frame: &[[f32; 3]], points: &[u32], reach: f32) -> Result<()> {
     let mut is_used = vec![false; frame.len()];
     points.iter().for_each(|&point| is_used[point as usize] = true);
-    let all = frame.iter().map(|&place| Vec3::from(place)).zip(0u32..);
-    let used = PointTree::new(all.clone().filter(|(_, point)| is_used[*point as usize]));
-    let unused = all.filter(|(_, point)| !is_used[*point as usize]);
-    let twins: Vec<_> = unused.filter_map(|(place, point)| Some([used.nearest(place, reach)?, point])).collect();
+    let (used, unused): (Vec<u32>, Vec<u32>) = (0..frame.len() as u32).partition(|&point| is_used[point as usize]);
+    let used = tree_of(frame, used);
+    let twin = |point: u32| Some([used.nearest_within(&frame[point as usize], reach)?, point]);
+    let twins: Vec<_> = unused.into_iter().filter_map(twin).collect();
     for index in (0..=8).map(|eighth| frames.last() * eighth / 8).filter(|_| !twins.is_empty()) {
         let later = frames.frame(index)?;
         let gap = |pair: [u32; 2]| widen(&later[pair[0] as usize]).distance(widen(&later[pair[1] as usize]));

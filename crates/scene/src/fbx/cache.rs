@@ -8,11 +8,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use ufbx::{CacheDataFormat, CacheInterpretation, MirrorAxis};
 use vatforge_core::{Context, Error, Result, excerpt};
+use vatforge_fbx::convert::narrow;
+use vatforge_fbx::files::Files;
+use vatforge_fbx::load;
 
-use super::convert::narrow;
-use super::files::Files;
 use super::key_times::{Span, frame_rate};
-use super::load;
 use crate::limits::check_magnitude;
 use crate::{CacheFrame, Pose, VertexCache};
 

@@ -4,23 +4,17 @@ use std::collections::BTreeSet;
 
 use ufbx::WarningType;
 use vatforge_core::{Finding, Rule};
+use vatforge_fbx::materials::DroppedTextures;
 
 use crate::data::listed;
 
 #[derive(Debug, Default)]
 pub(super) struct Dropped {
     pub empty_takes: BTreeSet<String>,
-    /// Nodes.
+    pub textures: DroppedTextures,
+    /// This and the sets below hold the names of nodes.
     pub animated_visibility: BTreeSet<String>,
-    /// Nodes.
     pub hidden: BTreeSet<String>,
-    /// Files.
-    pub missing_textures: BTreeSet<String>,
-    /// Files.
-    pub foreign_textures: BTreeSet<String>,
-    /// Material properties.
-    pub unused_maps: BTreeSet<String>,
-    /// Nodes.
     pub extra_deformers: BTreeSet<String>,
 }
 
@@ -57,19 +51,19 @@ impl Dropped {
             ),
             note(
                 Rule::DroppedTexture,
-                &self.missing_textures,
+                &self.textures.missing_files,
                 "textures were not found",
                 "put them beside the model, or export with embedded media",
             ),
             note(
                 Rule::DroppedTexture,
-                &self.foreign_textures,
+                &self.textures.foreign_files,
                 "textures that are neither PNG nor JPEG were left out",
                 "save them as PNG, or assign them in the engine",
             ),
             note(
                 Rule::DroppedTexture,
-                &self.unused_maps,
+                &self.textures.unused_maps,
                 "maps that a glTF material has no place for were left out",
                 "assign them in the engine",
             ),

@@ -3,9 +3,9 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use vatforge_core::Result;
+use vatforge_fbx::convert::{narrow, turn_normal};
+use vatforge_fbx::surface::ShadingPoint;
 
-use super::convert::{narrow, turn_normal};
-use super::surface::ShadingPoint;
 use crate::data::unit;
 use crate::{CacheFrame, Influence, Influences, MorphDelta, Pose, Ragged, Skin, Trs, VertexCache};
 

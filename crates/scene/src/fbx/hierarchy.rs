@@ -4,11 +4,11 @@
 //! matrix `translate * (1 / parent's scale) * rotate * its own full scale`. Under a uniform scale the middle term
 //! commutes and the result is an ordinary transform. Otherwise an unnamed node above it takes the first two terms.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use ufbx::InheritMode;
 use vatforge_core::Result;
+use vatforge_fbx::convert::{index, vector};
 
-use super::convert::{index, trs, vector};
 use crate::{Node, Transform, Trs, limits};
 
 pub(super) const SCALING: &str = "Lcl Scaling";
@@ -111,4 +111,13 @@ fn is_opted_out(node: &ufbx::Node) -> bool {
         ufbx::PropType::String => property.value_str.eq_ignore_ascii_case("false"),
         _ => property.value_vec4.x == 0.0,
     })
+}
+
+pub(super) fn trs(transform: ufbx::Transform) -> Trs {
+    let ufbx::Quat { x, y, z, w } = transform.rotation;
+    Trs {
+        translation: vector(transform.translation),
+        rotation: DQuat::from_xyzw(x, y, z, w),
+        scale: vector(transform.scale),
+    }
 }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 use vatforge_core::{Context, Result, excerpt};
+use vatforge_fbx::convert::{affine, index};
+use vatforge_fbx::files::Files;
+use vatforge_fbx::materials::Materials;
+use vatforge_fbx::surface::{Piece, Surface};
 
-use super::Dropped;
 use super::cache::GeometryCache;
-use super::convert::{affine, index, narrow};
+use super::dropped::Dropped;
 use super::dual_quaternion::DualQuaternionSkin;
-use super::files::Files;
 use super::key_times::{Span, hull};
-use super::materials::Materials;
 use super::shapes::Shapes;
 use super::skin::Weights;
-use super::surface::{Piece, Surface};
 use crate::{CacheBinding, Geometry, MorphDelta, Part, Ragged, SceneData, Undrawn, VertexCache, limits};
 
 /// What the takes need to know of the meshes.
@@ -45,6 +45,7 @@ pub(super) fn read<'a>(
         reader.add(node, mesh).at(format_args!("mesh {}", excerpt(&node.element.name)))?;
     }
     reader.scene.appearance = reader.materials.appearance;
+    reader.dropped.textures = reader.materials.dropped;
     Ok(reader.deformers)
 }
 
@@ -123,7 +124,7 @@ impl<'a> Reader<'a, '_> {
         let morphs = self.split_morphs(&motion.morphs, &pieces, surface.points.len())?;
         for (piece, morphs) in pieces.into_iter().zip(morphs) {
             let source = node.materials.get(piece.slot).or_else(|| mesh.materials.get(piece.slot));
-            let material = source.map(|source| self.materials.index(source, mesh, self.dropped));
+            let material = source.map(|source| self.materials.index(source, mesh));
             let geometry = Geometry { morphs, ..geometry(piece, &surface, &motion)? };
             self.count(0, geometry.influences.lists().items().len())?;
             self.scene.parts.push(Part { node: index(node), skin, material, geometry: Arc::new(geometry) });
@@ -233,11 +234,8 @@ impl<'a> Reader<'a, '_> {
 }
 
 fn geometry(piece: Piece, surface: &Surface, motion: &Motion) -> Result<Geometry> {
-    let Piece { mut vertices, triangles, points, .. } = piece;
-    let own = || points.iter().map(|&point| &surface.points[point as usize]);
-    vertices.positions = own().map(|point| narrow(point.position)).collect();
-    vertices.normals = own().map(|point| narrow(point.normal)).collect();
-    let source_points: Vec<u32> = own().map(|point| point.control_point).collect();
+    let Piece { vertices, triangles, points, .. } = piece;
+    let source_points: Vec<u32> = points.iter().map(|&point| surface.points[point as usize].control_point).collect();
     let influences = motion.weights.as_ref().map(|weights| weights.influences(source_points.iter().copied()));
     let cache = motion.cache.as_ref().map(|binding| CacheBinding {
         cache: binding.cache.clone(),

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use glam::{DQuat, DVec3};
 use ufbx::{BlendChannel, BlendShape};
 use vatforge_core::{Error, Result};
+use vatforge_fbx::convert::{narrow, turn_normal, vector};
+use vatforge_fbx::surface::Surface;
 
-use super::convert::{narrow, turn_normal, vector};
-use super::surface::Surface;
 use crate::{MorphDelta, Ragged, limits};
 
 /// A smaller turn of a normal, in radians, is rounding.
@@ -123,7 +123,9 @@ impl<'a> Shading<'a> {
         for (face, &area) in mesh.faces.iter().zip(&face_areas) {
             corners(face).for_each(|corner| point_areas[surface.corner_points[corner] as usize] += area);
         }
-        let (faces, points) = (Ragged::grouped(mesh.num_vertices, uses.collect()), surface.points_by_control_point());
+        let faces = Ragged::grouped(mesh.num_vertices, uses.collect());
+        let points = surface.points.iter().zip(0u32..).map(|(point, index)| (point.control_point, index));
+        let points = Ragged::grouped(mesh.num_vertices, points.collect());
         Self { surface, faces, points, offsets, face_areas, point_areas }
     }
 

@@ -1,8 +1,8 @@
 //! A skin deformer's joints and weights.
 
 use vatforge_core::Result;
+use vatforge_fbx::convert::{affine, index};
 
-use super::convert::{affine, index};
 use crate::{Influence, Influences, Skin, limits};
 
 pub(super) struct Weights<'a> {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::DVec3;
 use ufbx::{AnimCurve, AnimStack, ElementType};
 use vatforge_core::{Context, Result, excerpt};
+use vatforge_fbx::convert::{index, vector};
 
-use super::Dropped;
-use super::convert::{index, trs, vector};
+use super::dropped::Dropped;
+use super::hierarchy::trs;
 use super::hierarchy::{Hierarchy, SCALING, same_scale, scale_source, special_parent};
 use super::key_times::{KeyTimes, Sampler, Span, hull, keyed_span, reach, runs_on, window};
 use super::meshes::Deformers;

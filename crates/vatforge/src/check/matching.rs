@@ -6,11 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use vatforge_core::Rule;
+use vatforge_core::{KdTree, Rule, squared_distance};
 use vatforge_deform::{Deformer, Detail, MeshPart, Model, Span};
 use vatforge_package::{Package, StaticMesh};
 
-use super::nearest::{Tree, squared_distance};
 use super::player::{Player, Posed};
 use super::probes::Probes;
 use super::reference::Reference;
@@ -56,7 +55,7 @@ impl<'a> Matched<'a> {
             hints.into_iter().flatten().collect()
         } else {
             let [ours, theirs] = keys(reference, package, probes, player)?;
-            let tree = Tree::new(&theirs);
+            let tree = KdTree::new(&theirs);
             let choose = |(key, hint): (&Key, Option<u32>)| {
                 let nearest = tree.nearest(key);
                 let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);

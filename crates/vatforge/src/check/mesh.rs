@@ -21,7 +21,7 @@ pub(super) fn read(package: &Package, file: &str, limits: &Limits, findings: &mu
             findings.extend(integer_uvs(&document.root, file, package.manifest.mesh.index_uv));
         }
     }
-    let cause = match vatforge_interop::read_mesh(package, file) {
+    let cause = match package.read_mesh(file) {
         Ok(mesh) if mesh.triangle_count() > 0 => return Some(mesh),
         Ok(_) => "it has no triangles".to_owned(),
         Err(error) => error.cause.into(),

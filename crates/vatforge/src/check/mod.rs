@@ -8,7 +8,6 @@ mod export;
 mod images;
 mod matching;
 mod mesh;
-mod nearest;
 mod options;
 mod pass;
 mod player;

@@ -1,11 +1,10 @@
 //! Finds a package's sources among the files and folders that were given.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use vatforge_core::{excerpt, file_name, hash_file, open_file};
+use vatforge_core::{excerpt, file_name, hash_file, open_file, walk};
 use vatforge_package::{Manifest, manifest};
 
 use crate::source::Source;
@@ -26,7 +25,10 @@ impl Sources {
         let mut sources = Self { files: Vec::new(), by_name: HashMap::new(), is_empty: given.is_empty(), is_for_one };
         for path in given {
             if path.is_dir() {
-                sources.add_folder(path)?;
+                for file in walk(path).filter(|found| !found.as_ref().is_ok_and(|path| path.is_dir())) {
+                    let file = file?;
+                    sources.by_name.entry(file_name(&file)).or_default().push(file);
+                }
             } else {
                 open_file(path)?;
                 sources.files.push((path.clone(), OnceLock::new()));
@@ -60,23 +62,6 @@ impl Sources {
             Error::new(format!("its settings are not a bake's: {}", error.cause), super::words::REBAKE)
         })?;
         Source::load(model, settings).map(Some)
-    }
-
-    /// Links to folders are not followed, since they may form a loop. Hidden folders hold no sources.
-    fn add_folder(&mut self, folder: &Path) -> Result<()> {
-        let unreadable =
-            |error| Error::new(format!("the folder cannot be read ({error})"), "check its permissions").in_file(folder);
-        let mut entries: Vec<_> = fs::read_dir(folder).and_then(Iterator::collect).map_err(unreadable)?;
-        entries.sort_by_key(fs::DirEntry::file_name);
-        for entry in entries {
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-            match entry.file_type() {
-                Ok(kind) if kind.is_dir() && name.starts_with('.') => {}
-                Ok(kind) if kind.is_dir() => self.add_folder(&path)?,
-                _ => self.by_name.entry(name).or_default().push(path),
-            }
-        }
-        Ok(())
     }
 
     /// By its name, or else, among the files that were named, by its hash.

@@ -5,7 +5,6 @@ mod joined;
 use glam::Vec3;
 use vatforge_core::Rule;
 use vatforge_deform::{Deformer, Detail};
-use vatforge_interop::read_mesh;
 use vatforge_lod::{Gauge, Simplifier, Sketch, Triangle};
 use vatforge_package::manifest::{Levels, Lod, LodView, ShadowMesh};
 use vatforge_package::{Package, StaticMesh};
@@ -130,12 +129,12 @@ fn for_each_frame(plan: &Plan<'_>, mut visit: impl FnMut(&[Vec3])) -> Result<()>
 
 /// A level of a package in the full mesh's materials; 0 is the full mesh.
 pub(crate) fn read(package: &Package, level: usize) -> Result<StaticMesh> {
-    let (full, lods) = (read_mesh(package, &package.manifest.mesh.file)?, &package.manifest.levels.lods);
+    let (full, lods) = (package.read_mesh(&package.manifest.mesh.file)?, &package.manifest.levels.lods);
     let Some(index) = level.checked_sub(1) else { return Ok(full) };
     let lod = lods.get(index).ok_or_else(|| {
         Error::options(format!("the package has no LOD {level}"), format!("use --lod {} or lower", lods.len()))
     })?;
-    let mut primitives = read_mesh(package, &lod.file)?.primitives;
+    let mut primitives = package.read_mesh(&lod.file)?.primitives;
     let materials = full.primitives.iter().map(|primitive| primitive.material).chain(std::iter::repeat(None));
     primitives.iter_mut().zip(materials).for_each(|(primitive, material)| primitive.material = material);
     Ok(StaticMesh { primitives, ..full })

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use vatforge_core::yaml::folded;
-use vatforge_core::{Staging, file_name};
+use vatforge_core::{Staging, file_name, walk_where};
 
 use super::{FILE_NAMES, file_at, pattern};
 use crate::{Error, Result};
@@ -33,19 +33,14 @@ pub fn init(path: impl AsRef<Path>) -> Result<PathBuf> {
 /// An entry for each folder and kind of model.
 fn sources(base: &Path) -> String {
     let mut patterns: BTreeMap<(String, &str), BTreeSet<String>> = BTreeMap::new();
-    let mut folders = vec![String::new()];
-    while let Some(folder) = folders.pop() {
-        for path in pattern::list(&base.join(&folder), &mut BTreeSet::new()).unwrap_or_default() {
-            let name = file_name(&path);
-            if path.is_dir() {
-                let is_searched = !path.is_symlink() && !GENERATED.contains(&name.as_str());
-                folders.extend(is_searched.then(|| format!("{folder}{name}/")));
-            } else if let Some((stem, typed)) = folded(&name).rsplit_once('.')
-                && let Some(extension) = MODEL_EXTENSIONS.into_iter().find(|&extension| extension == typed)
-                && !pattern::is_baked(&path)
-            {
-                patterns.entry((folder.clone(), extension)).or_default().insert(stem.to_owned());
-            }
+    for path in walk_where(base, usize::MAX, &GENERATED).flatten() {
+        if let Some((stem, typed)) = folded(&file_name(&path)).rsplit_once('.')
+            && let Some(extension) = MODEL_EXTENSIONS.into_iter().find(|&extension| extension == typed)
+            && !(path.is_dir() || pattern::is_hidden(&path) || pattern::is_baked(&path))
+        {
+            let folders = path.strip_prefix(base).ok().and_then(Path::parent).into_iter().flatten();
+            let folder = folders.map(|name| format!("{}/", name.display())).collect();
+            patterns.entry((folder, extension)).or_default().insert(stem.to_owned());
         }
     }
     if patterns.is_empty() {

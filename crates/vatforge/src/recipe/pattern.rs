@@ -1,22 +1,21 @@
 //! Finds the files that a pattern such as `characters/**/*.glb` matches.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use vatforge_core::names::glob;
 use vatforge_core::yaml::{folded, typed_path};
-use vatforge_core::{Error, Result, file_name};
+use vatforge_core::{Result, file_name, walk_where};
 use vatforge_package::{Package, manifest};
-use wildmatch::WildMatch;
 
 pub(super) fn has_wildcards(text: &str) -> bool {
     text.contains(['*', '?'])
 }
 
 /// Case does not count, so that a recipe finds the same files on every system.
-fn matches_name(pattern: &str, name: &str) -> bool {
-    WildMatch::new(&folded(pattern)).matches(&folded(name))
+fn name_matcher(pattern: &str) -> impl Fn(&Path) -> bool {
+    let matches = glob(&folded(pattern));
+    move |path| matches(&folded(&file_name(path)))
 }
 
 /// The files that a pattern matches from `base`, in order. Each folder that had to be listed is added to `listed`.
@@ -29,16 +28,25 @@ pub(super) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>)
         steps.push("*");
     }
     for step in steps {
-        let mut pending = Vec::from_iter(std::mem::take(&mut found));
-        while let Some(path) = pending.pop() {
+        let matches = name_matcher(step);
+        for folder in std::mem::take(&mut found).into_iter().filter(|path| or_here(path).is_dir()) {
             if !has_wildcards(step) {
-                found.insert(typed_path(&path, step));
-            } else if step != "**" {
-                found.extend(list(&path, listed)?.into_iter().filter(|path| matches_name(step, &file_name(path))));
-            } else if found.insert(path.clone()) {
-                // A link could lead in a circle.
-                pending.extend(list(&path, listed)?.into_iter().filter(|path| path.is_dir() && !path.is_symlink()));
+                found.insert(typed_path(&folder, step));
+                continue;
             }
+            listed.insert(or_here(&folder).to_owned());
+            let depth = if step == "**" { usize::MAX } else { 1 };
+            for path in walk_where(&folder, depth, &[]) {
+                let is_meant = |path: &PathBuf| match step {
+                    "**" => path.is_dir() && !path.is_symlink(),
+                    _ => !is_hidden(path) && matches(path),
+                };
+                found.extend(Some(path?).filter(is_meant));
+            }
+            found.extend((step == "**").then_some(folder));
+        }
+        if step == "**" {
+            listed.extend(found.iter().map(|folder| or_here(folder).to_owned()));
         }
     }
     // A broken link stays, to be reported as a missing source.
@@ -46,22 +54,13 @@ pub(super) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>)
     Ok(found.into_iter().filter(|path| is_file(path) && !is_baked(path)).collect())
 }
 
-/// Without hidden files, such as the `._hero.glb` that macOS leaves on shared drives.
-pub(super) fn list(folder: &Path, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
-    let here = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    let paths =
-        fs::read_dir(here).and_then(|entries| entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect());
-    let mut paths: Vec<PathBuf> = match paths {
-        Ok(paths) => paths,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
-        Err(error) => {
-            let cause = format!("the folder cannot be listed ({error})");
-            return Err(Error::new(cause, "check its permissions, or narrow the pattern").in_file(here));
-        }
-    };
-    listed.insert(here.to_owned());
-    paths.retain(|path| !file_name(path).starts_with('.'));
-    Ok(paths)
+fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Patterns pass over such files as the `._hero.glb` that macOS leaves on shared drives.
+pub(super) fn is_hidden(path: &Path) -> bool {
+    file_name(path).starts_with('.')
 }
 
 /// Whether a package beside the file owns it. Without this, a second build would bake the meshes of the first.
@@ -83,7 +82,8 @@ pub(super) fn remove(files: &mut Vec<PathBuf>, base: &Path, patterns: &[String])
             let matched: BTreeSet<_> = matched.iter().map(|path| without_dot(path)).collect();
             files.retain(|file| !matched.contains(without_dot(file)));
         } else {
-            files.retain(|file| !matches_name(pattern, &file_name(file)));
+            let matches = name_matcher(pattern);
+            files.retain(|file| !matches(file));
         }
     }
     Ok(())

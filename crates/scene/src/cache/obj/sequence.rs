@@ -3,9 +3,10 @@
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use vatforge_core::{Context, Error, Finding, MAX_FILE_BYTES, Result, Rule, file_name, hash_bytes, read_file};
+use vatforge_core::{
+    Context, Error, Finding, MAX_FILE_BYTES, Monitor, Result, Rule, Workers, file_name, hash_bytes, read_file,
+};
 use vatforge_gltf::SideFile;
 
 use super::text::{decode, index, statements, vector, words};
@@ -84,9 +85,10 @@ impl Sequence {
     pub fn read(&self, options: &CacheOptions) -> Result<Clip> {
         let mut source = SourceFile { name: file_name(&self.named), hash: String::new(), side_files: Vec::new() };
         let (mut spool, mut first) = (Spool::new(), None);
-        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
-        for batch in self.files.chunks(options.threads.map_or(threads, |most| threads.min(most.get()))) {
-            for ((number, path), frame) in batch.iter().zip(read_together(batch)) {
+        let threads = Workers::new(options.threads.map_or(0, NonZero::get), &Monitor::default()).threads();
+        for batch in self.files.chunks(threads.min(MOST_THREADS)) {
+            let frames = Workers::map(threads, batch.len(), |file| Frame::read(&batch[file].1));
+            for ((number, path), frame) in batch.iter().zip(frames) {
                 let frame = frame?;
                 let change = first.as_ref().and_then(|first| frame.change_from(first, self.files[0].0));
                 change.map_or(Ok(()), |change| Err(changing_topology(number, &change))).in_file(path)?;
@@ -119,15 +121,6 @@ impl Sequence {
             "export the missing frames, or number the files evenly",
         ))
     }
-}
-
-fn read_together(files: &[(u32, PathBuf)]) -> Vec<Result<Frame>> {
-    thread::scope(|scope| {
-        let others: Vec<_> = files[1..].iter().map(|(_, path)| scope.spawn(|| Frame::read(path))).collect();
-        let joined =
-            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        [Frame::read(&files[0].1)].into_iter().chain(joined).collect()
-    })
 }
 
 impl Frame {

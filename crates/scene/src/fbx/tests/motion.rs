@@ -1,7 +1,7 @@
 use super::text::{Fbx, LINEAR, ROOT, STEP, number, vector};
 use super::{assert_near, place, rules, slider};
 use crate::Interpolation;
-use crate::fbx::convert::affine;
+use vatforge_fbx::convert::affine;
 
 fn z_up_centimetres(creator: &'static str, right_sign: i32) -> Fbx {
     let axes = [("UpAxis", 2), ("UpAxisSign", 1), ("FrontAxis", 1), ("FrontAxisSign", -1), ("CoordAxis", 0)];

@@ -24,6 +24,11 @@ pub(super) fn record(name: &'static str) -> Record {
     Record { name, value_count: 0, values: Vec::new(), children: Vec::new() }
 }
 
+/// The start of an entry of `Properties70`; its values follow.
+pub(super) fn property(name: &str, kind: &str, label: &str, flags: &str) -> Record {
+    record("P").text(name).text(kind).text(label).text(flags)
+}
+
 impl Record {
     fn value(mut self, kind: u8, parts: &[&[u8]]) -> Self {
         self.value_count += 1;

@@ -2,11 +2,26 @@
 
 use glam::Vec3;
 use vatforge_gltf::Vertices;
-use vatforge_package::StaticMesh;
 
-use super::Style;
 use super::record::{Record, record};
-use crate::Axes;
+use crate::StaticMesh;
+
+/// The units and axes of the vertices. All three open at the same size and the same way up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Unity gets metres whether or not it applies the file's scale.
+    Metres,
+    /// Unreal gets centimetres whether or not it converts the scene's unit.
+    Centimetres,
+    /// As Blender exports: metres with Z up, under a node that turns and scales them. OpenVAT's Unity graph expects it.
+    Blender,
+}
+
+impl Style {
+    fn store(self, v: Vec3) -> [f64; 3] {
+        if self == Self::Blender { [v.x, -v.z, v.y] } else { v.to_array() }.map(f64::from)
+    }
+}
 
 /// Data for each corner of each triangle.
 struct Element {
@@ -19,15 +34,14 @@ struct Element {
 }
 
 pub(super) fn records(mesh: &StaticMesh, slots: &[Option<usize>], style: Style) -> Vec<Record> {
-    let axes = if style == Style::Blender { Axes::Blender } else { Axes::Houdini };
     let units = if style == Style::Centimetres { 100.0 } else { 1.0 };
     let corners = corners(mesh);
     let positions = per_vertex(mesh, [0.0; 3], |vertices| Some(&vertices.positions));
-    let positions = positions.into_iter().flat_map(|position| widen(axes.store(position.into()))).map(|at| at * units);
+    let positions = positions.into_iter().flat_map(|position| style.store(position.into())).map(|at| at * units);
     // A polygon ends with the complement of its last index.
     let polygons = corners.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, b, !c]);
 
-    let mut elements = directions(mesh, &corners, axes);
+    let mut elements = directions(mesh, &corners, style);
     elements.extend(sets(mesh, &corners, style));
     elements.push(material_slots(mesh, slots));
     let layers: Vec<_> =
@@ -60,17 +74,13 @@ fn per_vertex<T: Copy>(mesh: &StaticMesh, neutral: T, list: impl Fn(&Vertices) -
     values
 }
 
-fn widen(vector: Vec3) -> [f64; 3] {
-    vector.as_dvec3().to_array()
-}
-
-fn directions(mesh: &StaticMesh, corners: &[i32], axes: Axes) -> Vec<Element> {
+fn directions(mesh: &StaticMesh, corners: &[i32], style: Style) -> Vec<Element> {
     let normals = per_vertex(mesh, [0.0, 1.0, 0.0], |vertices| Some(&vertices.normals));
     let tangents = per_vertex(mesh, [1.0, 0.0, 0.0, 1.0], |vertices| Some(&vertices.tangents));
     let normal = |vertex: usize| Vec3::from(normals[vertex]);
     let tangent = |vertex: usize| Vec3::from_slice(&tangents[vertex]);
     let element = |class, array, direction: &dyn Fn(usize) -> Vec3| {
-        let values = corners.iter().flat_map(|&vertex| widen(axes.store(direction(vertex as usize))));
+        let values = corners.iter().flat_map(|&vertex| style.store(direction(vertex as usize)));
         Element::per_corner(class, 0, String::new(), "Direct", vec![record(array).numbers(values)])
     };
     let mut elements = Vec::new();

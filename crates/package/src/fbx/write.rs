@@ -1,62 +1,12 @@
 //! Writes a static mesh as binary FBX. No maintained library does.
 
-mod geometry;
-mod materials;
-mod record;
-
 use vatforge_core::Result;
-use vatforge_package::StaticMesh;
 
-use self::record::{CREATION_TIME, FILE_ID, Record, VERSION, record};
-
-/// The units and axes of the vertices. All three open at the same size and the same way up.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Style {
-    /// Unity gets metres whether or not it applies the file's scale.
-    Metres,
-    /// Unreal gets centimetres whether or not it converts the scene's unit.
-    Centimetres,
-    /// As Blender exports: metres with Z up, under a node that turns and scales them. OpenVAT's Unity graph expects it.
-    Blender,
-}
-
-const ROOT: i64 = 0;
-const DOCUMENT: i64 = 1;
-const MODEL: i64 = 2;
-const GEOMETRY: i64 = 3;
-
-/// The objects of a file and the links between them.
-#[derive(Default)]
-struct Content {
-    /// Each with its class.
-    objects: Vec<(&'static str, Record)>,
-    connections: Vec<Record>,
-}
-
-impl Content {
-    fn add(&mut self, class: &'static str, id: i64, name: &str, kind: &str, children: Vec<Record>) {
-        let name: String = name.chars().filter(|letter| !letter.is_control()).collect();
-        let object = record(class).id(id).text(&format!("{name}\0\x01{class}")).text(kind);
-        self.objects.push((class, object.with(children)));
-    }
-
-    fn next_id(&self) -> i64 {
-        GEOMETRY + 1 + self.objects.len() as i64
-    }
-
-    fn connect(&mut self, child: i64, parent: i64) {
-        self.connections.push(record("C").text("OO").id(child).id(parent));
-    }
-
-    fn definitions(&self) -> Record {
-        let count = |class: &str| self.objects.iter().filter(|object| object.0 == class).count() as i32;
-        let counts = ["Model", "Geometry", "Material", "Texture", "Video"].map(|class| (class, count(class)));
-        let counts = [("GlobalSettings", 1)].into_iter().chain(counts).filter(|(_, count)| *count > 0);
-        record("Definitions")
-            .with([record("Version").int(100), record("Count").int(1 + self.objects.len() as i32)])
-            .with(counts.map(|(class, count)| record("ObjectType").text(class).with([record("Count").int(count)])))
-    }
-}
+use super::content::{Content, DOCUMENT, GEOMETRY, MODEL, ROOT};
+use super::geometry::{self, Style};
+use super::materials;
+use super::record::{self, CREATION_TIME, FILE_ID, Record, VERSION, property, record};
+use crate::StaticMesh;
 
 /// One mesh object, with a material slot for each material. V is flipped, as FBX counts it from the bottom.
 pub fn encode(mesh: &StaticMesh, style: Style) -> Result<Vec<u8>> {
@@ -82,11 +32,6 @@ pub fn encode(mesh: &StaticMesh, style: Style) -> Result<Vec<u8>> {
         record("Objects").with(content.objects.into_iter().map(|(_, object)| object)),
         record("Connections").with(content.connections),
     ])
-}
-
-/// The start of an entry of `Properties70`; its values follow.
-fn property(name: &str, kind: &str, label: &str, flags: &str) -> Record {
-    record("P").text(name).text(kind).text(label).text(flags)
 }
 
 fn header() -> Record {

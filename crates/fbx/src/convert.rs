@@ -1,38 +1,27 @@
 //! ufbx's values as glam's.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
-use crate::Trs;
-
-pub(super) fn vector(v: ufbx::Vec3) -> DVec3 {
+pub fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
 }
 
-pub(super) fn trs(transform: ufbx::Transform) -> Trs {
-    let ufbx::Quat { x, y, z, w } = transform.rotation;
-    Trs {
-        translation: vector(transform.translation),
-        rotation: DQuat::from_xyzw(x, y, z, w),
-        scale: vector(transform.scale),
-    }
-}
-
-pub(super) fn affine(m: &ufbx::Matrix) -> DAffine3 {
+pub fn affine(m: &ufbx::Matrix) -> DAffine3 {
     DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
 }
 
-pub(super) fn narrow(v: DVec3) -> [f32; 3] {
+pub fn narrow(v: DVec3) -> [f32; 3] {
     v.as_vec3().to_array()
 }
 
 /// Turns a normal as `matrix` turns its surface. Cofactors do this without an inverse, which a zero scale lacks.
-pub(super) fn turn_normal(matrix: &DMat3, normal: DVec3) -> DVec3 {
+pub fn turn_normal(matrix: &DMat3, normal: DVec3) -> DVec3 {
     let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
     let turned = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * normal;
     (turned * matrix.determinant().signum()).try_normalize().unwrap_or(normal)
 }
 
 /// A node's index, which is the same in the file and in the scene.
-pub(super) fn index(node: &ufbx::Node) -> usize {
+pub fn index(node: &ufbx::Node) -> usize {
     node.element.typed_id as usize
 }

@@ -7,32 +7,30 @@ use glam::{DAffine3, DVec3};
 use vatforge_core::{Error, Result};
 use vatforge_gltf::Vertices;
 
-use super::convert::{narrow, turn_normal, vector};
-use crate::Ragged;
+use crate::convert::{narrow, turn_normal, vector};
 
 /// More UV or colour sets than any engine loads.
-pub(super) const MAX_SETS: usize = 8;
+pub const MAX_SETS: usize = 8;
 
 /// A control point with one of its normals. Vertices on the same shading point differ only in UV, colour or material.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct ShadingPoint {
+pub struct ShadingPoint {
     pub control_point: u32,
     pub position: DVec3,
     pub normal: DVec3,
 }
 
 /// The faces of one material.
-pub(super) struct Piece {
+pub struct Piece {
     /// An index into the node's materials.
     pub slot: usize,
-    /// Without positions and normals.
     pub vertices: Vertices,
     pub triangles: Vec<[u32; 3]>,
     /// The shading point of each vertex.
     pub points: Vec<u32>,
 }
 
-pub(super) struct Surface<'a> {
+pub struct Surface<'a> {
     pub mesh: &'a ufbx::Mesh,
     /// Takes the file's values to those of [`Self::points`].
     pub placement: DAffine3,
@@ -57,12 +55,6 @@ impl<'a> Surface<'a> {
             normal: turn_normal(&placement.matrix3, normal(corner)),
         };
         Ok(Self { mesh, placement, points: firsts.into_iter().map(point).collect(), corner_points })
-    }
-
-    /// The shading points of each control point.
-    pub fn points_by_control_point(&self) -> Ragged<u32> {
-        let pairs = self.points.iter().zip(0..).map(|(point, index)| (point.control_point, index));
-        Ragged::grouped(self.mesh.num_vertices, pairs.collect())
     }
 
     pub fn pieces(&self) -> Vec<Piece> {
@@ -93,12 +85,14 @@ impl<'a> Surface<'a> {
             triangles.iter_mut().for_each(|triangle: &mut [u32; 3]| triangle.swap(1, 2));
         }
         let (uv_sets, color_sets) = (mesh.uv_sets.iter().take(MAX_SETS), mesh.color_sets.iter().take(MAX_SETS));
+        let points: Vec<u32> = firsts.iter().map(|&corner| self.corner_points[corner]).collect();
         let vertices = Vertices {
+            positions: points.iter().map(|&point| narrow(self.points[point as usize].position)).collect(),
+            normals: points.iter().map(|&point| narrow(self.points[point as usize].normal)).collect(),
             uv_sets: uv_sets.map(|set| firsts.iter().map(|&corner| uv(set, corner)).collect()).collect(),
             color_sets: color_sets.map(|set| firsts.iter().map(|&corner| color(set, corner)).collect()).collect(),
             ..Vertices::default()
         };
-        let points = firsts.iter().map(|&corner| self.corner_points[corner]).collect();
         Piece { slot: part.index as usize, vertices, triangles, points }
     }
 }

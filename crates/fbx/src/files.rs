@@ -7,7 +7,7 @@ use std::sync::Arc;
 use vatforge_core::{SideFiles, hash_bytes, relative_path};
 use vatforge_gltf::SideFile;
 
-pub(super) struct Files<'a> {
+pub struct Files<'a> {
     /// The model's name without its extension.
     stem: &'a str,
     side_files: &'a dyn SideFiles,
@@ -44,6 +44,6 @@ impl<'a> Files<'a> {
     }
 }
 
-pub(super) fn bare_name(path: &str) -> &str {
+pub fn bare_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -12,7 +12,7 @@ const MAX_DEPTH: u32 = 4096;
 /// The format and the exporter are named this early.
 const HEADER_BYTES: usize = 2048;
 
-pub(super) fn load(bytes: &[u8]) -> Result<SceneRoot> {
+pub fn load(bytes: &[u8]) -> Result<SceneRoot> {
     let bytes = plain_bytes(bytes)?;
     if !bytes.is_empty() && !header_has(&bytes, "FBX") {
         return Err(Error::new(
@@ -37,7 +37,7 @@ pub(super) fn load(bytes: &[u8]) -> Result<SceneRoot> {
     ufbx::load_memory(&bytes, options).map_err(|error| explain(&error))
 }
 
-pub(super) fn allocator(input_bytes: usize) -> AllocatorOpts {
+pub fn allocator(input_bytes: usize) -> AllocatorOpts {
     let memory_limit = input_bytes.saturating_mul(MEMORY_PER_INPUT_BYTE).saturating_add(MEMORY_FREE);
     AllocatorOpts { memory_limit, ..AllocatorOpts::default() }
 }
@@ -63,7 +63,7 @@ fn header_has(bytes: &[u8], word: &str) -> bool {
     bytes[..bytes.len().min(HEADER_BYTES)].windows(word.len()).any(|found| found == word.as_bytes())
 }
 
-pub(super) fn explain(error: &ufbx::Error) -> Error {
+pub fn explain(error: &ufbx::Error) -> Error {
     const COPY_AGAIN: &str = "copy, download or export it again";
     match error.type_ {
         ErrorType::EmptyFile => Error::new("the file is empty", COPY_AGAIN),
