@@ -1,13 +1,41 @@
 # What every step may rely on.
 
 export CHECKOUT="$PWD"
-export SHARED="${SHARED:-$PWD/../shared}"
+export CHECKER="$PWD/crates/dev/checker"
+export PYTHONPATH="$CHECKER"
 export CACHE="${VATFORGE_CI_CACHE:-$HOME/.cache/vatforge-ci}"
 export PATH="$CACHE/venv/bin:$PATH"
 export PYTHONDONTWRITEBYTECODE=1
 SCRATCH="$(mktemp -d)"
 export SCRATCH
 trap 'rm -rf "$SCRATCH"' EXIT
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# Builds what `cargo test` needs. Always the same packages and features, so that cargo compiles them only once.
+build_tests() {
+  cargo build --locked --workspace --all-features --all-targets
+}
+
+# Sets VATFORGE to the program under test, and builds it unless the caller has named one.
+use_vatforge() {
+  if [[ -z "${VATFORGE:-}" ]]; then
+    if [[ $PROFILE == release ]]; then cargo build --release --locked -p vatforge-cli; else build_tests; fi
+    VATFORGE="$CHECKOUT/target/$PROFILE/vatforge"
+  fi
+  export VATFORGE
+}
+
+use_corpus() {
+  CORPUS="$(realpath -m "${CORPUS:-../shared/corpus}")"
+  [[ -d "$CORPUS/khronos" ]] ||
+    fail "This step needs the corpus of public models, which is not at $CORPUS." \
+      "Set CORPUS to its folder, or run only the steps that do not need it: .ci/run quick slow"
+  export CORPUS
+}
 
 apt_install() {
   local package missing=()
@@ -26,6 +54,49 @@ pip_install() {
   "$CACHE/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
+# Installs what the checker imports, and any other packages named.
+install_checker() {
+  pip_install -r "$CHECKER/requirements.txt" "$@"
+}
+
+# A corpus step runs the tests that are marked `corpus`, and any other step runs the rest.
+run_pytest() {
+  local marks="not corpus"
+  [[ -z "${CORPUS:-}" ]] || marks=corpus
+  pytest -q -p no:cacheprovider --basetemp "$SCRATCH/pytest" -o markers=corpus -m "$marks" "$@"
+}
+
+# npm_install NAME PACKAGE...: installs the packages once, into the folder of that name in the cache.
+npm_install() {
+  command -v npm >/dev/null || apt_install nodejs npm
+  local folder="$CACHE/$1" packages="${*:2}"
+  [[ "$(cat "$folder/installed" 2>/dev/null)" != "$packages" ]] || return 0
+  npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error "${@:2}"
+  echo "$packages" >"$folder/installed"
+}
+
+# Installs the npm package's tools, which the preview and the other scripts use too.
+WEB="$PWD/crates/vatforge-targets/web"
+install_web_tools() {
+  command -v npm >/dev/null || apt_install nodejs npm
+  [[ "$WEB/node_modules/.package-lock.json" -nt "$WEB/package-lock.json" ]] ||
+    npm ci --prefix "$WEB" --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
+  PATH="$WEB/node_modules/.bin:$PATH"
+}
+
+# The makers' own decoders of Draco and meshopt, and gltfpack.
+install_compression_tools() {
+  npm_install compressed gltfpack@1 meshoptimizer@1 draco3dgltf@1 @gltf-transform/core@4 @gltf-transform/extensions@4
+  export NODE_TOOLS="$CACHE/compressed"
+}
+
+# The parsers and schemas that read our reports. The first npm package is there for its copy of the SARIF schema.
+install_report_readers() {
+  install_checker check-jsonschema cmarkgfm html5lib jsonschema junitparser pytest pyyaml
+  npm_install check @microsoft/jest-sarif@1.0.0-beta.0 gltfpack@1.3.0
+  export NODE_TOOLS="$CACHE/check/node_modules"
+}
+
 # Runs Python with Blender as a module. It has its own environment, because it pins an old numpy.
 bpy_python() {
   if [[ ! -e "$CACHE/bpy/installed" ]]; then
@@ -39,9 +110,7 @@ bpy_python() {
 
 # Has the Khronos validator read GLB files, and fails on any error.
 validate_glb() {
-  command -v npm >/dev/null || apt_install nodejs npm
-  [[ -d "$CACHE/validator/node_modules/gltf-validator" ]] ||
-    npm install --prefix "$CACHE/validator" --ignore-scripts --no-audit --no-fund --loglevel=error gltf-validator@2.0.0-dev.3.10
+  npm_install validator gltf-validator@2.0.0-dev.3.10
   NODE_PATH="$CACHE/validator/node_modules" node -e '
     (async () => {
       const files = process.argv.slice(1);
@@ -59,9 +128,3 @@ validate_glb() {
 bake_reference() {
   "$VATFORGE" bake "$CHECKOUT/testdata/scout.glb" -o "$1" --name hero --fps 12 --clip Walk --lods 0.5 >/dev/null
 }
-
-if [[ -z "${VATFORGE:-}" ]]; then
-  cargo build --release --locked -p vatforge-cli
-  VATFORGE="$PWD/target/release/vatforge"
-fi
-export VATFORGE

@@ -6,11 +6,12 @@ import re
 import shlex
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
+import check_bake
 import cmarkgfm
 import cv2
+import gltf_pose
 import html5lib
 import jsonschema
 import junitparser
@@ -18,14 +19,11 @@ import numpy as np
 import pytest
 import yaml
 
-SHARED, TOOLS = Path(os.environ["SHARED"]), Path(os.environ["NODE_TOOLS"])
+TOOLS = Path(os.environ["NODE_TOOLS"])
 ROOT = Path(__file__).parents[3]
 SCOUT = ROOT / "testdata/scout.glb"
 MANUAL = (ROOT / "docs/ci.md").read_text()
 HOSTILE = "</pre><script>a</script>|*b*_c_`d`[e](f)![g](h) www.example.com @someone &amp; {0} \x1b[2J\n# i"
-sys.path.insert(0, str(SHARED / "tools"))
-import check_bake
-import gltf_pose
 
 
 def vatforge(*words, cwd=None):
@@ -47,14 +45,26 @@ def bake(source, folder, *flags):
     return Path(asset_of("bake", source, "-o", folder, "--name", "model", *flags)["path"])
 
 
-def corpus():
-    folders = [SHARED / "corpus" / name for name in ("khronos", "conformance", "characters")]
-    paths = [path for folder in [*folders, SHARED / "cases/awkward"] for path in sorted(folder.rglob("*"))]
-    return [path for path in paths if path.suffix in (".glb", ".gltf", ".vrm")]
+def models_in(folder: Path) -> list[Path]:
+    models = [path for path in sorted(folder.rglob("*")) if path.suffix in (".glb", ".gltf", ".vrm")]
+    assert models, f"{folder} has no models"
+    return models
 
 
-@pytest.mark.parametrize("source", corpus(), ids=lambda path: path.name)
-def test_every_good_bake_passes_with_the_error_that_it_reported(source, tmp_path):
+@pytest.mark.corpus
+@pytest.mark.parametrize("folder", ["khronos", "conformance", "characters"])
+def test_public_models_pass_with_the_error_that_their_bake_reported(folder: str, tmp_path: Path) -> None:
+    for source in models_in(Path(os.environ["CORPUS"]) / folder):
+        print(source)
+        assert_check_agrees_with_bake(source, tmp_path / source.name)
+
+
+@pytest.mark.parametrize("source", models_in(ROOT / "testdata/cases/awkward"), ids=lambda path: path.name)
+def test_awkward_models_pass_with_the_error_that_their_bake_reported(source: Path, tmp_path: Path) -> None:
+    assert_check_agrees_with_bake(source, tmp_path)
+
+
+def assert_check_agrees_with_bake(source: Path, tmp_path: Path) -> None:
     baked = vatforge("bake", source, "-o", tmp_path, "--rest-pose", "--fps", 12, "--report", "json")
     if baked.returncode == 2:
         assert "no mesh" in baked.stderr

@@ -7,9 +7,12 @@ use std::{env, fs};
 use crate::Result;
 use crate::measure::{Job, Measure, race, succeed};
 
+/// The folder of the script that makes the characters, and of the baseline.
+pub const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts");
+
 pub struct Bench {
-    /// Absent when the folder is not there.
-    pub shared: Option<PathBuf>,
+    /// The folder of public models, if one was named.
+    pub corpus: Option<PathBuf>,
     program: PathBuf,
     folder: PathBuf,
     runs: usize,
@@ -17,7 +20,7 @@ pub struct Bench {
 
 impl Bench {
     /// Builds the program, unless `VATFORGE` names one.
-    pub fn new(shared: &Path, runs: usize) -> Result<Self> {
+    pub fn new(corpus: Option<&Path>, runs: usize) -> Result<Self> {
         let own = env::current_exe()?;
         let target = own.ancestors().nth(2).ok_or("run this with cargo")?;
         let program = match env::var_os("VATFORGE") {
@@ -27,10 +30,10 @@ impl Bench {
                 target.join("release").join(format!("vatforge{}", env::consts::EXE_SUFFIX))
             }
         };
-        let shared = shared.canonicalize().ok().filter(|folder| folder.join("tools").is_dir());
-        let folder = target.join(if shared.is_some() { "bench" } else { "bench-stand-ins" });
+        let corpus = corpus.map(std::path::absolute).transpose()?;
+        let folder = target.join("bench");
         fs::create_dir_all(&folder)?;
-        Ok(Self { shared, program, folder, runs })
+        Ok(Self { corpus, program, folder, runs })
     }
 
     /// A path in the folder where every command runs.
@@ -49,16 +52,12 @@ impl Bench {
         self.command(&self.program, line)
     }
 
-    /// Makes `NAME.glb` for `crowd`, `hero` or `giant`. Another process does, because a child's peak memory starts at its
-    /// parent's.
+    /// Makes `NAME.glb` for `crowd`, `hero` or `giant`. The script needs Python and numpy.
     pub fn character(&self, name: &str) -> Result<PathBuf> {
         let path = self.path(&format!("{name}.glb"));
         if !path.exists() {
-            let (mut command, argument) = match &self.shared {
-                Some(shared) => (self.command("python3", "-B"), shared.join("tools/make_character.py")),
-                None => (self.command(env::current_exe()?, ""), "--stand-in".into()),
-            };
-            succeed(command.arg(argument).arg(name).arg(&path))?;
+            let script = Path::new(SCRIPTS).join("make_character.py");
+            succeed(self.command("python3", "-B").arg(script).arg(name).arg(&path))?;
         }
         Ok(path)
     }

@@ -3,7 +3,6 @@
 mod bench;
 mod cases;
 mod measure;
-mod stand_in;
 
 use std::path::PathBuf;
 
@@ -25,21 +24,14 @@ struct Arguments {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
 
-    /// A folder with `tools/` and `corpus/`. Without it there are no baselines, and stand-in characters are used.
-    #[arg(long, value_name = "DIR", default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared"))]
-    shared: PathBuf,
-
-    /// Only write a stand-in character.
-    #[arg(long, hide = true, num_args = 2)]
-    stand_in: Vec<String>,
+    /// The folder of public models. Without it, the `size` case measures only the scout.
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    if let [name, path] = &arguments.stand_in[..] {
-        return Ok(std::fs::write(path, stand_in::character(name)?)?);
-    }
-    let bench = Bench::new(&arguments.shared, arguments.runs.into())?;
+    let bench = Bench::new(arguments.corpus.as_deref(), arguments.runs.into())?;
     for (name, run) in cases::ALL {
         if arguments.cases.is_empty() || arguments.cases.iter().any(|wanted| wanted == name) {
             println!("\n## {name}\n");

@@ -36,4 +36,4 @@ def vatforge(tmp_path):
 
 @pytest.fixture
 def corpus():
-    return Path(os.environ["SHARED"]).resolve() / "corpus"
+    return Path(os.environ["CORPUS"])

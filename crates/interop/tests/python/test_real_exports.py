@@ -8,6 +8,8 @@ import OpenEXR
 import pytest
 from gltf_pose import Scene, unit
 
+pytestmark = pytest.mark.corpus
+
 
 def image(path):
     if path.suffix == ".png":

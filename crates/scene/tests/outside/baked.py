@@ -10,7 +10,11 @@ from check_bake import Package, clip_time
 from scipy.spatial import cKDTree
 
 VATFORGE = os.environ["VATFORGE"]
-CORPUS = Path(os.environ["SHARED"]) / "corpus"
+
+
+def corpus(name: str) -> Path:
+    """A file or folder of the public corpus, which only the tests marked `corpus` are given."""
+    return Path(os.environ["CORPUS"]) / name
 
 
 def run(*arguments):

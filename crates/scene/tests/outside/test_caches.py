@@ -5,25 +5,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from baked import CORPUS, Baked, grid, obj_points, peak_bytes, refusal, waved, write_obj, write_pc2, y_up
-
-CACHES = CORPUS / "caches"
+from baked import Baked, corpus, grid, obj_points, peak_bytes, refusal, waved, write_obj, write_pc2, y_up
 
 
 def numbered(folder):
     return {int(path.stem.rsplit("_", 1)[1]): obj_points(path) for path in folder.glob("*.obj")}
 
 
+@pytest.mark.corpus
 @pytest.mark.parametrize(("folder", "unit"), [("obj_sequence", 0.01), ("maya_mcx", 0.01), ("pc2", 1)])
 def test_public_obj_sequences_hit_each_file_at_its_number(tmp_path, folder, unit):
-    frames = numbered(CACHES / folder)
-    baked = Baked(max((CACHES / folder).glob("*.obj")), tmp_path)
+    frames = numbered(corpus("caches") / folder)
+    baked = Baked(max((corpus("caches") / folder).glob("*.obj")), tmp_path)
     assert baked.clip["frameCount"] == max(frames) - min(frames) + 1
     baked.assert_moves_like({number - min(frames): points * unit for number, points in frames.items()})
 
 
+@pytest.mark.corpus
 def test_a_pc2_from_3ds_max_moves_its_fbx_but_not_an_obj_that_was_reordered_and_moved(tmp_path):
-    folder = CACHES / "pc2"
+    folder = corpus("caches/pc2")
     cache = next(folder.glob("*/*.pc2"))
     baked = Baked(next(folder.glob("*.fbx")), tmp_path, "--cache", cache)
     assert baked.clip["frameCount"] == 11
@@ -31,13 +31,14 @@ def test_a_pc2_from_3ds_max_moves_its_fbx_but_not_an_obj_that_was_reordered_and_
     assert "another order" in refusal(folder / "max_cache_box_44.obj", tmp_path / "out", "--cache", cache)
 
 
+@pytest.mark.corpus
 def test_the_public_mdd_moves_a_grid(tmp_path):
-    frames = np.fromfile(CACHES / "cloth.mdd", ">f4", offset=8 + 4 * 41).reshape(42, 2500, 3).astype(float)
+    frames = np.fromfile(corpus("caches/cloth.mdd"), ">f4", offset=8 + 4 * 41).reshape(42, 2500, 3).astype(float)
     mesh = write_obj(tmp_path / "cloth.obj", frames[0], grid(50)[1])
-    baked = Baked(mesh, tmp_path, "--cache", CACHES / "cloth.mdd", "--fps", 24)
+    baked = Baked(mesh, tmp_path, "--cache", corpus("caches/cloth.mdd"), "--fps", 24)
     assert baked.clip["duration"] == pytest.approx(40 / 24)
     baked.assert_moves_like(dict(enumerate(frames[:41])))
-    assert "this file with --cache" in refusal(CACHES / "cloth.mdd", tmp_path / "alone")
+    assert "this file with --cache" in refusal(corpus("caches/cloth.mdd"), tmp_path / "alone")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import check_bake
 import pytest
-from baked import CORPUS, Baked
+from baked import Baked, corpus
 from PIL import Image
 
 NODE_TOOLS = Path(os.environ["NODE_TOOLS"])
@@ -31,18 +31,20 @@ def gltfpack(source, packed, *flags):
     return json.loads(packed.read_text())
 
 
+@pytest.mark.corpus
 def test_every_public_model(tmp_path_factory):
-    sources = sorted((CORPUS / "compressed").glob("**/*.gl[tb]*"))
+    sources = sorted(corpus("compressed").glob("**/*.gl[tb]*"))
     assert len(sources) >= 2
     for source in sources:
         prove(source, tmp_path_factory.mktemp("model"))
 
 
-@pytest.mark.parametrize("source", [SCOUT, CORPUS / "khronos/CesiumMan.glb"], ids=lambda path: path.stem)
+@pytest.mark.parametrize("public_model", [None, pytest.param("khronos/CesiumMan.glb", marks=pytest.mark.corpus)])
 @pytest.mark.parametrize(
     ("flags", "extension"), [("-c", EXT), ("-cc -vpf", EXT), ("-cc -ce khr", KHR), ("-cz", KHR), ("-cf", EXT)]
 )
-def test_gltfpacks_output(tmp_path, source, flags, extension):
+def test_gltfpacks_output(tmp_path, public_model, flags, extension):
+    source = corpus(public_model) if public_model else SCOUT
     document = gltfpack(source, tmp_path / "packed.gltf", *flags.split())
     assert extension in document["extensionsUsed"]
     # glTF-Transform knows only the older name and one buffer, but the decoder under it reads both kinds of stream.

@@ -1,4 +1,5 @@
 // Opens previews from files in headless Chromium, and reads back what they draw.
+import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { folder, vatforge } from '../../web/test/support/bakes.js';
@@ -59,4 +60,12 @@ export function difference(a, b) {
   let count = 0;
   for (let i = 0; i < a.length; i += 4) count += [0, 1, 2, 3].some((channel) => Math.abs(a[i + channel] - b[i + channel]) > 24);
   return count;
+}
+
+/** Does something, and requires the picture to change. */
+export async function changes(label, action, id = 'view') {
+  const before = await picture(`before ${label}`, id);
+  await action();
+  const changed = difference(before, await picture(label, id));
+  assert.ok(changed > 40, `${label} changed ${changed} pixels`);
 }

@@ -4,19 +4,10 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { bake, edit, read, sample, vatforge, write } from '../../web/test/support/bakes.js';
 import { colorTexture } from '../../web/test/support/png.js';
-import { choose, difference, fetched, open, page, picture, scrub, text } from './page.js';
+import { changes, choose, difference, fetched, open, page, picture, scrub, text } from './page.js';
 
 const repository = fileURLToPath(new URL('../../../../', import.meta.url));
-const exportNamed = (name) => join(process.env.SHARED ?? assert.fail('set SHARED'), 'corpus/vat', name);
 const walk = bake('walk', '--clip', 'Walk', '--clip', 'Wave', '--fps', '10', '--lods', '0.2', '--shadow-mesh');
-
-/** Does something, and requires the picture to change. */
-async function changes(label, action, id = 'view') {
-  const before = await picture(`before ${label}`, id);
-  await action();
-  const changed = difference(before, await picture(label, id));
-  assert.ok(changed > 40, `${label} changed ${changed} pixels`);
-}
 
 test('soft and bone packages show the pose that `sample` gives', async () => {
   vatforge('bake', sample(walk, 'Walk', 0.3), '-o', 'still', '--name', 'still', '--rest-pose');
@@ -135,12 +126,3 @@ test('a damaged package says why it cannot play', async () => {
   assert.match(await text('notice'), /cut\.exr/);
   assert.match(await page.innerText('.finding.error'), /cut\.exr/);
 });
-
-for (const name of ['labs_soft', 'labs_rigid', 'openvat_cloth', 'openvat_cube']) {
-  test(`the export ${name} plays`, async () => {
-    assert.equal(await open(exportNamed(name)), 'ready');
-    await changes(name, async () => scrub((0.4 * Number(await page.getAttribute('#scrub', 'max'))).toFixed(1)));
-    assert.ok(await page.isVisible('#half-export'));
-    if (name === 'labs_soft') assert.match(await text('findings'), /clipped-range/);
-  });
-}

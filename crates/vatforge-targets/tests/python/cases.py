@@ -1,5 +1,7 @@
 """The bakes that the shaders are run on. One line here puts a bake through every decoder."""
 
+import json
+import struct
 from os import environ
 from pathlib import Path
 
@@ -9,8 +11,22 @@ from baked import read_image, run
 
 CRATE = Path(__file__).resolve().parents[2]
 SCOUT = CRATE.parents[1] / "testdata/scout.glb"
-STEPPED = Path(environ["SHARED"]) / "corpus/khronos/InterpolationTest/InterpolationTest.gltf"
-SQUASH = Path(environ["SHARED"]) / "cases/awkward/squash.glb"
+SQUASH = CRATE.parents[1] / "testdata/cases/awkward/squash.glb"
+
+
+def stepped_scout(folder: Path) -> Path:
+    """The scout with STEP keys in every other clip, so that clips which blend their frames meet clips which do not."""
+    data = SCOUT.read_bytes()
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    document = json.loads(data[20:end])
+    for animation in document["animations"][::2]:
+        for sampler in animation["samplers"]:
+            sampler["interpolation"] = "STEP"
+    document["buffers"][0]["uri"] = "stepped.bin"
+    folder.mkdir()
+    (folder / "stepped.bin").write_bytes(data[end + 8 :])
+    (folder / "stepped.gltf").write_text(json.dumps(document))
+    return folder / "stepped.gltf"
 
 
 def painted_export(folder):
@@ -39,6 +55,6 @@ CASES = {
     "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
     "engines-bone-sockets": (SCOUT, "--mode bone --position-format png8x2 --socket hand.R --root-motion extract"),
     "engines-sockets": (SCOUT, "--socket hand.L --socket hand.R --root-motion extract"),
-    "stepped": (STEPPED, "--rest-pose"),
+    "stepped": (stepped_scout, "--rest-pose"),
 }
 ENGINE_CASES = [name for name in CASES if name.startswith("engines-")]

@@ -3,16 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-
-SHARED = Path(os.environ["SHARED"])
-CORPUS = SHARED / "corpus"
-sys.path.insert(0, str(SHARED / "tools"))
 from gltf_pose import Scene
+
+CORPUS = Path(os.environ["CORPUS"])
 
 
 def vatforge(*arguments):

@@ -20,8 +20,8 @@ const CHARACTERS: [(&str, &str); 6] = [
 const BAKES: [&str; 4] = ["", "--mode auto", "--mode auto --fps auto --max-error 1%", "--budget 512KiB"];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let characters: Vec<(&str, PathBuf)> = match &bench.shared {
-        Some(shared) => CHARACTERS.map(|(name, file)| (name, shared.join("corpus/characters").join(file))).into(),
+    let characters: Vec<(&str, PathBuf)> = match &bench.corpus {
+        Some(corpus) => CHARACTERS.map(|(name, file)| (name, corpus.join("characters").join(file))).into(),
         None => vec![("Scout", vatforge_testdata::scout::PATH.into())],
     };
     let bake = |source: &PathBuf, flags: &str| {

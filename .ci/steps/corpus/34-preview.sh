@@ -1,0 +1,7 @@
+# Plays real Labs and OpenVAT exports in the preview page, in headless Chromium.
+
+use_vatforge
+apt_install chromium
+install_web_tools
+cd crates/vatforge-targets/preview
+node --test --test-reporter=spec test/corpus/*.test.js

@@ -1,0 +1,17 @@
+# Checks the Unreal, Unity, Godot and Bevy files as far as is possible without those engines.
+
+use_vatforge
+source crates/vatforge-targets/tests/python/setup.sh
+
+# Only the compiler in this wheel is wanted, not PyTorch.
+export SLANGC="$CACHE/slang/slangtorch/bin/slangc"
+[[ -x "$SLANGC" ]] || pip_install --no-deps --target "$CACHE/slang" slangtorch==1.3.22
+
+mkdir "$SCRATCH/stub"
+python "$TARGETS/tests/python/unreal_stub.py" >"$SCRATCH/stub/unreal.pyi"
+(cd "$TARGETS/unreal" && MYPYPATH="$SCRATCH/stub" mypy --strict --no-site-packages --cache-dir "$SCRATCH/mypy" .)
+gdlint "$TARGETS/godot"
+gdformat --check "$TARGETS/godot"
+rustfmt --edition 2024 --check "$TARGETS/bevy/src/lib.rs" "$TARGETS/bevy/examples/crowd.rs"
+
+run_tests test_axes.py test_scripts.py test_unity_fbx.py

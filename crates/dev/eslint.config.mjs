@@ -1,0 +1,1 @@
+export { default } from '../vatforge-targets/web/eslint.config.js';
