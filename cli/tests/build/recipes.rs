@@ -94,7 +94,7 @@ fn a_mistake_gets_its_line_and_remedy_and_nothing_is_built() {
         ("start", "strat", r#"line 8, assets[1].clips[1].strat: "strat" is not a key here; did you mean "start"?"#),
         ("fps: 4", "fps: 4,5", r#"line 7, assets[1].fps: "4,5" is not a frame rate"#),
         ("fps: 4", "scale: 4,5", r#"line 7, assets[1].scale: found "4,5"; write a number"#),
-        ("fps: 4", "fps: -4", "line 7, assets[1].fps: --fps -4 is out of range"),
+        ("fps: 4", "fps: -4", "line 7, assets[1].fps: `fps` -4 is out of range"),
         ("1mm", "1", r#"line 2, defaults.max-error: "1" is not a length"#),
         ("    fps: 4", "\tfps: 4", "line 7: the line is indented with a tab"),
         (
@@ -106,7 +106,7 @@ fn a_mistake_gets_its_line_and_remedy_and_nothing_is_built() {
         ("output:", "fps:", r#"line 1, fps: "fps" is not a key here; indent it"#),
         ("cast/*", "cats/*", r#"line 4, assets[0].source: "cats/*.gltf" matches no file"#),
         ("name: far", "name: A", "a.gltf (line 4) and héros.gltf would both be written as"),
-        ("name: far", "name: ../far", r#"line 6, assets[1].name: --name "../far" is not a plain file name"#),
+        ("name: far", "name: ../far", r#"line 6, assets[1].name: `name` "../far" is not a plain file name"#),
         ("source: héros.gltf", "scale: 1", r#"line 5, assets[1]: the key "source" is missing"#),
     ] {
         let project = Project::new(RECIPE.replace(from, to), &MODELS);

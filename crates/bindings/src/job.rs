@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Fps, Input, Monitor};
-use vatforge_core::yaml::Yaml;
+use vatforge_core::yaml::{self, Fault};
 
 use crate::Failure;
 
@@ -93,11 +93,7 @@ fn check_options(mut keys: Value) -> Result<CheckOptions, Failure> {
 
 /// JSON is YAML, so options get a recipe's shorthand and its messages.
 fn decode<T: DeserializeOwned>(keys: Value) -> Result<T, Failure> {
-    Yaml::parse(keys.to_string().as_bytes(), "options".as_ref()).and_then(|yaml| yaml.root().decode()).map_err(
-        |error| {
-            let key =
-                error.place.as_deref().and_then(|place| place.split_once(", ")).map_or("options", |(_line, key)| key);
-            Failure::options(format!("{key}: {}", error.cause), &error.remedy)
-        },
-    )
+    yaml::decode(&keys.to_string()).map_err(|Fault { key, error, .. }| {
+        Failure::options(format!("{}: {}", if key.is_empty() { "options" } else { &key }, error.cause), &error.remedy)
+    })
 }

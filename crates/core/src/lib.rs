@@ -11,6 +11,7 @@ mod finding;
 mod hash;
 mod kd_tree;
 mod length;
+pub mod lenient;
 pub mod names;
 mod nearest;
 mod progress;

@@ -4,30 +4,14 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
-/// Text as editors and shells save it: UTF-8 with or without a byte order mark, or UTF-16.
+/// Decodes text as editors and shells save it: UTF-8, or UTF-16 with a byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        [1..=127, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => decode_utf16(bytes, u16::from_be_bytes),
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-            str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-                let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-                not_unicode().at(format_args!("line {line}"))
-            })
-        }
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if !is_damaged {
+        return Ok(text);
     }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).collect::<std::result::Result<_, _>>().map(Cow::Owned).map_err(|_| not_unicode())
-}
-
-fn not_unicode() -> Error {
-    Error::new("the text is neither UTF-8 nor UTF-16", "save the file as UTF-8")
+    let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+    Err(Error::new("the text is neither UTF-8 nor UTF-16", "save the file as UTF-8").at(format_args!("line {line}")))
 }
 
 /// Parses JSON text. An error names the field, line and column.
@@ -59,9 +43,7 @@ mod tests {
 
     #[test]
     fn every_common_encoding_gives_the_same_text() {
-        for bytes in
-            [&b"a\xC3\xA9"[..], b"\xEF\xBB\xBFa\xC3\xA9", b"\xFF\xFEa\0\xE9\0", b"\xFE\xFF\0a\0\xE9", b"a\0\xE9\0"]
-        {
+        for bytes in [&b"a\xC3\xA9"[..], b"\xEF\xBB\xBFa\xC3\xA9", b"\xFF\xFEa\0\xE9\0", b"\xFE\xFF\0a\0\xE9"] {
             assert_eq!(decode_text(bytes).unwrap(), "aé");
         }
         assert_eq!(decode_text(b"a\nb\xE9").unwrap_err().place.unwrap(), "line 2");

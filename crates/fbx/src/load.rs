@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::Encoding;
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, SceneRoot, SpaceConversion};
-use vatforge_core::{Error, Result, decode_text};
+use vatforge_core::{Error, Result};
 
 /// Arrays are deflated, so what parsing may allocate is capped in proportion to the file.
 const MEMORY_FREE: usize = 256 << 20;
@@ -13,7 +14,7 @@ const MAX_DEPTH: u32 = 4096;
 const HEADER_BYTES: usize = 2048;
 
 pub fn load(bytes: &[u8]) -> Result<SceneRoot> {
-    let bytes = plain_bytes(bytes)?;
+    let bytes = plain_bytes(bytes);
     if !bytes.is_empty() && !header_has(&bytes, "FBX") {
         return Err(Error::new(
             "this is not an FBX file",
@@ -43,14 +44,9 @@ pub fn allocator(input_bytes: usize) -> AllocatorOpts {
 }
 
 /// An ASCII file that went through an editor may have become UTF-16, or gained a byte order mark.
-fn plain_bytes(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    Ok(match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => rest.into(),
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [b';', 0, ..] | [0, b';', ..] => {
-            decode_text(bytes)?.into_owned().into_bytes().into()
-        }
-        _ => bytes.into(),
-    })
+fn plain_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let decode = |(encoding, _): (&'static Encoding, _)| encoding.decode(bytes).0.into_owned().into_bytes().into();
+    Encoding::for_bom(bytes).map_or(bytes.into(), decode)
 }
 
 /// Both ways give the same poses. The choice leaves joints with a scale of 1, which is what a socket needs: Blender

@@ -1,17 +1,19 @@
 //! The plan as it is typed.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::convert::Infallible;
+use std::str::FromStr;
 
 use serde::Deserialize;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use vatforge_core::lenient::{self, Numbers};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PlanFile {
     pub area: AreaFile,
+    #[serde(default, deserialize_with = "lenient::number")]
     pub cell: Option<f64>,
+    #[serde(default, deserialize_with = "lenient::whole")]
     pub seed: Option<u64>,
     pub height: Option<HeightFile>,
     pub variants: Vec<VariantFile>,
@@ -35,100 +37,63 @@ pub(super) struct HeightFile {
 pub(super) struct VariantFile {
     pub package: String,
     pub name: Option<String>,
+    #[serde(deserialize_with = "lenient::number")]
     pub density: f64,
     pub weights: Option<String>,
+    #[serde(default, deserialize_with = "lenient::number")]
     pub spacing: Option<f64>,
+    #[serde(default, deserialize_with = "lenient::number")]
     pub jitter: Option<f64>,
     pub scale: Option<Pair>,
     pub yaw: Option<Pair>,
-    pub face: Option<Vec<f64>>,
-    pub align: Option<Amount>,
+    pub face: Option<Numbers>,
+    #[serde(default, deserialize_with = "lenient::number")]
+    pub align: Option<f64>,
     pub clips: Option<ClipShares>,
     pub phase: Option<Pair>,
     pub speed: Option<Pair>,
 }
 
 /// Two numbers, or one that stands for both.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Numbers")]
 pub(super) struct Pair(pub [f64; 2]);
 
-/// A number, or a boolean for 0 or 1.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Amount(pub f64);
+impl TryFrom<Numbers> for Pair {
+    type Error = String;
+
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, String> {
+        match numbers[..] {
+            [both] => Ok(Self([both; 2])),
+            [first, second] => Ok(Self([first, second])),
+            _ => Err(format!("found a list of {}; write a number, or two such as [0.9, 1.1]", numbers.len())),
+        }
+    }
+}
 
 /// Names with their shares, or only names.
-#[derive(Default)]
-pub(super) struct ClipShares(pub BTreeMap<String, f64>);
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct ClipShares(#[serde(deserialize_with = "lenient::list")] Vec<Shares>);
 
-/// Each of these types is its own visitor.
-macro_rules! deserialize_by_shape {
-    ($($kind:ty),*) => {$(
-        impl<'de> Deserialize<'de> for $kind {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(Self::default())
-            }
-        }
-    )*};
-}
-deserialize_by_shape!(Pair, Amount, ClipShares);
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Shares(BTreeMap<String, Share>);
 
-macro_rules! visit_numbers {
-    ($make:expr) => {
-        visit_numbers!($make, visit_i64: i64, visit_u64: u64, visit_f64: f64);
-    };
-    ($make:expr, $($visit:ident: $kind:ty),*) => {$(
-        fn $visit<E>(self, number: $kind) -> Result<Self, E> {
-            Ok($make(number as f64))
-        }
-    )*};
-}
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Share(#[serde(deserialize_with = "lenient::number")] f64);
 
-impl<'de> Visitor<'de> for Pair {
-    type Value = Self;
+impl FromStr for Shares {
+    type Err = Infallible;
 
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a number, or two such as [0.9, 1.1]")
-    }
-
-    visit_numbers!(|number| Self([number; 2]));
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
-        let numbers = Vec::<f64>::deserialize(SeqAccessDeserializer::new(items))?;
-        numbers.as_slice().try_into().map(Self).map_err(|_| de::Error::invalid_length(numbers.len(), &self))
+    fn from_str(name: &str) -> Result<Self, Infallible> {
+        Ok(Self([(name.to_owned(), Share(1.0))].into()))
     }
 }
 
-impl Visitor<'_> for Amount {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a number from 0 to 1")
-    }
-
-    visit_numbers!(Self);
-
-    fn visit_bool<E>(self, is_on: bool) -> Result<Self, E> {
-        Ok(Self(is_on.into()))
-    }
-}
-
-impl<'de> Visitor<'de> for ClipShares {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("clips with their shares, such as {Cheer: 3, Idle: 1}")
-    }
-
-    fn visit_str<E>(self, name: &str) -> Result<Self, E> {
-        Ok(Self([(name.to_owned(), 1.0)].into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self, A::Error> {
-        let names = Vec::<String>::deserialize(SeqAccessDeserializer::new(items))?;
-        Ok(Self(names.into_iter().map(|name| (name, 1.0)).collect()))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Self, A::Error> {
-        BTreeMap::deserialize(MapAccessDeserializer::new(entries)).map(Self)
+impl ClipShares {
+    pub fn by_name(self) -> impl Iterator<Item = (String, f64)> {
+        self.0.into_iter().flat_map(|shares| shares.0).map(|(name, share)| (name, share.0))
     }
 }

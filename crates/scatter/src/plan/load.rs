@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec2;
+use vatforge_core::lenient::Numbers;
 use vatforge_core::yaml::Yaml;
 use vatforge_core::{Error, Result, excerpt, file_name, suggest};
 use vatforge_package::Package;
@@ -55,7 +56,7 @@ pub(super) fn load(yaml: &Yaml) -> Result<Plan> {
 }
 
 fn read_rules(keys: &Keys, variant: &VariantFile) -> Result<Rules> {
-    let face = variant.face.as_deref().map(|point| match *point {
+    let face = variant.face.as_ref().map(|Numbers(point)| match point[..] {
         [x, z] | [x, _, z] => keys.pair("face", Pair([x, z]), COORDINATES).map(DVec2::from),
         _ => Err(keys.blame("face", Error::new(format!("found a list of {}", point.len()), "write a point as [x, z]"))),
     });
@@ -67,7 +68,7 @@ fn read_rules(keys: &Keys, variant: &VariantFile) -> Result<Rules> {
         scale: keys.range("scale", variant.scale.unwrap_or(Pair([1.0; 2])), [1e-6, 1e6])?,
         yaw: keys.range("yaw", variant.yaw.unwrap_or(Pair(any_yaw)), [-720.0, 720.0])?,
         face: face.transpose()?,
-        align: keys.number("align", variant.align.unwrap_or_default().0, FRACTIONS)?,
+        align: keys.number("align", variant.align.unwrap_or(0.0), FRACTIONS)?,
         phase: keys.range("phase", variant.phase.unwrap_or(Pair(FRACTIONS)), FRACTIONS)?,
         speed: keys.range("speed", variant.speed.unwrap_or(Pair([1.0; 2])), SPEEDS)?,
     })
@@ -95,7 +96,7 @@ fn clip_shares(keys: &Keys, listed: Option<ClipShares>, clips: &[Clip]) -> Resul
         return Err(keys.blame("package", Error::new(cause, "bake fewer clips")));
     }
     let mut shares = vec![if listed.is_some() { 0.0 } else { 1.0 }; clips.len()];
-    for (name, share) in listed.unwrap_or_default().0 {
+    for (name, share) in listed.into_iter().flat_map(ClipShares::by_name) {
         let key = format!("clips.{name}");
         let Some(index) = clips.iter().position(|clip| clip.name == name) else {
             let remedy = suggest(&name, clips.iter().map(|clip| clip.name.as_str()));

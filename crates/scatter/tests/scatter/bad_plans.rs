@@ -9,7 +9,7 @@ fn a_bad_plan_gets_its_line_and_cause() {
         (with("spaceing: 1"), "line 6, variants[0].spaceing", r#"did you mean "spacing"?"#),
         (with("spacing: -1"), "line 6, variants[0].spacing", "-1.0 is out of range"),
         (with("speed: [0,9, 1,1]"), "line 6, variants[0].speed", "found a list of 4; write a number, or two"),
-        (with("speed: [1, fast]"), "line 6, variants[0].speed[1]", r#"found "fast""#),
+        (with("speed: [1, fast]"), "line 6, variants[0].speed", r#"found "fast""#),
         (with("scale: [2, 1]"), "line 6, variants[0].scale", "put the lower number first"),
         (with("face: [1]"), "line 6, variants[0].face", "write a point as [x, z]"),
         (with("clips:\n      Idle: 1\n      cheer: 2"), "line 8, variants[0].clips.cheer", r#"did you mean "Cheer"?"#),

@@ -39,8 +39,10 @@ choice! {
         #[default]
         Auto,
         /// Always.
+        #[serde(alias = "true", alias = "yes")]
         On,
         /// Never; shaders fall back on screen derivatives.
+        #[serde(alias = "false", alias = "no")]
         Off,
     }
 }

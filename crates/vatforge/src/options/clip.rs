@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use vatforge_core::lenient;
 
 /// One or more of a source's clips, and how to bake them. `"Walk".into()` takes a clip as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -12,16 +13,16 @@ pub struct ClipChoice {
     #[serde(rename = "as", default, skip_serializing_if = "Option::is_none")]
     pub rename: Option<String>,
     /// Where to start, in seconds on the source's timeline.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::number")]
     pub start: Option<f64>,
     /// Where to end, likewise.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::number")]
     pub end: Option<f64>,
     /// Whether it loops, whatever its ends look like.
-    #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::switch")]
     pub looping: Option<bool>,
     /// Whether the seam between its last pose and its first is blended away.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::switch")]
     pub close_loop: Option<bool>,
     /// Named moments, which the manifest passes on to the game.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -37,6 +38,7 @@ pub struct ClipEvent {
     /// Several events may have the same one.
     pub name: String,
     /// Seconds from the start of the baked clip.
+    #[serde(deserialize_with = "lenient::number")]
     pub time: f64,
 }
 
@@ -50,5 +52,13 @@ impl ClipEvent {
 impl From<&str> for ClipChoice {
     fn from(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
+    }
+}
+
+impl std::str::FromStr for ClipChoice {
+    type Err = std::convert::Infallible;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(name.into())
     }
 }

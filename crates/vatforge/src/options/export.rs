@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use vatforge_core::lenient::Numbers;
 use vatforge_interop::Axes as ExportAxes;
 
 use super::BakeOptions;
@@ -79,8 +80,8 @@ impl BakeOptions {
 
 /// The range of an export's normalized positions. It parses from `MIN,MAX` or `MINX,MINY,MINZ,MAXX,MAXY,MAXZ`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
+#[serde(try_from = "Numbers", into = "Vec<f64>")]
 pub struct ExportBounds([[f64; 3]; 2]);
 
 impl ExportBounds {
@@ -104,6 +105,15 @@ impl TryFrom<Vec<f64>> for ExportBounds {
             return Err(Error::options("a minimum is above its maximum, or a number is out of range", BOUNDS_REMEDY));
         }
         Ok(Self([min, max]))
+    }
+}
+
+#[doc(hidden)]
+impl TryFrom<Numbers> for ExportBounds {
+    type Error = Error;
+
+    fn try_from(numbers: Numbers) -> Result<Self> {
+        numbers.0.try_into()
     }
 }
 

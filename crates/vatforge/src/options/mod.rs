@@ -14,6 +14,7 @@ mod validate;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use vatforge_core::lenient;
 
 pub use self::choices::{Normals, RootMotion, Tangents};
 pub use self::clip::{ClipChoice, ClipEvent};
@@ -47,15 +48,17 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long = "clip", value_name = "CLIP", allow_hyphen_values = true, help_heading = "Clips")
     )]
-    #[serde(alias = "clip")]
+    #[serde(alias = "clip", deserialize_with = "lenient::list")]
     pub clips: Vec<ClipChoice>,
 
     /// Add the clips of another glTF or FBX file that has the same rig.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Clips"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub clips_from: Vec<PathBuf>,
 
     /// Add a clip of one frame that holds the rest pose.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub rest_pose: bool,
 
     /// Frames a second, 30 by default. With auto, each clip gets the fewest that keep the error between frames within
@@ -65,20 +68,23 @@ pub struct BakeOptions {
 
     /// The most frames a second that a search may give a clip. By default, 30.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FPS", allow_negative_numbers = true, help_heading = "Clips"))]
+    #[serde(deserialize_with = "lenient::number")]
     pub max_fps: Option<f64>,
 
     /// Make these clips loop. By default, a clip loops when its ends agree within 1% of the model's size.
     #[cfg_attr(feature = "clap", arg(long = "loop", value_name = "GLOB", help_heading = "Clips"))]
-    #[serde(rename = "loop")]
+    #[serde(rename = "loop", deserialize_with = "lenient::list")]
     pub looping: Vec<String>,
 
     /// Make these clips play once and hold their last frame.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Clips"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub once: Vec<String>,
 
     /// Move the mesh with a PC2 or MDD file, or with the numbered OBJ sequence that this file is a frame of. Each is a
     /// clip.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Simulation caches"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub cache: Vec<PathBuf>,
 
     /// The frame rate of the simulation. By default the file's own, or else the bake's.
@@ -86,6 +92,7 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "FPS", allow_negative_numbers = true, help_heading = "Simulation caches")
     )]
+    #[serde(deserialize_with = "lenient::number")]
     pub cache_fps: Option<f64>,
 
     /// The length of one unit in a PC2, MDD, OBJ or USD file, as 1cm. By default, what the file says or what fits the
@@ -112,6 +119,7 @@ pub struct BakeOptions {
 
     /// Make these clips loop, and blend away the seam between their last pose and their first.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Motion"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub close_loop: Vec<String>,
 
     /// What becomes of a clip's travel.
@@ -124,15 +132,17 @@ pub struct BakeOptions {
 
     /// Store this node's transform on every frame, so that a prop can follow it.
     #[cfg_attr(feature = "clap", arg(long = "socket", value_name = "NODE", help_heading = "Motion"))]
-    #[serde(alias = "socket")]
+    #[serde(alias = "socket", deserialize_with = "lenient::list")]
     pub sockets: Vec<String>,
 
     /// Bake only the mesh nodes with these names.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub include: Vec<String>,
 
     /// Skip the mesh nodes with these names, even when they are included.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::list")]
     pub exclude: Vec<String>,
 
     /// Multiply every length by this, as 0.01 for a model in centimetres.
@@ -140,6 +150,7 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, default_value_t = 1.0, allow_negative_numbers = true, help_heading = "Mesh")
     )]
+    #[serde(deserialize_with = "lenient::number")]
     pub scale: f64,
 
     /// Discard the source's normals, recompute them on every frame, and split them where faces meet more sharply than
@@ -148,10 +159,12 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "DEGREES", allow_negative_numbers = true, help_heading = "Mesh")
     )]
+    #[serde(deserialize_with = "lenient::number")]
     pub hard_edge_angle: Option<f64>,
 
     /// The UV set that holds each vertex's texel. Sets that are already there move up.
     #[cfg_attr(feature = "clap", arg(long, value_name = "SET", default_value_t = DEFAULT_INDEX_UV, help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub index_uv: usize,
 
     /// The static mesh's file format. By default GLB, or with --layout, what that tool writes.
@@ -169,10 +182,12 @@ pub struct BakeOptions {
 
     /// In bone mode, keep only each vertex's strongest 1, 2, 4 or 8 joints. By default, 8.
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Size"))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub influences: Option<usize>,
 
     /// In bone mode, skin the rest pose's normals where they would otherwise be recomputed from bending faces.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Size"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub skin_normals: bool,
 
     /// How positions are stored.
@@ -199,22 +214,27 @@ pub struct BakeOptions {
 
     /// Store offsets in metres instead of from 0 to 1. Needs an EXR format.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub no_normalize: bool,
 
     /// Give all clips one range, for materials that are built by hand.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub shared_range: bool,
 
     /// Texels across one frame. By default at most 1024, which survives half-float UVs.
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub columns: Option<u32>,
 
     /// The longest side of a texture. By default, 8192, or 4096 for the web.
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub max_size: Option<u32>,
 
     /// Pad each side of a texture to a power of two.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Textures"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub power_of_two: bool,
 
     /// How hard the texture files are compressed. All choices are lossless.
@@ -226,10 +246,12 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "SHARES", value_delimiter = ',', help_heading = "Levels of detail")
     )]
+    #[serde(deserialize_with = "lenient::numbers")]
     pub lods: Vec<f64>,
 
     /// Also write a mesh for shadows alone, which has no seams and so fewer vertices.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Levels of detail"))]
+    #[serde(deserialize_with = "lenient::switch")]
     pub shadow_mesh: bool,
 
     /// The vertical field of view in which a LOD takes over once its error is under a pixel.
@@ -237,6 +259,7 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "DEGREES", default_value_t = DEFAULT_LOD_FOV, help_heading = "Levels of detail")
     )]
+    #[serde(deserialize_with = "lenient::number")]
     pub lod_fov: f64,
 
     /// The height of that view.
@@ -244,6 +267,7 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "PIXELS", default_value_t = DEFAULT_LOD_HEIGHT, help_heading = "Levels of detail")
     )]
+    #[serde(deserialize_with = "lenient::whole")]
     pub lod_height: u32,
 
     /// How far away an instance is still drawn, as 200m. By default with LODs, until it is 4 pixels in that view.
@@ -256,6 +280,7 @@ pub struct BakeOptions {
 
     /// How many frames an export's textures hold.
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Other tools' exports"))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub export_frames: Option<u32>,
 
     /// The axes of an export's textures.
@@ -267,6 +292,7 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "UNITS", allow_negative_numbers = true, help_heading = "Other tools' exports")
     )]
+    #[serde(deserialize_with = "lenient::number")]
     pub export_units: Option<f64>,
 
     /// What texels of 0 and 1 stand for, in an export's axes and units: MIN,MAX, or three of each.
@@ -281,10 +307,12 @@ pub struct BakeOptions {
         feature = "clap",
         arg(long, value_name = "FRAME", allow_negative_numbers = true, help_heading = "Other tools' exports")
     )]
+    #[serde(deserialize_with = "lenient::whole")]
     pub export_start_frame: Option<i32>,
 
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
+    #[serde(deserialize_with = "lenient::whole")]
     pub threads: usize,
 
     /// Receives progress, and may cancel.

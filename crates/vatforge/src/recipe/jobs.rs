@@ -64,7 +64,7 @@ impl Recipe {
 
     /// A plain path stays even when no file has it, so that the other assets are still built.
     fn sources(&self, entry: &Entry, folders: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
-        let typed = &entry.own.source;
+        let typed = &entry.source;
         if !pattern::has_wildcards(typed) {
             return Ok(vec![self.yaml.path(typed)]);
         }
@@ -73,7 +73,7 @@ impl Recipe {
             0 => "check the pattern, which starts from the recipe's folder",
             _ => "\"except\" leaves out all that it finds, so loosen that",
         };
-        pattern::remove(&mut files, self.folder(), &entry.own.except)?;
+        pattern::remove(&mut files, self.folder(), &entry.except)?;
         if files.is_empty() {
             return Err(Error::new(format!("{} matches no file", excerpt(typed)), remedy));
         }

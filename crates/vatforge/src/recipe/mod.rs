@@ -1,6 +1,7 @@
 //! Recipes: the YAML file that lists a project's assets and their settings.
 
 pub(crate) mod entry;
+pub(crate) mod file;
 mod init;
 mod jobs;
 mod pattern;
@@ -8,17 +9,15 @@ mod pattern;
 use std::path::{Path, PathBuf};
 
 use vatforge_core::Error;
-use vatforge_core::yaml::{Value, Yaml};
+use vatforge_core::yaml::Yaml;
 
-use self::entry::Entry;
+use self::entry::{Entry, entries};
 pub use self::init::init;
 pub(crate) use self::jobs::{Job, Jobs};
 use crate::Result;
 
 /// What `build` looks for in a folder, and what `init` writes.
 const FILE_NAMES: [&str; 2] = ["vatforge.yaml", "vatforge.yml"];
-/// Every entry has its own copy of the defaults. This is room for 100,000 ordinary ones.
-const MAX_SETTINGS_BYTES: usize = 100 << 20;
 
 /// A project: its assets, and how each is baked and checked.
 ///
@@ -44,7 +43,7 @@ impl Recipe {
         let path = file_at(path.as_ref());
         if !path.exists() {
             let remedy = "check the path, or write a recipe with `vatforge init`";
-            return Err(Error::new("the recipe does not exist", remedy).in_file(&path).into());
+            return Err(Error::new("the recipe does not exist", remedy).in_file(&path));
         }
         let yaml = Yaml::read(&path)?;
         let entries = entries(&yaml)?;
@@ -73,31 +72,4 @@ fn file_at(path: &Path) -> PathBuf {
     }
     let [usual, other] = FILE_NAMES.map(|name| if path == Path::new(".") { name.into() } else { path.join(name) });
     if other.exists() && !usual.exists() { other } else { usual }
-}
-
-fn entries(yaml: &Yaml) -> vatforge_core::Result<Vec<Entry>> {
-    let (root, keys) = (yaml.root(), entry::Keys::new());
-    let sections = keys.sections(&root)?;
-    let section = |name: &str| sections.iter().find(|(key, _)| *key == name).map(|(_, value)| value);
-
-    let mut defaults = section("defaults").map(|defaults| keys.defaults(defaults)).transpose()?.unwrap_or_default();
-    // The top level's output is the first default of all.
-    defaults.splice(..0, section("output").map(|output| ("output", output.clone())));
-
-    let assets = section("assets").map(Value::items).unwrap_or_default();
-    if assets.is_empty() {
-        let error = Error::new("the recipe has no assets", "list them under \"assets\", each as \"- source: FILE\"");
-        return Err(yaml.locate("assets", error));
-    }
-    let mut bytes = 0;
-    let read = |asset: &Value<'_>| {
-        let entry = Entry::read(yaml, &keys, &defaults, asset)?;
-        bytes += entry.bytes();
-        if bytes > MAX_SETTINGS_BYTES {
-            let cause = "with the defaults copied into each asset, the settings are over the limit of 100 MiB";
-            return Err(asset.blame(Error::new(cause, "split the recipe, or use patterns")));
-        }
-        Ok(entry)
-    };
-    assets.iter().map(read).collect()
 }

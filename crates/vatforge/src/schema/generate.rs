@@ -7,7 +7,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use vatforge_package::Manifest;
 
-use crate::recipe::entry::OwnKeys;
+use crate::recipe::file::OwnKeys;
 use crate::{BakeOptions, CheckOptions, Report};
 use vatforge_core::PLURALS;
 

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use vatforge_core::{Context, Error, Result, decode_text, excerpt};
+use vatforge_core::{Context, Error, Result, excerpt};
 
 /// Older tools write comments and names in their own code page, which does the numbers no harm.
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     vatforge_gltf::refuse_placeholder(bytes)?;
-    let text = decode_text(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.trim_end_matches('\0').contains('\0') {
         return Err(Error::new("this is a binary file, not Wavefront OBJ text", "export the mesh as OBJ again"));
     }

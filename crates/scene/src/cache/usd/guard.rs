@@ -7,7 +7,7 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use openusd::usdc::CrateFile;
-use vatforge_core::{Error, Result, decode_text};
+use vatforge_core::{Error, Result};
 
 use super::unreadable;
 use crate::cache::frames::read_at;
@@ -32,7 +32,7 @@ pub(super) struct Survey {
 }
 
 pub(super) fn check_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text = decode_text(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if !text.starts_with("#usda") {
         return Err(Error::new("this is not a USD file", "export it again as .usdc, .usda or .usdz"));
     }

@@ -7,6 +7,7 @@ mod waiver;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use vatforge_core::lenient;
 
 pub use self::baseline::Baseline;
 pub use self::limits::Limits;
@@ -20,6 +21,7 @@ use crate::{Asset, Error, Monitor, Result, Rule, Severity, Target, Waived};
 #[non_exhaustive]
 pub struct CheckOptions {
     /// The project forces half-float UVs, so an index UV that does not survive them is an error.
+    #[serde(deserialize_with = "lenient::switch")]
     pub half_uvs: bool,
     /// The engine that must be able to load the package. By default, the one that it was baked for.
     pub target: Option<Target>,
@@ -28,6 +30,7 @@ pub struct CheckOptions {
     /// Severities other than the rules' own, by rule.
     pub severities: BTreeMap<String, Severity>,
     /// Findings that are accepted.
+    #[serde(deserialize_with = "lenient::list")]
     pub waivers: Vec<Waiver>,
     /// An earlier report, since which no error or size may have grown.
     #[serde(skip)]

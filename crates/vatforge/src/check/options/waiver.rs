@@ -2,8 +2,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use vatforge_core::yaml::{MAX_YAML_BYTES, Yaml};
-use vatforge_core::{decode_text, excerpt, read_file};
+use vatforge_core::excerpt;
+use vatforge_core::yaml::Yaml;
 use vatforge_package::manifest::SUFFIX;
 
 use super::baseline::{last_name, portable};
@@ -35,14 +35,9 @@ impl Waiver {
 
     /// Reads a YAML or JSON list of waivers.
     pub fn read_all(file: impl AsRef<Path>) -> Result<Vec<Self>> {
-        let (file, is_blank) = (file.as_ref(), |line: &str| line.trim().is_empty() || line.trim().starts_with('#'));
-        let bytes = read_file(file, MAX_YAML_BYTES)?;
-        // The last waiver may have been deleted.
-        if decode_text(&bytes).is_ok_and(|text| text.lines().all(is_blank)) {
-            return Ok(Vec::new());
-        }
-        let yaml = Yaml::parse(&bytes, file)?;
-        let waivers: Vec<Self> = yaml.decode()?;
+        let yaml = Yaml::read(file.as_ref())?;
+        // The file is blank once its last waiver has been deleted.
+        let waivers = yaml.decode::<Option<Vec<Self>>>()?.unwrap_or_default();
         for (index, waiver) in waivers.iter().enumerate() {
             waiver.validate().map_err(|error| yaml.locate(&format!("[{index}]"), error))?;
         }
