@@ -4,6 +4,7 @@ mod checks;
 mod engine;
 mod exports;
 mod fbx_mesh;
+mod gltf_reader;
 mod layouts;
 mod model;
 mod shaders;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Fps, Input, Monitor};
+use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Error, Fps, Input, Monitor, Result, Spelling};
 use vatforge_core::yaml::{self, Fault};
 
 use crate::Failure;
@@ -37,19 +37,27 @@ pub struct Done {
 }
 
 impl Job {
-    pub fn run(self, options: &str, monitor: Monitor) -> Result<Done, Failure> {
+    /// Options are named in errors and findings with `spelling`.
+    pub fn run(self, options: &str, monitor: Monitor, spelling: Spelling) -> std::result::Result<Done, Failure> {
+        let mut done = self.run_with(options, monitor).map_err(|error| error.spelled(spelling))?;
+        let waived = done.asset.waived.iter_mut().map(|waived| &mut waived.finding);
+        done.asset.findings.iter_mut().chain(waived).for_each(|finding| finding.respell(spelling));
+        Ok(done)
+    }
+
+    fn run_with(self, options: &str, monitor: Monitor) -> Result<Done> {
         let mut keys: Map<String, Value> = serde_json::from_str(options)
-            .map_err(|error| Failure::options(format!("the options are not a JSON object: {error}"), KEYS))?;
+            .map_err(|error| Error::options(format!("the options are not a JSON object: {error}"), KEYS))?;
         keys.retain(|_, value| !value.is_null());
         let bake_options = |keys: Map<String, Value>| {
             let mut options: BakeOptions = decode(keys.into())?;
             options.monitor = monitor.clone();
-            Ok::<_, Failure>(options)
+            Result::Ok(options)
         };
         let check_options = |keys: Value| {
             let mut options = check_options(keys)?;
             options.monitor = monitor.clone();
-            Ok::<_, Failure>(options)
+            Result::Ok(options)
         };
         let asset = match self {
             Self::Bake { source, output } => match keys.remove("check").unwrap_or_default() {
@@ -71,7 +79,7 @@ impl Job {
 }
 
 /// Threads, and what an export leaves out, are not a check's keys in a recipe, but they are its flags.
-fn check_options(mut keys: Value) -> Result<CheckOptions, Failure> {
+fn check_options(mut keys: Value) -> Result<CheckOptions> {
     let (mut shared, mut baseline) = (Map::new(), None);
     if let Some(own) = keys.as_object_mut() {
         baseline = own.remove("baseline").map(decode::<String>).transpose()?;
@@ -92,8 +100,30 @@ fn check_options(mut keys: Value) -> Result<CheckOptions, Failure> {
 }
 
 /// JSON is YAML, so options get a recipe's shorthand and its messages.
-fn decode<T: DeserializeOwned>(keys: Value) -> Result<T, Failure> {
+fn decode<T: DeserializeOwned>(keys: Value) -> Result<T> {
     yaml::decode(&keys.to_string()).map_err(|Fault { key, error, .. }| {
-        Failure::options(format!("{}: {}", if key.is_empty() { "options" } else { &key }, error.cause), &error.remedy)
+        Error::options(format!("{}: {}", if key.is_empty() { "options" } else { &key }, error.cause), error.remedy)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bake(options: &str, spelling: Spelling) -> std::result::Result<Done, Failure> {
+        Job::BakeToMemory { source: vatforge_testdata::scout::PATH.into() }.run(options, Monitor::default(), spelling)
+    }
+
+    #[test]
+    fn no_caller_is_told_about_a_flag() {
+        for (spelling, name) in [(Spelling::Identifier, "`max_size`"), (Spelling::Key, "`max-size`")] {
+            assert!(bake(r#"{"max-size": 0}"#, spelling).unwrap_err().message.starts_with(name));
+        }
+        let findings = |spelling| {
+            let options = r#"{"clips": "Walk", "fps": 2, "columns": 1500, "position-format": "png8"}"#;
+            serde_json::to_string(&bake(options, spelling).unwrap().asset.findings).unwrap()
+        };
+        assert!(findings(Spelling::Flag).contains(" --"));
+        assert!(!findings(Spelling::Identifier).contains(" --"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vatforge_core::{Error, Result, decode_text};
+use vatforge_core::{Error, Result};
 
 pub(crate) const MAGIC: &[u8; 4] = b"glTF";
 pub(crate) const JSON_CHUNK: &[u8; 4] = b"JSON";
@@ -18,17 +18,10 @@ pub(crate) fn split(bytes: &[u8]) -> Result<Chunks> {
         return split_glb(bytes);
     }
     refuse_placeholder(bytes)?;
-    if !could_be_json(bytes) {
+    if !encoding_rs::UTF_8.decode(bytes).0.trim_start().starts_with('{') {
         return Err(Error::new("this is not a glTF file", "export the model as glTF 2.0 (.glb or .gltf)"));
     }
     Ok(Chunks { json: 0..bytes.len(), binary: None })
-}
-
-fn could_be_json(bytes: &[u8]) -> bool {
-    match decode_text(bytes) {
-        Ok(text) => text.trim_start().starts_with('{'),
-        Err(_) => bytes.trim_ascii_start().starts_with(b"{"),
-    }
 }
 
 /// Refuses what version control and downloads leave in place of a real file.

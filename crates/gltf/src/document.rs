@@ -10,8 +10,9 @@ use vatforge_core::{
     Context, Error, MAX_FILE_BYTES, Result, SideFiles, excerpt, hash_bytes, parse_json, relative_path,
 };
 
+use crate::compression::names::is_unneeded_fallback;
+use crate::container;
 use crate::json::{self, Root, Whole};
-use crate::{compression, container};
 
 /// Accessors can overlap or have no data at all, so what they decode to is capped in proportion to the input.
 const DECODED_BYTES_FREE: u64 = 64 << 20;
@@ -51,7 +52,7 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(bytes: &'a [u8], files: &'a dyn SideFiles) -> Result<Self> {
+    pub(crate) fn load_as_stored(bytes: &'a [u8], files: &'a dyn SideFiles) -> Result<Self> {
         let chunks = container::split(bytes)?;
         let root: Root =
             parse_json(&bytes[chunks.json.clone()]).map_err(|error| explain_version(error, &bytes[chunks.json]))?;
@@ -72,7 +73,6 @@ impl<'a> Document<'a> {
                 document.load_buffer(buffer, chunk).at(format_args!("buffers[{index}]"))
             })
             .collect::<Result<_>>()?;
-        compression::decompress(&mut document)?;
         Ok(document)
     }
 
@@ -83,7 +83,7 @@ impl<'a> Document<'a> {
 
     fn load_buffer(&self, buffer: &json::Buffer, chunk: Option<Range<usize>>) -> Result<Buffer> {
         let (length, loaded) = match (&buffer.uri, chunk) {
-            (Some(_), _) if compression::is_unneeded_fallback(buffer) => return Ok(Buffer::Absent),
+            (Some(_), _) if is_unneeded_fallback(buffer) => return Ok(Buffer::Absent),
             (Some(uri), _) => {
                 let bytes = self.load_uri(uri)?;
                 (bytes.len(), Buffer::Loaded(bytes))

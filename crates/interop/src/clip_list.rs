@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use vatforge_core::{Context, Error, Result, excerpt};
 
-use crate::read::number;
+use crate::metadata::number;
 
 pub(crate) const KEY: &str = "animations";
 

@@ -6,13 +6,16 @@
 
 mod axes;
 mod clip_list;
+mod export;
 mod labs3;
 mod legacy;
+mod metadata;
 mod openvat;
 mod packing;
 mod read;
 mod write;
 
 pub use axes::Axes;
-pub use read::{Colors, Details, Export, Hints, Import};
+pub use export::{Details, Export, Import};
+pub use read::{Colors, Hints};
 pub use write::{Layout, MeshFormat, WriteOptions, Written, write};

@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use glam::DQuat;
 
-use crate::data::unit;
-
 #[derive(Debug, Clone, Default)]
 pub struct Animation {
     /// As in the file: it may be empty, or repeat.
@@ -143,6 +141,12 @@ pub(crate) fn slerp(a: DQuat, b: DQuat, s: f64) -> DQuat {
         return a + (b - a) * s;
     }
     a * libm::sin((1.0 - s) * angle) + b * libm::sin(s * angle)
+}
+
+/// Normalizes a rotation; a zero quaternion is no rotation.
+pub(crate) fn unit(rotation: DQuat) -> DQuat {
+    let length = rotation.length();
+    if length > 1e-30 { rotation / length } else { DQuat::IDENTITY }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use vatforge_core::{Finding, excerpt};
 use vatforge_gltf::{Appearance, SideFile};
 
+use crate::animation::unit;
 use crate::{Animation, Geometry, Property};
 
 #[derive(Debug, Clone, Default)]
@@ -94,12 +95,6 @@ impl Trs {
         };
         values.into_iter().take(width)
     }
-}
-
-/// Normalizes a rotation; a zero quaternion is no rotation.
-pub(crate) fn unit(rotation: DQuat) -> DQuat {
-    let length = rotation.length();
-    if length > 1e-30 { rotation / length } else { DQuat::IDENTITY }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -1,11 +1,6 @@
 //! Where every node is at one moment.
 
-use glam::{DAffine3, DQuat, DVec3};
-
-use crate::{CacheSeam, Property, Scene, Track, Transform};
-
-/// A scale below this share of its largest keyed value is there to hide a part.
-const HIDING_SCALE: f64 = 1e-2;
+use glam::DAffine3;
 
 #[derive(Debug, Clone)]
 pub struct Pose {
@@ -13,95 +8,18 @@ pub struct Pose {
     pub animation: Option<usize>,
     /// On the source's own timeline.
     pub time: f64,
-    /// Per node.
+    /// Each node's transform in the world.
     pub world: Vec<DAffine3>,
-    /// Per node.
+    /// Each node's morph weights.
     pub morph_weights: Vec<Vec<f64>>,
     /// [`Self::sample_cache`] applies it.
     pub cache_seam: Option<CacheSeam>,
 }
 
-impl Transform {
-    /// Sets one property from a track. A matrix does not move.
-    pub(crate) fn play(&mut self, property: Property, track: &Track, time: f64) {
-        let Self::Trs(trs) = self else { return };
-        let mut value = [0.0; 4];
-        track.sample(property, time, &mut value[..if property == Property::Rotation { 4 } else { 3 }]);
-        match property {
-            Property::Translation => trs.translation = DVec3::from_slice(&value),
-            Property::Rotation => trs.rotation = DQuat::from_array(value),
-            Property::Scale => trs.scale = DVec3::from_slice(&value),
-            Property::Weights => {}
-        }
-    }
-}
-
-impl Scene {
-    /// Starts from the rest pose every time, so that no clip inherits from another.
-    pub fn pose(&self, animation: Option<usize>, time: f64) -> Pose {
-        let (locals, morph_weights) = self.locals(animation, time);
-        Pose { animation, time, world: self.world_transforms(&locals), morph_weights, cache_seam: None }
-    }
-
-    /// Each node's own transform, and its morph weights.
-    pub(crate) fn locals(&self, animation: Option<usize>, time: f64) -> (Vec<Transform>, Vec<Vec<f64>>) {
-        let mut locals = self.rest_transforms();
-        let mut morph_weights = self.rest_morph_weights();
-        for channel in animation.iter().flat_map(|&index| &self.animations[index].channels) {
-            match channel.property {
-                Property::Weights => channel.track.sample(Property::Weights, time, &mut morph_weights[channel.node]),
-                property => locals[channel.node].play(property, &channel.track, time),
-            }
-        }
-        (locals, morph_weights)
-    }
-
-    /// The rest pose, with every node that is hidden by its scale brought to the size that it has when shown.
-    pub fn unhidden_rest_pose(&self) -> Pose {
-        let mut largest = vec![DVec3::ZERO; self.nodes.len()];
-        let channels = self.animations.iter().flat_map(|animation| &animation.channels);
-        for channel in channels.filter(|channel| channel.property == Property::Scale) {
-            for key in channel.track.keys() {
-                let (known, key) = (&mut largest[channel.node], glam::Vec3::from_slice(key).as_dvec3());
-                *known = DVec3::select(key.abs().cmpgt(known.abs()), key, *known);
-            }
-        }
-        let mut locals = self.rest_transforms();
-        for (local, largest) in locals.iter_mut().zip(largest) {
-            match local {
-                Transform::Trs(trs) => {
-                    let scale = DVec3::select(trs.scale.abs().cmplt(largest.abs() * HIDING_SCALE), largest, trs.scale);
-                    trs.scale = DVec3::select(scale.abs().cmplt(DVec3::splat(1e-9)), DVec3::ONE, scale);
-                }
-                Transform::Matrix(matrix) if matrix.matrix3.determinant() == 0.0 => {
-                    *matrix = DAffine3::from_translation(matrix.translation);
-                }
-                Transform::Matrix(_) => {}
-            }
-        }
-        Pose {
-            animation: None,
-            time: 0.0,
-            world: self.world_transforms(&locals),
-            morph_weights: self.rest_morph_weights(),
-            cache_seam: None,
-        }
-    }
-
-    fn rest_transforms(&self) -> Vec<Transform> {
-        self.nodes.iter().map(|node| node.transform).collect()
-    }
-
-    fn rest_morph_weights(&self) -> Vec<Vec<f64>> {
-        self.nodes.iter().map(|node| node.morph_weights.clone()).collect()
-    }
-
-    pub(crate) fn world_transforms(&self, locals: &[Transform]) -> Vec<DAffine3> {
-        let mut world = vec![DAffine3::IDENTITY; locals.len()];
-        for &node in self.parents_first() {
-            let above = self.nodes[node].parent.map_or(self.root, |parent| world[parent]);
-            world[node] = above * locals[node].matrix();
-        }
-        world
-    }
+/// A loop's seam for vertex caches: `share` of their difference between two times is added.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct CacheSeam {
+    pub(crate) start: f64,
+    pub(crate) end: f64,
+    pub(crate) share: f32,
 }

@@ -1,32 +1,59 @@
-//! Picks the reader for a source.
+//! Reads a source with the reader of its format.
 
 use std::path::Path;
 
-use vatforge_core::{Context, Folder, MAX_FILE_BYTES, Result, SideFiles, file_name, read_file};
+use vatforge_core::{Context, Error, Folder, MAX_FILE_BYTES, Result, SideFiles, file_name, read_file};
 
-#[cfg(feature = "fbx")]
-use crate::fbx::read as read_fbx;
-use crate::{Scene, gltf};
+use crate::Scene;
+use crate::cache::{CacheOptions, Clip, attach, head_of};
+use crate::formats::{Format, ModelReader};
 
-/// Reads a model and the side files beside it.
+/// Reads any source from disk, and plays the options' caches on it.
+pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
+    read_model(path, options).and_then(|scene| add_caches(scene, options)).in_file(path)
+}
+
+fn read_model(path: &Path, options: &CacheOptions) -> Result<Scene> {
+    match Format::of(path, &head_of(path)?)?.map(|format| &format.model) {
+        Some(ModelReader::Bytes(_)) => read(path),
+        Some(ModelReader::Disk(read)) => Scene::new(read(path, options)?),
+        Some(&ModelReader::Refused { cause, remedy }) => Err(Error::new(cause, remedy)),
+        None => Err(Format::not_among("a model that vatforge reads", Format::is_model)),
+    }
+}
+
+/// Reads a glTF or FBX model, and the side files beside it.
 pub fn read(path: &Path) -> Result<Scene> {
     read_bytes(&file_name(path), &read_file(path, MAX_FILE_BYTES)?, &Folder::beside(path)).in_file(path)
 }
 
-/// Reads a model from memory. `name` is the file name that the scene records as its source.
+/// Reads a glTF or FBX model from memory. `name` is the file name that the scene records as its source.
 pub fn read_bytes(name: &str, bytes: &[u8], files: &dyn SideFiles) -> Result<Scene> {
-    Scene::new(if is_fbx(name, bytes) { read_fbx(name, bytes, files)? } else { gltf::read(name, bytes, files)? })
+    match Format::of(name.as_ref(), bytes)?.map(|format| &format.model) {
+        Some(ModelReader::Bytes(read)) => Scene::new(read(name, bytes, files)?),
+        Some(&ModelReader::Refused { cause, remedy }) => Err(Error::new(cause, remedy)),
+        _ => Err(Format::not_among("a model that can be used here", |format| {
+            matches!(format.model, ModelReader::Bytes(_))
+        })),
+    }
 }
 
-/// By content where that tells, and otherwise by name.
-fn is_fbx(name: &str, bytes: &[u8]) -> bool {
-    let is_named_so = Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fbx"));
-    bytes.starts_with(b"Kaydara FBX Binary")
-        || bytes.starts_with(b"; FBX")
-        || (is_named_so && !bytes.starts_with(b"glTF"))
+pub fn add_caches(scene: Scene, options: &CacheOptions) -> Result<Scene> {
+    if options.files.is_empty() {
+        return Ok(scene);
+    }
+    let clips = options.files.iter().map(|file| read_clip(file, options).in_file(file)).collect::<Result<_>>()?;
+    Scene::new(attach(scene, clips, options)?)
 }
 
-#[cfg(not(feature = "fbx"))]
-fn read_fbx(_: &str, _: &[u8], _: &dyn SideFiles) -> Result<crate::SceneData> {
-    Err(vatforge_core::Error::new("this build cannot read FBX", "turn on the cargo feature \"fbx\", or export glTF"))
+fn read_clip(path: &Path, options: &CacheOptions) -> Result<Clip> {
+    match Format::of(path, &head_of(path)?)? {
+        Some(Format { clip: Some(read), .. }) => read(path, options),
+        Some(&Format { model: ModelReader::Refused { cause, remedy }, .. }) => Err(Error::new(cause, remedy)),
+        Some(Format { name, .. }) => Err(Error::new(
+            format!("this is {name}, which holds its own mesh"),
+            "give it as the input, without --cache",
+        )),
+        None => Err(Format::not_among("a cache that vatforge reads", |format| format.clip.is_some())),
+    }
 }

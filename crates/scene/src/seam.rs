@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use glam::{DAffine3, DQuat, DVec3};
 use vatforge_core::Result;
 
-use crate::animation::slerp;
-use crate::data::unit;
-use crate::{CacheFrame, Interpolation, Pose, Property, Scene, Transform, Trs, VertexCache};
+use crate::animation::{slerp, unit};
+use crate::{CacheFrame, CacheSeam, Interpolation, Pose, Property, Scene, Transform, Trs, VertexCache};
 
 /// What must be added to an animation's pose at `end` to make it the pose at `start`.
 #[derive(Debug, Clone)]
@@ -33,14 +32,6 @@ enum Change {
     Rotation(DQuat),
     Scale(DVec3),
     Weights(Vec<f64>),
-}
-
-/// A [`Seam`] for vertex caches: `share` of their difference between two times is added.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct CacheSeam {
-    start: f64,
-    end: f64,
-    share: f32,
 }
 
 impl Seam {

@@ -6,7 +6,36 @@ use std::path::PathBuf;
 use vatforge::Mesh;
 use vatforge_bridge::Failure;
 
-use crate::VatforgeMesh;
+/// Where a mesh's points are on every frame of one clip.
+#[repr(C)]
+pub struct VatforgeClip {
+    pub name: *const c_char,
+    /// Frames a second.
+    pub fps: f64,
+    /// x, y and z of every point on the first frame, then on the second, and so on.
+    pub frames: *const f32,
+    pub frame_count: usize,
+}
+
+/// A triangle mesh with its motion, in metres, Y up and right-handed.
+#[repr(C)]
+pub struct VatforgeMesh {
+    pub name: *const c_char,
+    /// x, y and z of each point at rest.
+    pub positions: *const f32,
+    pub point_count: usize,
+    /// Three point indices for each triangle, anticlockwise from the front.
+    pub triangles: *const u32,
+    pub triangle_count: usize,
+    /// x, y and z at rest for each point, or for each corner of each triangle. With none, the mesh is smooth.
+    pub normals: *const f32,
+    pub normal_count: usize,
+    /// u and v, with v from the top, for each point or each corner, or none.
+    pub uvs: *const f32,
+    pub uv_count: usize,
+    pub clips: *const VatforgeClip,
+    pub clip_count: usize,
+}
 
 /// Larger than any array that could be baked, and a guard against a count that was never set.
 const MAX_ARRAY_BYTES: u64 = 64 << 30;

@@ -11,6 +11,8 @@ use serde_json::json;
 use vatforge::{Progress, Report, Severity};
 use vatforge_bridge::{Failure, Job, watched};
 
+pub use crate::borrow::{VatforgeClip, VatforgeMesh};
+
 /// The job is done.
 pub const VATFORGE_DONE: i32 = 0;
 /// The job is done, and its report has a finding of severity "error". A bake has still written its package.
@@ -23,37 +25,6 @@ pub const VATFORGE_CANCELLED: i32 = 3;
 /// Called on the thread that started the job. `stage` lasts only for the call. Return 0 to go on, or 1 to cancel.
 pub type VatforgeProgress =
     Option<unsafe extern "C" fn(user: *mut c_void, stage: *const c_char, done: usize, total: usize) -> i32>;
-
-/// Where a mesh's points are on every frame of one clip.
-#[repr(C)]
-pub struct VatforgeClip {
-    pub name: *const c_char,
-    /// Frames a second.
-    pub fps: f64,
-    /// x, y and z of every point on the first frame, then on the second, and so on.
-    pub frames: *const f32,
-    pub frame_count: usize,
-}
-
-/// A triangle mesh with its motion, in metres, Y up and right-handed.
-#[repr(C)]
-pub struct VatforgeMesh {
-    pub name: *const c_char,
-    /// x, y and z of each point at rest.
-    pub positions: *const f32,
-    pub point_count: usize,
-    /// Three point indices for each triangle, anticlockwise from the front.
-    pub triangles: *const u32,
-    pub triangle_count: usize,
-    /// x, y and z at rest for each point, or for each corner of each triangle. With none, the mesh is smooth.
-    pub normals: *const f32,
-    pub normal_count: usize,
-    /// u and v, with v from the top, for each point or each corner, or none.
-    pub uvs: *const f32,
-    pub uv_count: usize,
-    pub clips: *const VatforgeClip,
-    pub clip_count: usize,
-}
 
 /// Bakes the file `source` into the folder `output`. With the option "check": true, it also checks the result.
 ///
@@ -174,7 +145,7 @@ unsafe fn run(
         // SAFETY: the caller vouches for the string.
         let options = if options.is_null() { "{}" } else { unsafe { borrow::text(options, "options") }? };
         let job = job()?;
-        watched(|monitor| job.run(options, monitor), watch)
+        watched(|monitor| job.run(options, monitor, vatforge::Spelling::Key), watch)
     };
     let (status, json) = match catch_unwind(AssertUnwindSafe(attempt))
         .unwrap_or_else(|panic| Err(Failure::of_panic(&*panic)))

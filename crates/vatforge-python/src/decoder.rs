@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::exception;
+use crate::exception::exception;
 
 type Matrix = [[f32; 4]; 4];
 

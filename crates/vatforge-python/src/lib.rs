@@ -1,6 +1,7 @@
 //! `vatforge._native`. The public Python API, in `python/vatforge`, hands it JSON and bytes.
 
 mod decoder;
+mod exception;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,8 +11,10 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use vatforge::{Input, Mesh, Progress};
-use vatforge_bridge::{Failure, Job, watched};
+use vatforge::{Input, Mesh, Progress, Spelling};
+use vatforge_bridge::{Job, watched};
+
+use crate::exception::exception;
 
 /// A name, positions, triangles, normals and UVs, and each clip's name, rate and frames.
 type Arrays = (String, PyBackedBytes, PyBackedBytes, PyBackedBytes, PyBackedBytes, Vec<(String, f64, PyBackedBytes)>);
@@ -41,15 +44,6 @@ fn rows<T, const N: usize>(bytes: &[u8], number: fn([u8; 4]) -> T) -> Vec<[T; N]
     bytes.as_chunks::<4>().0.as_chunks::<N>().0.iter().map(|row| row.map(number)).collect()
 }
 
-fn exception(py: Python<'_>, failure: impl Into<Failure>) -> PyErr {
-    let Failure { kind, message, file, place, cause, remedy } = failure.into();
-    let errors = py.import("vatforge._errors");
-    let made = errors.and_then(|errors| {
-        errors.call_method1("make", (kind, message, file.as_deref(), place.as_deref(), cause, remedy))
-    });
-    made.map_or_else(|error| error, PyErr::from_value)
-}
-
 /// The asset as JSON, and the files of a bake to memory.
 type Outcome<'py> = PyResult<(String, BTreeMap<String, Bound<'py, PyBytes>>)>;
 
@@ -66,7 +60,7 @@ fn run<'py>(py: Python<'py>, job: Job, options: &str, progress: Option<Py<PyAny>
             raised = Python::attach(|py| tell(py, step)).err();
             if raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        watched(|monitor| job.run(options, monitor), watch)
+        watched(|monitor| job.run(options, monitor, Spelling::Identifier), watch)
     });
     if let Some(error) = raised {
         return Err(error);

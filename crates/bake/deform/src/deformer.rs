@@ -7,11 +7,10 @@ use vatforge_core::{Error, Result};
 use vatforge_scene::limits::check_magnitude;
 use vatforge_scene::{CacheFrame, Pose};
 
+use crate::Model;
 use crate::blocks::BLOCK;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
-use crate::runs::Run;
-use crate::{Binding, Deviation, Model, Skinning};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -22,11 +21,11 @@ pub enum Detail {
 
 #[derive(Debug)]
 pub struct Deformer<'a> {
-    model: &'a Model<'a>,
-    palette: Palette,
-    planes: Planes,
+    pub(crate) model: &'a Model<'a>,
+    pub(crate) palette: Palette,
+    pub(crate) planes: Planes,
     /// The points that `planes` holds in the current pose.
-    posed: Range<usize>,
+    pub(crate) posed: Range<usize>,
     cache_frames: Vec<CacheFrame>,
     face_normals: Vec<Vec3>,
 }
@@ -53,26 +52,6 @@ impl<'a> Deformer<'a> {
     pub fn set_palette(&mut self, palette: &Palette) -> Result<()> {
         self.palette.clone_from(palette);
         self.start_pose(None)
-    }
-
-    /// How far a skinned binding is from the last pose that was set, or `known` where that is worse.
-    pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning, known: Deviation) -> Deviation {
-        let ([distance, chord], mut worst, mut compared) = (known.squares(), [0f32; 3], 0);
-        for Run { points, rigid } in &binding.runs {
-            if let Some(rigid) = rigid
-                && rigid.is_within(&self.palette, skinning, distance.max(worst[0]))
-                && (self.planes.kinds() == 1 || rigid.turns_within(&self.palette, skinning, chord.max(worst[1])))
-            {
-                continue;
-            }
-            // A model that is posed whole is compared whole, once.
-            if points.end > compared {
-                self.span(points.clone());
-                let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
-                (worst, compared) = (std::array::from_fn(|kind| f32::max(worst[kind], squares[kind])), self.posed.end);
-            }
-        }
-        Deviation::of_squares(worst).worst(known)
     }
 
     fn start_pose(&mut self, pose: Option<&Pose>) -> Result<()> {

@@ -5,8 +5,18 @@ use vatforge_core::UnionFind;
 use vatforge_scene::Ragged;
 
 use crate::chains::Chains;
-use crate::surface::winding_normal;
-use crate::weld::directions_agree;
+
+/// The distance between two unit vectors that are 0.1 degree apart.
+const WELD_DISTANCE: f32 = 0.1 * std::f32::consts::PI / 180.0;
+
+pub(crate) fn directions_agree(a: Vec3, b: Vec3) -> bool {
+    a.distance_squared(b) <= WELD_DISTANCE * WELD_DISTANCE
+}
+
+/// Of unit length, or zero for a face without area.
+pub(crate) fn winding_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
 
 /// A face of a fan, and its share in the normal.
 #[derive(Debug, Clone, Copy)]
@@ -18,7 +28,7 @@ pub(crate) struct Blade {
 /// The faces whose normals are recomputed on every frame. Corner `c` belongs to face `c / 3`, and starts in a fan of its own.
 #[derive(Debug, Default)]
 pub(crate) struct FanBuilder {
-    /// As motions.
+    /// Each face is three control points.
     faces: Vec<[u32; 3]>,
     joined: UnionFind,
     /// Corners that are to be joined wherever these normals agree.
@@ -37,13 +47,13 @@ impl FanBuilder {
         3 * self.faces.len()
     }
 
-    pub fn add_face(&mut self, motions: [u32; 3], rest_normals: Option<[Vec3; 3]>) {
+    pub fn add_face(&mut self, control_points: [u32; 3], rest_normals: Option<[Vec3; 3]>) {
         let first = self.corner_count() as u32;
-        self.faces.push(motions);
+        self.faces.push(control_points);
         self.smooth_corners.extend((first..).zip(rest_normals.into_iter().flatten()));
     }
 
-    /// `positions` are the motions', at rest.
+    /// `positions` are the control points', at rest.
     pub fn finish(mut self, positions: &[Vec3], hard_edge_degrees: Option<f64>) -> Fans {
         self.joined = UnionFind::new(self.corner_count());
         match hard_edge_degrees {
@@ -68,26 +78,26 @@ impl FanBuilder {
         Fans { faces: self.faces, of_corner, blades: Ragged::grouped(count as usize, blades) }
     }
 
-    fn motion(&self, corner: u32) -> u32 {
+    fn control_point(&self, corner: u32) -> u32 {
         self.faces.as_flattened()[corner as usize]
     }
 
     /// Weighting by angle makes a normal independent of how its polygons were cut into triangles.
     fn corner_angle(&self, corner: u32, positions: &[Vec3]) -> f32 {
         let [here, after, before] =
-            [corner, next(corner), next(next(corner))].map(|corner| positions[self.motion(corner) as usize]);
+            [corner, next(corner), next(next(corner))].map(|corner| positions[self.control_point(corner) as usize]);
         let cosine = (after - here).normalize_or_zero().dot((before - here).normalize_or_zero());
         // A face that is flat at rest may open later, and must count then.
         libm::acosf(cosine.clamp(-1.0, 1.0)).max(1e-3)
     }
 
-    fn join_agreeing(&mut self, corners: Vec<(u32, Vec3)>, motions: usize) {
-        let (mut chains, mut firsts) = (Chains::new(motions), Vec::<(u32, Vec3)>::new());
+    fn join_agreeing(&mut self, corners: Vec<(u32, Vec3)>, control_points: usize) {
+        let (mut chains, mut firsts) = (Chains::new(control_points), Vec::<(u32, Vec3)>::new());
         for (corner, normal) in corners {
-            match chains.find(self.motion(corner), |known| directions_agree(firsts[known].1, normal)) {
+            match chains.find(self.control_point(corner), |known| directions_agree(firsts[known].1, normal)) {
                 Some(known) => self.joined.join(firsts[known as usize].0, corner),
                 None => {
-                    chains.push(self.motion(corner));
+                    chains.push(self.control_point(corner));
                     firsts.push((corner, normal));
                 }
             }
@@ -97,12 +107,12 @@ impl FanBuilder {
     fn join_soft_edges(&mut self, positions: &[Vec3], degrees: f64) {
         // The margin keeps faces that meet at exactly the angle together, whatever the rounding.
         let least_cosine = libm::cos((degrees + 0.05).min(180.0).to_radians()) as f32;
-        let normal = |face: &[u32; 3]| winding_normal(face.map(|motion| positions[motion as usize]));
+        let normal = |face: &[u32; 3]| winding_normal(face.map(|control_point| positions[control_point as usize]));
         let normals: Vec<Vec3> = self.faces.iter().map(normal).collect();
         let edge = |corner: u32| {
             let mut ends = [corner, next(corner)];
-            ends.sort_by_key(|&end| self.motion(end));
-            (ends.map(|end| self.motion(end)), ends)
+            ends.sort_by_key(|&end| self.control_point(end));
+            (ends.map(|end| self.control_point(end)), ends)
         };
         let mut edges: Vec<_> = (0..self.corner_count() as u32).map(edge).collect();
         edges.sort_unstable();

@@ -5,29 +5,37 @@
 
 mod binding;
 mod blocks;
+mod build;
 mod chains;
+mod control_point;
 mod deformer;
+mod deviation;
 mod fans;
 mod mesh_pose;
 mod model;
 mod morph_runs;
-mod motion;
 mod planes;
 mod rig;
 mod runs;
 mod scalar;
+mod settings;
 mod shading;
 mod simd;
+mod skinning;
 mod surface;
+mod tables;
 mod tangents;
 mod weld;
 
-pub use binding::{Binding, Deviation, Skinning};
+pub use binding::Binding;
 pub use deformer::{Deformer, Detail};
+pub use deviation::Deviation;
 pub use fearless_simd::Level;
-pub use model::{Model, Settings};
+pub use model::Model;
 pub use planes::{Span, Vectors};
 pub use rig::{Joint, Palette, Rig};
+pub use settings::Settings;
+pub use skinning::Skinning;
 pub use weld::{MeshPart, MeshVertex};
 
 #[cfg(test)]

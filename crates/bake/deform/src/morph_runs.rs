@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 use vatforge_scene::Ragged;
 
-use crate::motion::Delta;
+use crate::control_point::Delta;
 use crate::planes::Planes;
 
 /// A gap of up to this many points is filled with zeros, which is quicker than starting a run.

@@ -29,8 +29,9 @@ pub(crate) struct Rigid {
     joint: u32,
     /// Of the unposed points.
     corners: [Vec3; 2],
-    /// From unposed points, and from their normals, to the binding's shape.
-    placement: (Affine3A, Mat3),
+    /// This takes unposed points to the binding's shape.
+    placement: Affine3A,
+    normal_placement: Mat3,
 }
 
 pub(crate) fn runs(model: &Model<'_>, weights: &Ragged<JointWeights>, placed: &Palette) -> Vec<Run> {
@@ -46,7 +47,7 @@ pub(crate) fn runs(model: &Model<'_>, weights: &Ragged<JointWeights>, placed: &P
         let rigid = sole_joint(group[0]).filter(|_| group.len() >= LEAST_RIGID_BLOCKS).map(|joint| {
             let places = points.clone().map(|point| model.tables.unposed.get(POSITIONS, point as u32));
             let corners = places.fold([Vec3::MAX, Vec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
-            Rigid { joint, corners, placement: (placed.matrix(joint), placed.normal_matrix(joint)) }
+            Rigid { joint, corners, placement: placed.matrix(joint), normal_placement: placed.normal_matrix(joint) }
         });
         match runs.last_mut() {
             Some(last)
@@ -64,7 +65,7 @@ pub(crate) fn runs(model: &Model<'_>, weights: &Ragged<JointWeights>, placed: &P
 
 impl Rigid {
     pub fn is_within(&self, source: &Palette, skinning: &Skinning, squared_distance: f32) -> bool {
-        let (ours, theirs) = (skinning.matrix(self.joint) * self.placement.0, source.matrix(self.joint));
+        let (ours, theirs) = (skinning.matrix(self.joint) * self.placement, source.matrix(self.joint));
         let gap =
             Affine3A { matrix3: ours.matrix3 - theirs.matrix3, translation: ours.translation - theirs.translation };
         (0..8).all(|corner| {
@@ -76,8 +77,9 @@ impl Rigid {
 
     /// Two maps that differ by `e`, and shorten nothing below `s`, turn a direction apart by a chord of at most `e / s`.
     pub fn turns_within(&self, source: &Palette, skinning: &Skinning, squared_chord: f32) -> bool {
-        let [ours, theirs] = [skinning.normal_matrix(self.joint) * self.placement.1, source.normal_matrix(self.joint)]
-            .map(|map| map * (3.0 / map.to_cols_array().iter().map(|value| value * value).sum::<f32>()).sqrt());
+        let [ours, theirs] =
+            [skinning.normal_matrix(self.joint) * self.normal_placement, source.normal_matrix(self.joint)]
+                .map(|map| map * (3.0 / map.to_cols_array().iter().map(|value| value * value).sum::<f32>()).sqrt());
         let gap = ours - theirs;
         let apart = largest_eigenvalue(gap.transpose() * gap).sqrt();
         let shortest = (1.0 - largest_eigenvalue(theirs.transpose() * theirs - Mat3::IDENTITY)).sqrt() - apart;
@@ -99,7 +101,12 @@ mod tests {
 
     #[test]
     fn a_run_is_cleared_only_when_its_farthest_corner_is() {
-        let rigid = Rigid { joint: 0, corners: [Vec3::ZERO, Vec3::new(3.0, 4.0, 9.0)], placement: Default::default() };
+        let rigid = Rigid {
+            joint: 0,
+            corners: [Vec3::ZERO, Vec3::new(3.0, 4.0, 9.0)],
+            placement: Affine3A::IDENTITY,
+            normal_placement: Mat3::IDENTITY,
+        };
         let (source, mut skinning) = (Palette::of_matrices(&[DAffine3::IDENTITY]), Skinning::default());
         let turn = Mat3::from_rotation_z(0.01);
         skinning.set([(Affine3A::from_mat3(turn), turn)].into_iter());

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::motion::Motion;
+use crate::control_point::ControlPoint;
 use crate::rig::Palette;
 
 /// A shorter vector than this has lost its direction.
@@ -11,14 +11,14 @@ pub(crate) const LEAST_SQUARED_LENGTH: f32 = 1e-30;
 pub(crate) const LEAST_SQUARED_SINE: f32 = 1e-8;
 
 /// The position, normal and tangent of a point that has this normal and tangent in its mesh.
-pub(crate) fn deform(motion: Motion<'_>, normal: Vec3, tangent: Vec3, palette: &Palette) -> [Vec3; 3] {
-    let mut morphed = [motion.position, normal, tangent];
-    for delta in motion.deltas {
+pub(crate) fn deform(control_point: ControlPoint<'_>, normal: Vec3, tangent: Vec3, palette: &Palette) -> [Vec3; 3] {
+    let mut morphed = [control_point.position, normal, tangent];
+    for delta in control_point.deltas {
         let weight = palette.morph_weights[delta.morph as usize];
         morphed.iter_mut().zip(delta.vectors).for_each(|(value, change)| *value += change * weight);
     }
     let (mut linear, mut translation, mut for_normals) = (Mat3::ZERO, Vec3::ZERO, Mat3::ZERO);
-    for influence in motion.influences {
+    for influence in control_point.influences {
         let matrix = palette.matrix(influence.joint);
         linear += Mat3::from(matrix.matrix3) * influence.weight;
         translation += Vec3::from(matrix.translation) * influence.weight;

@@ -3,11 +3,10 @@
 use glam::{Vec3, Vec4};
 use vatforge_scene::{Geometry, Part, Scene};
 
-use crate::fans::{FanBuilder, Fans, fan_normal};
-use crate::motion::Motions;
+use crate::control_point::ControlPoints;
+use crate::fans::{FanBuilder, Fans, fan_normal, winding_normal};
 use crate::rig::Rig;
 use crate::scalar::across;
-use crate::surface::winding_normal;
 use crate::{Settings, tangents};
 
 #[derive(Debug, Clone, Copy)]
@@ -21,13 +20,13 @@ enum NormalSource {
     },
 }
 
-/// A part whose vertices have their motions.
+/// A part whose vertices have their control points.
 #[derive(Debug)]
 pub(crate) struct MovingPart<'a> {
     pub index: usize,
     pub part: &'a Part,
     /// By source vertex.
-    pub motions: Vec<u32>,
+    pub control_points: Vec<u32>,
     normals: NormalSource,
 }
 
@@ -49,7 +48,9 @@ impl<'a> MovingPart<'a> {
         scene: &'a Scene,
         index: usize,
         settings: &Settings,
-        (rig, motions, fans): (&mut Rig, &mut Motions, &mut FanBuilder),
+        rig: &mut Rig,
+        control_points: &mut ControlPoints,
+        fans: &mut FanBuilder,
     ) -> Self {
         let part = &scene.parts[index];
         let geometry = &*part.geometry;
@@ -57,8 +58,8 @@ impl<'a> MovingPart<'a> {
         let keeps_normals = settings.hard_edge_degrees.is_none()
             && geometry.cache.as_ref().map_or(has_normals, |binding| binding.cache.has_normals());
         let keeps_tangents = keeps_normals && settings.tangents && !geometry.vertices.tangents.is_empty();
-        let of_vertex = motions.add_part(scene, part, [true, keeps_normals, keeps_tangents], rig);
-        let joint = |vertex: &u32| motions.get(of_vertex[*vertex as usize]).rigid_joint();
+        let of_vertex = control_points.add_part(scene, part, [true, keeps_normals, keeps_tangents], rig);
+        let joint = |vertex: &u32| control_points.get(of_vertex[*vertex as usize]).rigid_joint();
         let corners = geometry.triangles.as_flattened();
         let is_rigid =
             || joint(&corners[0]).is_some_and(|first| corners.iter().all(|vertex| joint(vertex) == Some(first)));
@@ -74,7 +75,7 @@ impl<'a> MovingPart<'a> {
             }
             NormalSource::Fans { first_corner }
         };
-        Self { index, part, motions: of_vertex, normals }
+        Self { index, part, control_points: of_vertex, normals }
     }
 
     pub fn fan(&self, fans: &Fans, corner: usize) -> Option<u32> {
@@ -122,8 +123,8 @@ pub(crate) fn usable_tangent(normal: Vec3, tangent: Vec3) -> Vec3 {
     if unit.cross(normal).length_squared() > 1e-4 { unit } else { across(normal, Vec3::ZERO) }
 }
 
-pub(crate) fn unposed_fan_normals(fans: &Fans, motions: &Motions) -> Vec<Option<Vec3>> {
-    let normal = |face: &[u32; 3]| winding_normal(face.map(|motion| motions.get(motion).position));
+pub(crate) fn unposed_fan_normals(fans: &Fans, control_points: &ControlPoints) -> Vec<Option<Vec3>> {
+    let normal = |face: &[u32; 3]| winding_normal(face.map(|control_point| control_points.get(control_point).position));
     let face_normals: Vec<Vec3> = fans.faces.iter().map(normal).collect();
     fans.blades.iter().map(|blades| fan_normal(blades, &face_normals)).collect()
 }

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use vatforge_scene::Ragged;
 
-use crate::binding::{Binding, Skinning};
+use crate::Skinning;
 use crate::blocks::{BLOCK, JointWeights};
 use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
 use crate::rig::Palette;
@@ -54,16 +54,17 @@ pub(crate) fn skin<S: Simd>(
 #[inline(always)]
 pub(crate) fn compare<S: Simd>(
     simd: S,
-    binding: &Binding,
+    shape: &Planes,
+    weights: &Ragged<JointWeights>,
     skinning: &Skinning,
     first: usize,
     posed: &Planes,
 ) -> [f32; 3] {
-    let (shape, zero) = (&binding.shape.0, S::f32s::splat(simd, 0.0));
+    let (shape, zero) = (&shape.0, S::f32s::splat(simd, 0.0));
     let mut worst = [zero; 3];
     for at in (0..posed.0[POSITIONS][0].len()).step_by(S::f32s::LEN) {
         let (point, lane) = (first + at, at % BLOCK);
-        let joints = &binding.weights[point / BLOCK];
+        let joints = &weights[point / BLOCK];
         let matrix = blend(simd, joints, lane, &skinning.matrices);
         let moved = Wide::load(simd, &shape[POSITIONS], point).turned(&matrix);
         let moved = Wide::<S>(moved.0 + matrix[9], moved.1 + matrix[10], moved.2 + matrix[11]);

@@ -3,8 +3,8 @@
 use glam::{Mat3, Vec3};
 use vatforge_scene::Ragged;
 
-use crate::fans::{Blade, Fans, fan_normal};
-use crate::motion::Motions;
+use crate::control_point::ControlPoints;
+use crate::fans::{Blade, Fans, fan_normal, winding_normal};
 use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
 use crate::rig::{Palette, Rig};
 use crate::scalar::across;
@@ -35,12 +35,12 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
-    pub fn new(fans: Fans, points: &[Point], motions: &Motions) -> Self {
-        let mut point_of_motion = vec![0; motions.len()];
-        (0..).zip(points).for_each(|(index, point)| point_of_motion[point.motion as usize] = index);
+    pub fn new(fans: Fans, points: &[Point], control_points: &ControlPoints) -> Self {
+        let mut point_of_motion = vec![0; control_points.len()];
+        (0..).zip(points).for_each(|(index, point)| point_of_motion[point.control_point as usize] = index);
         let face = |corners: &[u32; 3]| Face {
-            points: corners.map(|motion| point_of_motion[motion as usize]),
-            joint: motions.get(corners[0]).strongest_joint(),
+            points: corners.map(|control_point| point_of_motion[control_point as usize]),
+            joint: control_points.get(corners[0]).strongest_joint(),
         };
         Self {
             faces: fans.faces.iter().map(face).collect(),
@@ -51,20 +51,20 @@ impl Surface {
     }
 
     /// Ties each tangent that no skin or cache can turn to the largest face at its point.
-    pub fn anchor_tangents(&mut self, parts: &[MeshPart], points: &[Point], motions: &Motions, rig: &Rig) {
-        let motion = |point: u32| motions.get(points[point as usize].motion);
+    pub fn anchor_tangents(&mut self, parts: &[MeshPart], points: &[Point], control_points: &ControlPoints, rig: &Rig) {
+        let control_point = |point: u32| control_points.get(points[point as usize].control_point);
         let is_loose = |point: u32| {
-            let cache = motion(point).cached.map(|cached| &rig.caches[cached.cache as usize]);
+            let cache = control_point(point).cached.map(|cached| &rig.caches[cached.cache as usize]);
             points[point as usize].fan.is_some() || cache.is_some_and(|cache| !cache.has_tangents())
         };
         let mut largest: Vec<Option<(f32, Anchor)>> = vec![None; points.len()];
         for corners in parts.iter().flat_map(MeshPart::triangle_points) {
             for point in corners.into_iter().filter(|&point| is_loose(point)) {
-                let rest = axes(corners.map(|corner| motion(corner).position));
+                let rest = axes(corners.map(|corner| control_point(corner).position));
                 let size = rest.z_axis.length();
                 let shares = (rest / size).inverse() * points[point as usize].tangent;
                 if shares.is_finite() && largest[point as usize].is_none_or(|known| size > known.0) {
-                    let face = Face { points: corners, joint: motion(corners[0]).strongest_joint() };
+                    let face = Face { points: corners, joint: control_point(corners[0]).strongest_joint() };
                     largest[point as usize] = Some((size, Anchor { point, face, shares }));
                 }
             }
@@ -105,11 +105,6 @@ impl Surface {
             planes.set(TANGENTS, anchor.point, across(planes.get(NORMALS, anchor.point), moved * anchor.shares));
         }
     }
-}
-
-/// Of unit length, or zero for a face without area.
-pub(crate) fn winding_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).cross(c - a).normalize_or_zero()
 }
 
 /// Two edges, and a normal that grows with the face as they do.

@@ -54,7 +54,7 @@ fn every_simd_level_matches_the_scalar_twin_to_the_bit() {
                     let got = [span.position(index), span.normal(index).unwrap(), span.tangent(index).unwrap()];
                     assert_eq!(
                         got,
-                        scalar::deform(model.motion(point), own.normal, own.tangent, &palette),
+                        scalar::deform(model.control_point(point), own.normal, own.tangent, &palette),
                         "{level:?}"
                     );
                 }

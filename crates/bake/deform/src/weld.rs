@@ -3,20 +3,13 @@
 use glam::{Vec3, Vec4};
 
 use crate::chains::Chains;
-use crate::fans::Fans;
+use crate::fans::{Fans, directions_agree};
 use crate::shading::{Directions, MovingPart, usable_tangent};
-
-/// The distance between two unit vectors that are 0.1 degree apart.
-const WELD_DISTANCE: f32 = 0.1 * std::f32::consts::PI / 180.0;
-
-pub(crate) fn directions_agree(a: Vec3, b: Vec3) -> bool {
-    a.distance_squared(b) <= WELD_DISTANCE * WELD_DISTANCE
-}
 
 /// Its directions are in the space of the unposed mesh.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Point {
-    pub motion: u32,
+    pub control_point: u32,
     pub fan: Option<u32>,
     pub normal: Vec3,
     pub tangent: Vec3,
@@ -56,8 +49,8 @@ pub(crate) struct Welder {
 }
 
 impl Welder {
-    pub fn new(motions: usize) -> Self {
-        Self { points: Vec::new(), by_motion: Chains::new(motions) }
+    pub fn new(control_points: usize) -> Self {
+        Self { points: Vec::new(), by_motion: Chains::new(control_points) }
     }
 
     /// The vertices' directions are left for the model to fill in, once it can pose its points.
@@ -69,7 +62,7 @@ impl Welder {
         tangents: Option<&Directions<Vec4>>,
     ) -> MeshPart {
         let splits_vertices = normals.by_corner || tangents.is_some_and(|tangents| tangents.by_corner);
-        let (mut by_source, mut vertices) = (Chains::new(part.motions.len()), Vec::<MeshVertex>::new());
+        let (mut by_source, mut vertices) = (Chains::new(part.control_points.len()), Vec::<MeshVertex>::new());
         let mut triangles = part.part.geometry.triangles.clone();
         for (corner, index) in triangles.as_flattened_mut().iter_mut().enumerate() {
             let source = *index;
@@ -79,7 +72,7 @@ impl Welder {
             }
             let (normal, tangent) = (normals.get(corner, source), tangents.map(|all| all.get(corner, source)));
             let point = self.add_point(Point {
-                motion: part.motions[source as usize],
+                control_point: part.control_points[source as usize],
                 fan: part.fan(fans, corner),
                 normal,
                 tangent: tangent.map_or(Vec3::ZERO, |tangent| usable_tangent(normal, tangent.truncate())),
@@ -103,9 +96,9 @@ impl Welder {
                 && directions_agree(known.normal, point.normal)
                 && directions_agree(known.tangent, point.tangent)
         };
-        self.by_motion.find(point.motion, |known| is_alike(&self.points[known])).unwrap_or_else(|| {
+        self.by_motion.find(point.control_point, |known| is_alike(&self.points[known])).unwrap_or_else(|| {
             self.points.push(point);
-            self.by_motion.push(point.motion)
+            self.by_motion.push(point.control_point)
         })
     }
 }

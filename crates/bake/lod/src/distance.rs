@@ -10,14 +10,14 @@ const CHUNK: usize = 32;
 /// Keeps the largest distance from a full vertex to the simplified surface, or from the centre of a simplified triangle
 /// to the full surface. Triangles are made of points, whose positions come with each pose.
 #[derive(Debug)]
-pub struct Gauge {
+pub struct SurfaceDistance {
     removed_points: Vec<u32>,
     simplified: Surface,
     full: Surface,
     worst_squared: f32,
 }
 
-impl Gauge {
+impl SurfaceDistance {
     pub fn new(full: Vec<Triangle>, simplified: Vec<Triangle>) -> Self {
         let mut is_seen = vec![false; full.as_flattened().iter().max().map_or(0, |&last| last as usize + 1)];
         simplified.as_flattened().iter().for_each(|&point| is_seen[point as usize] = true);
@@ -108,9 +108,9 @@ mod tests {
 
     /// A tent over a triangle, simplified to that triangle.
     fn worst(peaks: &[[f32; 3]]) -> f32 {
-        let mut gauge = Gauge::new(vec![[0, 1, 3], [1, 2, 3], [2, 0, 3]], vec![[0, 1, 2]]);
-        peaks.iter().for_each(|&peak| gauge.add_pose(&[Vec3::ZERO, Vec3::X * 9.0, Vec3::Y * 9.0, peak.into()]));
-        gauge.worst()
+        let mut distance = SurfaceDistance::new(vec![[0, 1, 3], [1, 2, 3], [2, 0, 3]], vec![[0, 1, 2]]);
+        peaks.iter().for_each(|&peak| distance.add_pose(&[Vec3::ZERO, Vec3::X * 9.0, Vec3::Y * 9.0, peak.into()]));
+        distance.worst()
     }
 
     #[test]
@@ -123,8 +123,8 @@ mod tests {
 
     #[test]
     fn a_triangle_across_empty_space_counts_though_it_loses_no_vertex() {
-        let mut gauge = Gauge::new(vec![[0, 0, 1], [0, 0, 2]], vec![[0, 1, 2]]);
-        gauge.add_pose(&[Vec3::ZERO, Vec3::X * 9.0, Vec3::Y * 9.0]);
-        assert_eq!(gauge.worst(), 3.0);
+        let mut distance = SurfaceDistance::new(vec![[0, 0, 1], [0, 0, 2]], vec![[0, 1, 2]]);
+        distance.add_pose(&[Vec3::ZERO, Vec3::X * 9.0, Vec3::Y * 9.0]);
+        assert_eq!(distance.worst(), 3.0);
     }
 }

@@ -5,9 +5,11 @@ mod distance;
 mod islands;
 mod simplify;
 mod sketch;
+mod vertex;
 
-pub use distance::Gauge;
-pub use simplify::{Simplifier, Vertex, cache_order};
+pub use distance::SurfaceDistance;
+pub use simplify::{Simplifier, cache_order};
 pub use sketch::Sketch;
+pub use vertex::Vertex;
 
 pub type Triangle = [u32; 3];

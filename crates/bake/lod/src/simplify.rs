@@ -1,15 +1,15 @@
 //! The one place that calls meshoptimizer's simplifier.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use meshoptimizer_rs::{
     Attributes, Limits, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace, optimize_vertex_cache,
     simplify_with_attributes,
 };
 use vatforge_core::{Error, Result};
 
-use crate::Triangle;
 use crate::islands::{Islands, area};
 use crate::sketch::{self, Sketch};
+use crate::{Triangle, Vertex};
 
 const ATTRIBUTES: usize = sketch::WIDTH + 5;
 /// A sketch gives the mean over all frames, and the worst frame is what shows.
@@ -19,16 +19,6 @@ const NORMAL_WEIGHT: f32 = 0.01;
 const UV_WEIGHT: f32 = 0.05;
 /// Vertices in one place are one corner unless they drift apart by this share of the model's size.
 const SAME_MOTION: f32 = 1e-4;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Vertex {
-    /// Indexes the rest positions and the sketch.
-    pub point: u32,
-    /// No triangle may mix these.
-    pub primitive: usize,
-    pub normal: Vec3,
-    pub uv: Vec2,
-}
 
 #[derive(Debug)]
 pub struct Simplifier<'a> {
@@ -173,6 +163,8 @@ fn refusal(error: meshoptimizer_rs::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
+
     use super::*;
 
     const RINGS: u32 = 41;

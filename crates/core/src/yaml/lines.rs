@@ -18,7 +18,9 @@ pub(super) fn refuse_slips(text: &str) -> Result<()> {
             ScalarStyle::Plain { .. } if value.starts_with(['\u{A0}', '\u{200B}']) || value.contains(":\u{A0}") => {
                 Error::new("the line has a no-break or invisible space, as text from a web page does", "retype it")
             }
-            ScalarStyle::DoubleQuoted { .. } if has_escape && span.slice(text).is_some_and(|typed| typed.contains('\\')) => {
+            ScalarStyle::DoubleQuoted { .. }
+                if has_escape && span.slice(text).is_some_and(|typed| typed.contains('\\')) =>
+            {
                 Error::new("a backslash in double quotes starts an escape", "use forward slashes or single quotes")
             }
             _ => continue,

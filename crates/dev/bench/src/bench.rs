@@ -15,7 +15,7 @@ pub struct Bench {
     pub corpus: Option<PathBuf>,
     program: PathBuf,
     folder: PathBuf,
-    runs: usize,
+    pub runs: usize,
 }
 
 impl Bench {

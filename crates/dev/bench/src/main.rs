@@ -10,8 +10,7 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
 use crate::bench::Bench;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::measure::Result;
 
 /// Measures the vatforge command, whole process.
 #[derive(Parser)]

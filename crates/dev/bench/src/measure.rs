@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wait4::Wait4;
 
-use crate::Result;
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 pub struct Job {
     pub command: Command,

@@ -6,7 +6,8 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, Point
 use serde::Deserialize;
 use vatforge_core::{Context, Error, Result, excerpt};
 
-use super::{DRACO, check_room, damaged, parse_extension};
+use super::errors::{check_room, damaged, parse_extension};
+use super::names::DRACO;
 use crate::json::{Accessor, Attributes, Primitive, Whole};
 use crate::{Component, Document};
 

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use vatforge_core::{Context, Result};
 
-use super::{MESHOPT, check_room, damaged, parse_extension};
+use super::errors::{check_room, damaged, parse_extension};
+use super::names::MESHOPT;
 use crate::Document;
 use crate::json::{BufferView, Whole};
 

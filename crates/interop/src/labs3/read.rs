@@ -7,8 +7,8 @@ use super::rigid;
 use crate::axes::{Axes, Bounds};
 use crate::read::labs::{self, INDEX_SET, Metadata};
 use crate::read::{
-    Choices, Declared, Decoded, Files, Grid, Hints, Image, Log, Mesh, Motion, Normals, Reading, Role, SoftTextures,
-    Suffixes, Timing, choose, missing_range, read_colors, read_json, rules,
+    Choices, Declared, Decoded, Files, Grid, Hints, Image, Log, Mesh, Normals, Reading, Role, SoftTextures, Suffixes,
+    TextureAnimation, Timing, choose, missing_range, read_colors, read_json, rules,
 };
 
 pub(crate) struct Opened<'a> {
@@ -71,7 +71,7 @@ pub(crate) fn read(mut export: Opened, hints: &Hints, log: &mut Log) -> Result<D
         } else if choices.scales.len() > 1 {
             log.inferred(format!("no file states the units; {} to a metre fit", reading.units), "--export-units");
         }
-        ("Soft", Motion::Soft(textures, reading))
+        ("Soft", TextureAnimation::Soft(textures, reading))
     };
     mesh.remove_uv_set(INDEX_SET);
     let clips = files.get(Role::Clips).map_or(Ok(Value::Null), read_json)?;

@@ -4,7 +4,9 @@ use glam::{Quat, Vec3, Vec4};
 use vatforge_core::Rule;
 
 use crate::axes::{Axes, Bounds};
-use crate::read::{Choices, Grid, Image, Log, Mesh, Motion, Piece, Reading, SoftTextures, piece_of};
+use crate::read::{
+    Choices, Grid, Image, Log, Mesh, Piece, PiecePose, Reading, SoftTextures, TextureAnimation, piece_of,
+};
 
 const PIVOT_SETS: [usize; 2] = [2, 3];
 /// The part of each quarter of the position's alpha that holds the scale.
@@ -18,7 +20,7 @@ pub(super) struct Stored {
 }
 
 /// Also removes the pivots from the mesh.
-pub(super) fn decode(stored: Stored, mesh: &mut Mesh, choices: &Choices, log: &mut Log) -> Motion {
+pub(super) fn decode(stored: Stored, mesh: &mut Mesh, choices: &Choices, log: &mut Log) -> TextureAnimation {
     let SoftTextures { grid, position, .. } = &stored.textures;
     let boxes = piece_boxes(mesh, grid);
     let first_places = |reading: &Reading| -> Vec<Vec3> {
@@ -37,16 +39,16 @@ pub(super) fn decode(stored: Stored, mesh: &mut Mesh, choices: &Choices, log: &m
         log.dropped("some pieces spin over half a turn in a frame; between frames they now take the short way");
     }
     (PIVOT_SETS[0]..mesh.uv_set_count()).rev().for_each(|set| mesh.remove_uv_set(set));
-    Motion::Rigid(stored.textures.grid, pieces)
+    TextureAnimation::Rigid(stored.textures.grid, pieces)
 }
 
 impl Stored {
-    fn pose(&self, reading: &Reading, texel: usize, has_scale: bool) -> (Vec3, Quat, f32) {
+    fn pose(&self, reading: &Reading, texel: usize, has_scale: bool) -> PiecePose {
         let (place, turn) = (self.textures.position.get(texel), self.rotation.get(texel).truncate());
         let quarter = if has_scale { (4.0 * place.w + 1e-4).floor() } else { (4.0 * place.w).round() }.clamp(0.0, 3.0);
         let shrunk = if has_scale { ((place.w - 0.25 * quarter) / SCALE_SPAN).clamp(0.0, 1.0) } else { 0.0 };
         let rotation = rotation(if self.is_hdr { turn } else { 2.0 * turn - 1.0 }, quarter as usize, reading.axes);
-        (reading.vector(place.truncate()), rotation, self.max_scale * (1.0 - shrunk))
+        PiecePose { place: reading.vector(place.truncate()), rotation, scale: self.max_scale * (1.0 - shrunk) }
     }
 }
 

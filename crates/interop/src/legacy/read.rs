@@ -4,8 +4,8 @@ use vatforge_core::{Error, Result};
 use crate::axes::{Axes, Bounds};
 use crate::read::labs::{self, INDEX_SET, Metadata};
 use crate::read::{
-    Choices, Declared, Decoded, Files, Grid, Hints, Image, Log, Mesh, Motion, Normals, Reading, Role, SoftTextures,
-    Timing, choose, missing_range, read_colors, read_json, rules,
+    Choices, Declared, Decoded, Files, Grid, Hints, Image, Log, Mesh, Normals, Reading, Role, SoftTextures,
+    TextureAnimation, Timing, choose, missing_range, read_colors, read_json, rules,
 };
 
 pub(crate) fn claims(files: &Files, metadata: &Metadata) -> bool {
@@ -47,7 +47,7 @@ pub(crate) fn read(
     mesh.remove_uv_set(INDEX_SET);
     let kind = format!("Labs VAT {} Soft", if metadata.number("numofframes").is_some() { "2" } else { "1 or 2" });
     let timing = Timing { fps, clips: files.get(Role::Clips).map_or(Ok(Value::Null), read_json)? };
-    Ok(Decoded { kind, mesh, motion: Motion::Soft(textures, reading), colors, timing, bounds: None })
+    Ok(Decoded { kind, mesh, motion: TextureAnimation::Soft(textures, reading), colors, timing, bounds: None })
 }
 
 /// The speed is stored with few digits, so that 24 fps comes back as 23.99999.

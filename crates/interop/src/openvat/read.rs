@@ -5,8 +5,8 @@ use vatforge_core::{Context, Error, Result};
 use super::REMAP;
 use crate::axes::{Axes, Bounds};
 use crate::read::{
-    Choices, Decoded, Files, Grid, Hints, Image, Log, Mesh, Motion, Normals, Reading, Role, SoftTextures, Timing,
-    choose, count_off_centre, missing_range, number, read_json, rules,
+    Choices, Decoded, Files, Grid, Hints, Image, Log, Mesh, Normals, Reading, Role, SoftTextures, TextureAnimation,
+    Timing, choose, count_off_centre, missing_range, number, read_json, rules,
 };
 
 pub(crate) fn read(
@@ -49,7 +49,7 @@ pub(crate) fn read(
     set.into_iter().for_each(|set| mesh.remove_uv_set(set));
     let kind = if is_qt { "OpenVAT, from QtMeshEditor" } else { "OpenVAT" }.to_owned();
     let timing = Timing { fps: None, clips: sidecar };
-    Ok(Decoded { kind, mesh, motion: Motion::Soft(textures, reading), colors: None, timing, bounds: None })
+    Ok(Decoded { kind, mesh, motion: TextureAnimation::Soft(textures, reading), colors: None, timing, bounds: None })
 }
 
 fn checked(sidecar: Value) -> Result<Value> {

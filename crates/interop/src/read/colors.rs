@@ -20,7 +20,7 @@ pub struct Colors {
 impl Colors {
     /// Vertex colours that only repeat the first frame are cleared, or they would count twice. Rigid pieces whose colours
     /// never change get them as vertex colours instead, and need no texture.
-    pub(super) fn attach(
+    pub(crate) fn attach(
         image: Image,
         mesh: &mut Mesh,
         grid: &Grid,

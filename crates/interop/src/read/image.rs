@@ -5,6 +5,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use glam::Vec4;
+use image::ImageDecoder;
+use image::codecs::tga::TgaDecoder;
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use vatforge_core::{Context, Error, MAX_FILE_BYTES, Result, open_file, read_file};
@@ -71,6 +73,7 @@ fn check_size(width: usize, height: usize) -> Result<()> {
     Err(damaged(format_args!("it is {width} x {height}, and the limit is {MAX_TEXELS} texels")))
 }
 
+/// `image` is not used for these or for TIFF, because it hides half floats and colour tags, which the rules ask about.
 fn read_png_or_exr(path: &Path) -> Decoded {
     let mut reader = ImageReader::open(path)?;
     let info = reader.info;
@@ -113,40 +116,19 @@ fn to_rgba<T: Copy>(data: &[T], channels: usize, value: impl Fn(T) -> f32) -> Ve
     data.chunks_exact(channels).map(texel).collect()
 }
 
-/// True colour, plain or run-length encoded.
 fn read_tga(bytes: &[u8]) -> Decoded {
-    const PLAIN: u8 = 2;
-    const RUNS: u8 = 10;
-    const FROM_TOP: u8 = 0x20;
-    let Some((&[id_length, 0, kind @ (PLAIN | RUNS), .., w0, w1, h0, h1, bits @ (24 | 32), flags], rest)) =
-        bytes.split_first_chunk::<18>()
-    else {
-        return Err(damaged("it is not a 24- or 32-bit TGA"));
-    };
-    let [width, height] = [[w0, w1], [h0, h1]].map(|side| usize::from(u16::from_le_bytes(side)));
+    let decoder = TgaDecoder::new(bytes).map_err(damaged)?;
+    let ((width, height), channels) = (decoder.dimensions(), usize::from(decoder.color_type().channel_count()));
+    let (width, height) = (width as usize, height as usize);
     check_size(width, height)?;
-    let channels = usize::from(bits / 8);
-    let (data, length) = (rest.get(id_length.into()..).unwrap_or_default(), width * height * channels);
-    let expanded = (kind == RUNS).then(|| expand_runs(data, channels, length));
-    let data = expanded.as_deref().unwrap_or(data).get(..length).ok_or_else(|| damaged("it ends early"))?;
-    let mut texels = to_rgba(data, channels, |value| f32::from(value) / 255.0);
-    texels.iter_mut().for_each(|bgra| bgra.swap(0, 2));
-    if flags & FROM_TOP == 0 {
-        texels = texels.rchunks(width).flatten().copied().collect();
+    // One packet of two bytes or more repeats a texel at most 128 times.
+    if channels < 3 || width * height > 64 * bytes.len() {
+        return Err(damaged("it is not RGB or RGBA, or it ends early"));
     }
-    Ok((ImageInfo { width, height, has_alpha: channels == 4, sample: Sample::U8, color_tagged: false }, texels))
-}
-
-fn expand_runs(mut data: &[u8], channels: usize, length: usize) -> Vec<u8> {
-    let mut out = Vec::new();
-    while let Some((&head, rest)) = data.split_first().filter(|_| out.len() < length) {
-        let count = usize::from(head & 0x7F) + 1;
-        let (stored, repeats) = if head < 0x80 { (count, 1) } else { (1, count) };
-        let Some((texels, rest)) = rest.split_at_checked(stored * channels) else { break };
-        (0..repeats).for_each(|_| out.extend_from_slice(texels));
-        data = rest;
-    }
-    out
+    let mut data = vec![0; decoder.total_bytes() as usize];
+    decoder.read_image(&mut data).map_err(damaged)?;
+    let info = ImageInfo { width, height, has_alpha: channels == 4, sample: Sample::U8, color_tagged: false };
+    Ok((info, to_rgba(&data, channels, |value| f32::from(value) / 255.0)))
 }
 
 #[cfg(test)]

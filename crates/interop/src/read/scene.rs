@@ -13,19 +13,29 @@ use vatforge_scene::{
 use super::timeline::frames_at;
 use super::{ExportClip, Grid, Mesh, Normals, Reading, SoftTextures};
 
-pub(crate) enum Motion {
+/// How the textures of an export move its vertices.
+pub(crate) enum TextureAnimation {
     Soft(SoftTextures, Reading),
     Rigid(Grid, Vec<Piece>),
 }
 
-/// In the order of the grid's distinct texels.
+/// A rigid piece. Pieces are listed in the order of the grid's distinct texels.
 pub(crate) struct Piece {
     pub pivot: Vec3,
-    /// Per frame: where the pivot is, the rotation from the mesh, and the scale.
-    pub poses: Vec<(Vec3, Quat, f32)>,
+    /// There is one for each frame.
+    pub poses: Vec<PiecePose>,
 }
 
-impl Motion {
+#[derive(Clone, Copy)]
+pub(crate) struct PiecePose {
+    /// Where the pivot is.
+    pub place: Vec3,
+    /// The turn from the piece's pose in the mesh.
+    pub rotation: Quat,
+    pub scale: f32,
+}
+
+impl TextureAnimation {
     pub fn grid(&self) -> &Grid {
         match self {
             Self::Soft(textures, _) => &textures.grid,
@@ -39,7 +49,7 @@ impl Motion {
             Self::Soft(textures, reading) => textures.position(reading, rest, textures.grid.at(vertex, frame)),
             Self::Rigid(grid, pieces) => {
                 let piece = &pieces[piece_of(grid, vertex)];
-                let (place, rotation, scale) = piece.poses[frame];
+                let PiecePose { place, rotation, scale } = piece.poses[frame];
                 place + rotation * (rest - piece.pivot) * scale
             }
         }
@@ -50,7 +60,7 @@ pub(crate) fn piece_of(grid: &Grid, vertex: usize) -> usize {
     grid.distinct.partition_point(|&texel| texel < grid.texels[vertex])
 }
 
-pub(crate) fn build(mesh: Mesh, motion: Motion, clips: &[ExportClip]) -> SceneData {
+pub(crate) fn build(mesh: Mesh, motion: TextureAnimation, clips: &[ExportClip]) -> SceneData {
     let ranges = mesh.ranges();
     let mut scene = SceneData { appearance: mesh.appearance, root: mesh.placement, ..SceneData::default() };
     scene.animations = clips.iter().enumerate().map(|(index, clip)| clip.animation(index)).collect();
@@ -63,8 +73,8 @@ pub(crate) fn build(mesh: Mesh, motion: Motion, clips: &[ExportClip]) -> SceneDa
         geometries.push((Geometry { vertices, triangles, ..Geometry::default() }, range));
     }
     match motion {
-        Motion::Soft(textures, reading) => bind_cache(&mut geometries, textures, reading, clips),
-        Motion::Rigid(grid, pieces) => {
+        TextureAnimation::Soft(textures, reading) => bind_cache(&mut geometries, textures, reading, clips),
+        TextureAnimation::Rigid(grid, pieces) => {
             for (geometry, range) in &mut geometries {
                 let follow = |vertex| vec![Influence { joint: piece_of(&grid, vertex) as u32, weight: 1.0 }];
                 range.clone().for_each(|vertex| geometry.influences.push(&mut follow(vertex)));
@@ -92,9 +102,9 @@ fn add_joints(scene: &mut SceneData, pieces: &[Piece], clips: &[ExportClip]) {
         for ((animation, clip), times) in scene.animations.iter_mut().zip(clips).zip(&times) {
             let poses = || clip.frames.iter().map(|&frame| piece.poses[frame]);
             let tracks = [
-                (Property::Translation, poses().flat_map(|pose| pose.0.to_array()).collect()),
-                (Property::Rotation, poses().flat_map(|pose| pose.1.to_array()).collect()),
-                (Property::Scale, poses().flat_map(|pose| [pose.2; 3]).collect()),
+                (Property::Translation, poses().flat_map(|pose| pose.place.to_array()).collect()),
+                (Property::Rotation, poses().flat_map(|pose| pose.rotation.to_array()).collect()),
+                (Property::Scale, poses().flat_map(|pose| [pose.scale; 3]).collect()),
             ];
             animation.channels.extend(tracks.map(|(property, values)| {
                 let track = Track { interpolation: Interpolation::Linear, times: times.clone(), values };

@@ -9,7 +9,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use vatforge_core::Result;
 
-use super::reader::damaged;
+use super::info::damaged;
 use super::{ImageInfo, Sample};
 
 /// Far more than any scan-line block or sane tile, and far less than a header can claim.

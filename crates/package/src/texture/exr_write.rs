@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::strip::Rows;
+use super::rows::Rows;
 use super::{Compression, Format, STRIP_ROW_MULTIPLE, TextureSpec, deflate};
 
 /// A chunk starts with its first row and its length.

@@ -4,7 +4,7 @@ use std::io::BufReader;
 use png::{BitDepth, Decoder, Reader, Transformations};
 use vatforge_core::Result;
 
-use super::reader::damaged;
+use super::info::damaged;
 use super::{ImageInfo, Sample};
 
 pub(super) struct PngReader {

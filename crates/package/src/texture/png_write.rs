@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::strip::Rows;
+use super::rows::Rows;
 use super::{Compression, TextureSpec, deflate};
 
 const NO_FILTER: u8 = 0;

@@ -4,6 +4,7 @@ use fearless_simd::{Level, dispatch};
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
+use super::rows::Rows;
 use super::{Format, TextureSpec, exr_write, png_write};
 
 /// Rounds values to what a format can store.
@@ -50,20 +51,6 @@ fn round_to_levels(values: &mut [f32], levels: &mut [u16], most: f32) {
     }
 }
 
-/// One file's share of a strip.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Rows {
-    /// Samples in the file's own order, row after row.
-    pub raw: Vec<u8>,
-    pub filtered: Vec<u8>,
-    /// Ready to append to the file.
-    pub encoded: Vec<u8>,
-    /// EXR: the length of each chunk in `encoded`.
-    pub chunk_lengths: Vec<usize>,
-    /// PNG: the Adler-32 of `filtered`.
-    pub adler: u32,
-}
-
 /// Reused from one run of rows to the next: [`Self::start`], [`Self::put`] any number of times, then [`Self::encode`].
 #[derive(Debug, Clone)]
 pub struct Strip {
@@ -102,6 +89,11 @@ impl Strip {
                 (Format::Png8 | Format::Png8x2, _) => store_texels(spec, row, x, stored, |level| [level as u8]),
             });
         }
+    }
+
+    /// How much the last [`Self::encode`] gave, in all files.
+    pub fn encoded_bytes(&self) -> usize {
+        self.files.iter().map(|file| file.encoded.len()).sum()
     }
 
     pub fn encode(&mut self) {

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use vatforge_core::{Result, StagedFile, Staging};
 
-use super::strip::Rows;
+use super::rows::Rows;
 use super::{STRIP_ROW_MULTIPLE, Strip, TextureSpec, deflate, exr_write, png_write};
 use crate::manifest::Texture;
 

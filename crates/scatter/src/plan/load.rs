@@ -1,7 +1,7 @@
 //! Checks the numbers and counts of a plan, and only then opens the files that it names.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -29,7 +29,15 @@ const COORDINATES: [f64; 2] = [-1e6, 1e6];
 const NOT_NEGATIVE: [f64; 2] = [0.0, 1e9];
 const FRACTIONS: [f64; 2] = [0.0, 1.0];
 
-pub(super) fn load(yaml: &Yaml) -> Result<Plan> {
+impl Plan {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut plan = load(&Yaml::read(path)?)?;
+        plan.inputs.push(path.to_owned());
+        Ok(plan)
+    }
+}
+
+fn load(yaml: &Yaml) -> Result<Plan> {
     let file: PlanFile = yaml.decode()?;
     let top = Keys { yaml, prefix: String::new() };
     let size = DVec2::from(top.pair("area.size", file.area.size, LENGTHS)?);

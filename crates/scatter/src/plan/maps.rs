@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use png::{BitDepth, Decoder, DecodingError, Transformations};
+use image::codecs::png::PngDecoder;
+use image::{ImageDecoder, ImageError};
 use vatforge_core::{Context, Error, Result, open_file};
 
 /// Terrain tools stop at about 8193 x 8193.
@@ -21,20 +22,17 @@ pub(crate) struct GreyMap {
 
 impl GreyMap {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut decoder = Decoder::new(BufReader::new(open_file(path)?.0));
-        decoder.set_transformations(Transformations::EXPAND);
-        let mut reader = decoder.read_info().map_err(undecodable).in_file(path)?;
-        let (width, height) = reader.info().size();
-        let size = reader.output_buffer_size().filter(|_| u64::from(width) * u64::from(height) <= MAX_PIXELS);
-        let Some(size) = size else {
+        let decoder = PngDecoder::new(BufReader::new(open_file(path)?.0)).map_err(undecodable).in_file(path)?;
+        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+        if u64::from(width) * u64::from(height) > MAX_PIXELS {
             let cause = format!("{width} x {height} is over the limit of {MAX_PIXELS} pixels");
             return Err(Error::new(cause, "scale the map down").in_file(path));
-        };
-        let mut bytes = vec![0; size];
-        let frame = reader.next_frame(&mut bytes).map_err(undecodable).in_file(path)?;
-        let sample_bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
-        let pixels = bytes.chunks_exact(frame.color_type.samples() * sample_bytes);
-        let values = pixels.map(|pixel| brightness(pixel, sample_bytes)).collect();
+        }
+        let mut bytes = vec![0; decoder.total_bytes() as usize];
+        decoder.read_image(&mut bytes).map_err(undecodable).in_file(path)?;
+        let sample_bytes = usize::from(color.bytes_per_pixel() / color.channel_count());
+        let values =
+            bytes.chunks_exact(color.bytes_per_pixel().into()).map(|pixel| brightness(pixel, sample_bytes)).collect();
         Ok(Self { width: width as usize, height: height as usize, values })
     }
 
@@ -69,12 +67,12 @@ fn brightness(pixel: &[u8], sample_bytes: usize) -> u16 {
     // Repeating an 8-bit sample widens it exactly.
     let mut samples = pixel
         .chunks_exact(sample_bytes)
-        .map(|bytes| u32::from(u16::from_be_bytes([bytes[0], bytes[sample_bytes - 1]])));
+        .map(|bytes| u32::from(u16::from_ne_bytes([bytes[0], bytes[sample_bytes - 1]])));
     let alpha = if samples.len() % 2 == 0 { samples.next_back() } else { None };
     (samples.max().unwrap_or(0) * alpha.unwrap_or(65535) / 65535) as u16
 }
 
-fn undecodable(error: DecodingError) -> Error {
+fn undecodable(error: ImageError) -> Error {
     Error::new(format!("this is not a readable PNG ({error})"), "save the map as a PNG of 8 or 16 bits")
 }
 

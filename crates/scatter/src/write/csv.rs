@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use vatforge_core::{StagedFile, Workers};
+use vatforge_core::{Result, StagedFile, Workers};
 
-use super::Result;
 use crate::field::Cell;
 use crate::instance::{Instance, SHORT_ONE};
 use crate::{Field, Variant};

@@ -1,15 +1,15 @@
 //! The GLB: each variant's mesh, then one buffer view for each cell.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-use vatforge_core::StagedFile;
+use vatforge_core::{Result, StagedFile};
 use vatforge_gltf::{Component, GlbBuilder};
 use vatforge_package::manifest::Box3;
 
-use super::{Result, color_of, resolved};
+use super::picture::color_of;
 use crate::field::Cell;
 use crate::instance::Instance;
 use crate::{Field, Plan};
@@ -174,4 +174,16 @@ fn relative_uri(from: &Path, to: &Path) -> String {
     let up = folder.iter().skip(shared).map(|_| "..".to_owned());
     let down = to.iter().skip(shared).map(|part| percent_encode(part.as_encoded_bytes(), ESCAPED).to_string());
     up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// An absolute path without `..`, worked out as a URL would be, because the file need not exist yet.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match component {
+            std::path::Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(component),
+        }
+    }
+    plain
 }

@@ -1,9 +1,8 @@
 //! The placement from above, laid out as the plan's maps are.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use vatforge_core::{Error, StagedFile};
+use vatforge_core::{Error, Result, StagedFile};
 
-use super::Result;
 use crate::instance::Instance;
 use crate::{Field, Plan};
 

@@ -12,7 +12,7 @@ use super::matching::{Pairing, Target, pair};
 use super::{CacheOptions, Clip};
 use crate::{CacheBinding, Geometry, Node, Part, Scene, SceneData, Transform, VertexCache};
 
-pub(super) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> Result<SceneData> {
+pub(crate) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> Result<SceneData> {
     let first = &clips[0];
     if let Some((clip, path)) =
         clips.iter().zip(&options.files).find(|(clip, _)| clip.frames.points != first.frames.points)

@@ -10,7 +10,7 @@ use super::frames::{Frames, POINT_BYTES, Store, unreadable};
 use super::{CacheOptions, Clip, stem};
 use crate::{SourceFile, limits};
 
-pub(super) const PC2_MAGIC: &[u8] = b"POINTCACHE2";
+pub(crate) const PC2_MAGIC: &[u8] = b"POINTCACHE2";
 const PC2_HEADER_BYTES: u64 = 32;
 const MDD_HEADER_BYTES: u64 = 8;
 
@@ -22,7 +22,7 @@ struct Shape {
     big_endian: bool,
 }
 
-pub(super) fn read_pc2(path: &Path, options: &CacheOptions) -> Result<Clip> {
+pub(crate) fn read_pc2(path: &Path, options: &CacheOptions) -> Result<Clip> {
     let (mut file, length) = open_file(path)?;
     let header = read_words(&mut file, PC2_HEADER_BYTES / 4, length)?;
     if !header.as_flattened().starts_with(PC2_MAGIC) {
@@ -43,7 +43,7 @@ pub(super) fn read_pc2(path: &Path, options: &CacheOptions) -> Result<Clip> {
     shape.into_clip(file, path, (0..frames).map(|sample| frame(sample) / fps).collect(), notes)
 }
 
-pub(super) fn read_mdd(path: &Path, options: &CacheOptions) -> Result<Clip> {
+pub(crate) fn read_mdd(path: &Path, options: &CacheOptions) -> Result<Clip> {
     let (mut file, length) = open_file(path)?;
     let header = read_words(&mut file, MDD_HEADER_BYTES / 4, length)?;
     let shape_as = |big_endian| {

@@ -6,7 +6,7 @@ use vatforge_core::Result;
 use vatforge_fbx::convert::{narrow, turn_normal};
 use vatforge_fbx::surface::ShadingPoint;
 
-use crate::data::unit;
+use crate::animation::unit;
 use crate::{CacheFrame, Influence, Influences, MorphDelta, Pose, Ragged, Skin, Trs, VertexCache};
 
 #[derive(Debug)]

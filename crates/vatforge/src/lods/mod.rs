@@ -5,7 +5,7 @@ mod joined;
 use glam::Vec3;
 use vatforge_core::Rule;
 use vatforge_deform::{Deformer, Detail};
-use vatforge_lod::{Gauge, Simplifier, Sketch, Triangle};
+use vatforge_lod::{Simplifier, Sketch, SurfaceDistance, Triangle};
 use vatforge_package::manifest::{Levels, Lod, LodView, ShadowMesh};
 use vatforge_package::{Package, StaticMesh};
 
@@ -99,7 +99,7 @@ fn best_candidate(
     let [seamed, free] = simplifier.candidates(target as usize)?;
     let distinct = if seamed == free { vec![&seamed] } else { vec![&seamed, &free] };
     let mut gauges: Vec<_> =
-        distinct.iter().map(|kept| Gauge::new(as_points(&joined.triangles), as_points(kept))).collect();
+        distinct.iter().map(|kept| SurfaceDistance::new(as_points(&joined.triangles), as_points(kept))).collect();
     for_each_frame(plan, |positions| gauges.iter_mut().for_each(|gauge| gauge.add_pose(positions)))?;
     let (seamed_error, free_error) = (gauges[0].worst(), gauges[gauges.len() - 1].worst());
     let is_small_enough = seamed.len() as f64 <= SLACK * target.max(free.len() as f64);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::LazyLock;
 use std::{fmt, iter};
@@ -14,6 +15,9 @@ use serde_json::{Map, Value};
 use vatforge_core::{PLURALS, lenient};
 
 use crate::{BakeOptions, Severity, Waiver};
+
+/// What `build` looks for in a folder, and what `init` writes.
+pub(super) const FILE_NAMES: [&str; 2] = ["vatforge.yaml", "vatforge.yml"];
 
 /// The types themselves are asked for their keys, so a new option is a key at once.
 pub(super) static OWN_KEYS: LazyLock<Map<String, Value>> = LazyLock::new(|| fields(&OwnKeys::default()));
@@ -58,6 +62,15 @@ pub(crate) struct OwnKeys {
 /// is kept as JSON so that an asset can be laid over the defaults. That of an empty or unknown key is null.
 #[derive(Default)]
 pub(super) struct Settings(pub Map<String, Value>);
+
+/// The recipe that a path means: itself, or the one in that folder.
+pub(super) fn file_at(path: &Path) -> PathBuf {
+    if !path.is_dir() {
+        return path.to_owned();
+    }
+    let [usual, other] = FILE_NAMES.map(|name| if path == Path::new(".") { name.into() } else { path.join(name) });
+    if other.exists() && !usual.exists() { other } else { usual }
+}
 
 /// A flag that repeats may be spelled in the singular.
 pub(super) fn plural(key: &str) -> &str {

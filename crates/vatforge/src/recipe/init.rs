@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use vatforge_core::yaml::folded;
 use vatforge_core::{Staging, file_name, walk_where};
 
-use super::{FILE_NAMES, file_at, pattern};
+use super::file::{FILE_NAMES, file_at};
+use super::pattern;
 use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("template.yaml");
-const MODEL_EXTENSIONS: [&str; 8] = ["glb", "gltf", "vrm", "fbx", "usd", "usda", "usdc", "usdz"];
 /// Folders that tools fill with copies and with other people's models.
 const GENERATED: [&str; 5] = ["node_modules", "target", "Library", "Intermediate", "Saved"];
 
@@ -35,7 +35,7 @@ fn sources(base: &Path) -> String {
     let mut patterns: BTreeMap<(String, &str), BTreeSet<String>> = BTreeMap::new();
     for path in walk_where(base, usize::MAX, &GENERATED).flatten() {
         if let Some((stem, typed)) = folded(&file_name(&path)).rsplit_once('.')
-            && let Some(extension) = MODEL_EXTENSIONS.into_iter().find(|&extension| extension == typed)
+            && let Some(extension) = vatforge_scene::model_extensions().find(|&extension| extension == typed)
             && !(path.is_dir() || pattern::is_hidden(&path) || pattern::is_baked(&path))
         {
             let folders = path.strip_prefix(base).ok().and_then(Path::parent).into_iter().flatten();

@@ -7,7 +7,8 @@ use vatforge_core::yaml::folded;
 use vatforge_core::{Error, Result, excerpt};
 use vatforge_package::manifest;
 
-use super::{Entry, Recipe, pattern};
+use super::entry::Entry;
+use super::{Recipe, pattern};
 
 #[derive(Debug)]
 pub(crate) struct Job<'a> {
@@ -39,6 +40,11 @@ impl Job<'_> {
 }
 
 impl Recipe {
+    /// The recipe itself, the sources that its patterns match, and the other files that it names.
+    pub fn inputs(&self) -> Result<Vec<PathBuf>> {
+        Ok([self.path.clone()].into_iter().chain(self.jobs()?.list.iter().flat_map(Job::named_inputs)).collect())
+    }
+
     pub(crate) fn jobs(&self) -> Result<Jobs<'_>> {
         let (mut jobs, mut owners) = (Jobs::default(), HashMap::new());
         for entry in &self.entries {

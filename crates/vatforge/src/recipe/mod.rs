@@ -12,12 +12,10 @@ use vatforge_core::Error;
 use vatforge_core::yaml::Yaml;
 
 use self::entry::{Entry, entries};
+use self::file::file_at;
 pub use self::init::init;
 pub(crate) use self::jobs::{Job, Jobs};
 use crate::Result;
-
-/// What `build` looks for in a folder, and what `init` writes.
-const FILE_NAMES: [&str; 2] = ["vatforge.yaml", "vatforge.yml"];
 
 /// A project: its assets, and how each is baked and checked.
 ///
@@ -50,11 +48,6 @@ impl Recipe {
         Ok(Self { path, yaml, entries })
     }
 
-    /// The recipe itself, the sources that its patterns match, and the other files that it names.
-    pub fn inputs(&self) -> Result<Vec<PathBuf>> {
-        Ok([self.path.clone()].into_iter().chain(self.jobs()?.list.iter().flat_map(Job::named_inputs)).collect())
-    }
-
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -63,13 +56,4 @@ impl Recipe {
     pub(crate) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
-}
-
-/// The recipe that a path means: itself, or the one in that folder.
-fn file_at(path: &Path) -> PathBuf {
-    if !path.is_dir() {
-        return path.to_owned();
-    }
-    let [usual, other] = FILE_NAMES.map(|name| if path == Path::new(".") { name.into() } else { path.join(name) });
-    if other.exists() && !usual.exists() { other } else { usual }
 }

@@ -16,8 +16,8 @@ use openusd::usd::Prim;
 use openusd::usdc::CrateFile;
 use vatforge_core::{Context, Error, Result, open_file};
 
+use super::errors::unreadable;
 use super::guard::{Survey, check_binary};
-use super::unreadable;
 use super::values::{Sampled, indices, vectors};
 use crate::cache::frames::{self, blend};
 

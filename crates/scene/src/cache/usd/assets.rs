@@ -16,7 +16,8 @@ use vatforge_core::{
 use vatforge_gltf::SideFile;
 
 use super::arrays::Arrays;
-use super::{brief, guard, unreadable};
+use super::errors::{brief, unreadable};
+use super::guard;
 use crate::SourceFile;
 use crate::cache::{frames, head_of};
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use openusd::usdc::CrateFile;
 use vatforge_core::{Error, Result};
 
-use super::unreadable;
+use super::errors::unreadable;
 use crate::cache::frames::read_at;
 
 const MOST_TEXT_NESTING: usize = 1000;

@@ -5,7 +5,7 @@ use openusd::usd::Prim;
 use vatforge_core::{Context, Error, Result};
 
 use super::arrays::Arrays;
-use super::unreadable;
+use super::errors::unreadable;
 use super::values::Sampled;
 
 /// One corner's face, point and own number; or how many there are of each.

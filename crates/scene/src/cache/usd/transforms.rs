@@ -102,7 +102,7 @@ fn operation_matrix(kind: &str, parts: &[f64]) -> Option<DAffine3> {
         // The angles are always in X, Y, Z order; the name says which applies first.
         ("rotate", letters @ [_, _, _], angles @ [_, _, _]) => (letters.iter())
             .try_fold(DAffine3::IDENTITY, |inner, &letter| axis(letter).map(|axis| turn(axis, angles[axis]) * inner))?,
-        ("orient", [], &[x, y, z, w]) => DAffine3::from_quat(crate::data::unit(DQuat::from_xyzw(x, y, z, w))),
+        ("orient", [], &[x, y, z, w]) => DAffine3::from_quat(crate::animation::unit(DQuat::from_xyzw(x, y, z, w))),
         ("transform", [], _) => DAffine3::from_mat4(DMat4::from_cols_array(parts.try_into().ok()?)),
         _ => return None,
     })

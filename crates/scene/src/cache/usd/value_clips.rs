@@ -5,7 +5,7 @@ use openusd::sdf::{self, Value};
 use openusd::usd::{Prim, Stage};
 use vatforge_core::Result;
 
-use super::unreadable;
+use super::errors::unreadable;
 use super::values::Sampled;
 
 const DEFAULT: &str = "default";

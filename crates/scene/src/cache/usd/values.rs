@@ -4,7 +4,7 @@ use openusd::sdf::Value;
 use openusd::usd::{AttributeQuery, Prim, TimeCode};
 use vatforge_core::{Context, Error, Result, excerpt};
 
-use super::unreadable;
+use super::errors::unreadable;
 use crate::limits;
 
 /// The library decodes all of an attribute's samples for every question, unless it is asked through one query.

@@ -9,11 +9,12 @@ use openusd::usd::{Prim, PrimPredicate, Stage};
 use vatforge_core::{Context, Error, Finding, Result, Rule, excerpt};
 
 use super::assets::Assets;
+use super::errors::unreadable;
 use super::materials::{Bindings, bound_to};
 use super::mesh::{self, Mesh};
 use super::transforms::Stack;
+use super::value_clips;
 use super::values::{Sampled, is_token};
-use super::{unreadable, value_clips};
 use crate::cache::frames::{Frames, Playback, Spool};
 use crate::cache::{CacheOptions, stem};
 use crate::{Animation, Channel, Node, SceneData, Undrawn, VertexCache, limits};

@@ -22,16 +22,18 @@ pub(crate) struct CachePoint {
     pub point: u32,
 }
 
+/// A position with all that moves it. Points that differ only in their shading share one.
+///
 /// Joints and morphs are the [`Rig`]'s numbers, in rising order.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Motion<'a> {
+pub(crate) struct ControlPoint<'a> {
     pub position: Vec3,
     pub influences: &'a [Influence],
     pub deltas: &'a [Delta],
     pub cached: Option<CachePoint>,
 }
 
-impl Motion<'_> {
+impl ControlPoint<'_> {
     pub fn strongest_joint(&self) -> u32 {
         self.influences.iter().max_by(|a, b| a.weight.total_cmp(&b.weight)).map_or(0, |influence| influence.joint)
     }
@@ -56,7 +58,7 @@ impl Motion<'_> {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Motions {
+pub(crate) struct ControlPoints {
     positions: Vec<Vec3>,
     influences: Ragged<Influence>,
     deltas: Ragged<Delta>,
@@ -64,14 +66,14 @@ pub(crate) struct Motions {
     numbers: HashMap<u64, u32>,
 }
 
-impl Motions {
+impl ControlPoints {
     pub fn len(&self) -> usize {
         self.positions.len()
     }
 
-    pub fn get(&self, motion: u32) -> Motion<'_> {
-        let index = motion as usize;
-        Motion {
+    pub fn get(&self, control_point: u32) -> ControlPoint<'_> {
+        let index = control_point as usize;
+        ControlPoint {
             position: self.positions[index],
             influences: &self.influences[index],
             deltas: &self.deltas[index],
@@ -79,7 +81,7 @@ impl Motions {
         }
     }
 
-    /// Gives the motion of each vertex that a triangle uses. `kinds` says whose deltas count: position, normal, tangent.
+    /// Gives the control point of each vertex that a triangle uses. `kinds` says whose deltas count: position, normal, tangent.
     pub fn add_part(&mut self, scene: &Scene, part: &Part, kinds: [bool; 3], rig: &mut Rig) -> Vec<u32> {
         let geometry = &part.geometry;
         let mut is_used = vec![false; geometry.vertices.positions.len()];
@@ -98,7 +100,7 @@ impl Motions {
                 let joint = *joints.entry(joint).or_insert_with(|| rig.add_joint(joint_of(scene, part, joint)));
                 add_influence(&mut influences, Influence { joint, weight });
             }
-            self.add(Motion {
+            self.add(ControlPoint {
                 position: geometry.vertices.positions[vertex].into(),
                 influences: &influences,
                 deltas: &deltas[vertex],
@@ -108,16 +110,16 @@ impl Motions {
         is_used.into_iter().enumerate().map(add_vertex).collect()
     }
 
-    fn add(&mut self, motion: Motion<'_>) -> u32 {
+    fn add(&mut self, control_point: ControlPoint<'_>) -> u32 {
         let next = self.len() as u32;
-        let known = *self.numbers.entry(motion.fingerprint()).or_insert(next);
-        if known != next && self.get(known) == motion {
+        let known = *self.numbers.entry(control_point.fingerprint()).or_insert(next);
+        if known != next && self.get(known) == control_point {
             return known;
         }
-        self.positions.push(motion.position);
-        self.influences.push(motion.influences.iter().copied());
-        self.deltas.push(motion.deltas.iter().copied());
-        self.cached.push(motion.cached);
+        self.positions.push(control_point.position);
+        self.influences.push(control_point.influences.iter().copied());
+        self.deltas.push(control_point.deltas.iter().copied());
+        self.cached.push(control_point.cached);
         next
     }
 }

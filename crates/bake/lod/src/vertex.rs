@@ -1,0 +1,13 @@
+//! What the simplifier knows of a vertex.
+
+use glam::{Vec2, Vec3};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Vertex {
+    /// Indexes the rest positions and the sketch.
+    pub point: u32,
+    /// No triangle may mix these.
+    pub primitive: usize,
+    pub normal: Vec3,
+    pub uv: Vec2,
+}
