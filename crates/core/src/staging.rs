@@ -133,7 +133,15 @@ impl Staging {
         self.add(file)
     }
 
-    /// Of the files added so far, by name.
+    /// Forgets every file that was added, so that the writer can start again.
+    pub fn discard(&mut self) {
+        self.staged.clear();
+        self.memory.iter_mut().for_each(BTreeMap::clear);
+        self.hashes.clear();
+        self.bytes = 0;
+    }
+
+    /// The hashes of the files added so far, by name.
     pub fn hashes(&self) -> &BTreeMap<String, String> {
         &self.hashes
     }

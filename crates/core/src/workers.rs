@@ -33,6 +33,11 @@ impl Workers {
         results.expect("no job fails, and nobody can cancel")
     }
 
+    /// Reports the progress of work that is not shared out, and fails if the caller has cancelled.
+    pub fn tell(&self, stage: &'static str, done: usize, total: usize) -> Result<()> {
+        self.monitor.tell(stage, done, total)
+    }
+
     /// Gives each job's result in order, or the error of the first that failed. Jobs start in order, and every thread
     /// has its own `scratch`.
     pub fn run<S, T: Send>(

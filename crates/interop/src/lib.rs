@@ -1,6 +1,6 @@
 //! Other tools' VAT layouts, in both directions.
 //!
-//! [`Export::read`] turns an export into a scene, which is baked like any other. [`write()`] turns one of our packages into
+//! [`Export::read`] turns an export into a scene, which is baked like any other. [`write()`] turns what a player plays into
 //! an export. Each tool has a module with one `read` and one `write` function; what they share is in `read` and `write`.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
@@ -14,8 +14,10 @@ mod openvat;
 mod packing;
 mod read;
 mod write;
+mod writers;
 
 pub use axes::Axes;
 pub use export::{Details, Export, Import};
-pub use read::{Colors, Hints};
-pub use write::{Layout, MeshFormat, WriteOptions, Written, write};
+pub use read::{Colors, ExportBounds, ExportOptions, Hints};
+pub use write::{Layout, WriteOptions, Written};
+pub use writers::{leftovers, write};

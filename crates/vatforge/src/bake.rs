@@ -1,18 +1,19 @@
-//! The bake from end to end: read, plan, write the textures, then the mesh, then the manifest.
+//! The bake from end to end: read, plan, encode, and write a package or another tool's layout.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use vatforge_core::Staging;
-use vatforge_deform::Deviation;
+use vatforge_bake::{Bake, Provenance, findings};
+use vatforge_core::{Result, Staging};
 use vatforge_package::manifest;
-use vatforge_package::{Manifest, Package, StaticMesh};
+use vatforge_package::play::UniqueVertices;
+use vatforge_package::{Manifest, Package};
 
-use crate::lods::Lods;
-use crate::plan::{Plan, Survey, farthest};
-use crate::source::Source;
-use crate::store::Store;
-use crate::{Asset, BakeOptions, Error, Finding, Input, Result, TradeOff, export, findings, motion, search};
+use crate::input::Input;
+use crate::layout;
+use crate::options::BakeOptions;
+use crate::report::Asset;
+use crate::source::{Source, lossless};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -27,14 +28,13 @@ pub fn bake(source: impl Into<Input>, output: impl AsRef<Path>, options: &BakeOp
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Baked {
-    /// Its `path` is the manifest's name among the files.
+    /// The bake's result. Its `path` is the name, among the files, of the manifest or of a layout's metadata.
     pub asset: Asset,
     /// What [`bake`] would have written, by path within the output folder, with forward slashes.
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-/// Does what [`bake`] does, but gives the files instead of writing them. It makes our own packages only, so it takes no
-/// `layout`.
+/// Does what [`bake`] does, but gives the files instead of writing them.
 ///
 /// ```
 /// # let glb = std::fs::read(vatforge_testdata::scout::PATH)?;
@@ -44,112 +44,74 @@ pub struct Baked {
 /// ```
 pub fn bake_to_memory(source: impl Into<Input>, options: &BakeOptions) -> Result<Baked> {
     options.validate()?;
-    if options.layout.is_some() {
-        return Err(Error::options("another tool's layout cannot be baked to memory", "bake it to a folder"));
-    }
-    let (source, mut staging) = (Source::of(source.into(), options)?, Staging::in_memory());
-    let asset = stage(&source, &mut staging, options).map_err(|error| error.in_file(&source.path))?;
-    Ok(Baked { asset, files: staging.take_files() })
+    let source = Source::of(source.into(), options)?;
+    let mut staging = Staging::in_memory();
+    let staged = stage(&source, &mut staging, options).map_err(|error| error.in_file(&source.path))?;
+    Ok(Baked { asset: staged.asset, files: staging.take_files() })
 }
 
 pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions) -> Result<Asset> {
-    if options.layout.is_some() {
-        return export::layout::bake(source, output, options);
-    }
     let mut staging = Staging::new(output, &source.inputs);
-    let asset = stage(source, &mut staging, options)?;
-    let manifest = output.join(vatforge_core::file_name(asset.path.as_ref()));
-    staging.commit_replacing(&Package::open(&manifest).map(|earlier| earlier.manifest.hashes).unwrap_or_default())?;
-    Ok(asset)
+    stage(source, &mut staging, options)?.commit(staging)
 }
 
-fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Result<Asset> {
-    let options = &export::with_mode(source, options)?;
-    let mut plan = Plan::new(&source.scene, options)?;
-    let mut draft = Draft::new(source, &mut plan)?;
-    let manifest_name = format!("{}{}", draft.name, manifest::SUFFIX);
-    let path = staging.path(&manifest_name);
+/// A bake whose files are written, but not yet in place.
+pub(crate) struct Staged {
+    pub asset: Asset,
+    /// Another tool's layout has none.
+    pub manifest: Option<Manifest>,
+}
 
-    let lods = Lods::new(&plan, &mut draft.mesh, draft.survey.size)?;
-    draft.manifest.levels = lods.levels;
+impl Staged {
+    pub fn commit(self, staging: Staging) -> Result<Asset> {
+        if self.manifest.is_none() {
+            return layout::commit(staging, self.asset);
+        }
+        let earlier = Package::open(&staging.path(&vatforge_core::file_name(self.asset.path.as_ref())));
+        staging.commit_replacing(&earlier.map(|earlier| earlier.manifest.hashes).unwrap_or_default())?;
+        Ok(self.asset)
+    }
+}
 
-    for (file, mesh) in draft.manifest.mesh_files().zip([&draft.mesh].into_iter().chain(&lods.meshes)) {
-        staging.write(file, &options.encode_mesh(mesh)?)?;
-    }
-    let errors = draft.store.write(&plan, &draft.name, staging)?.unwrap_or(draft.errors);
-    if let Some(colors) = source.colors() {
-        export::colors::write(colors, &plan, &draft.manifest.layout, &draft.name, staging)?;
-    }
-    motion::write_sockets(&draft.manifest, &draft.name, options, staging)?;
-    widen_bounds(&mut draft.manifest, errors.position);
+pub(crate) fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Result<Staged> {
+    let name = options.package_name(&source.stem());
+    let mut staged = match options.for_layout(&name) {
+        Some(writing) => {
+            let wanted = options.resolve();
+            let settings = lossless(wanted.clone());
+            let bake = Bake::new(source.plan(&settings, None, &options.workers())?, &name)?;
+            let manifest = bake.manifest();
+            let asset = Asset::of_bake(&source.path, &bake, &manifest);
+            let points = UniqueVertices::at_origin(&manifest);
+            let player = bake.player(manifest, points)?;
+            let asset = layout::stage(player, bake.mesh.clone(), asset, writing, &wanted.search, staging)?;
+            Staged { asset, manifest: None }
+        }
+        None => stage_package(source, &name, &source.suit(options)?, staging)?,
+    };
+    staged.asset.export = source.export.as_ref().map(|export| export.kind.clone());
+    Ok(staged)
+}
+
+fn stage_package(source: &Source, name: &str, options: &BakeOptions, staging: &mut Staging) -> Result<Staged> {
+    let settings = options.resolve();
+    let mut bake = Bake::new(source.plan(&settings, options.target, &options.workers())?, name)?;
+    let provenance =
+        Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };
+    let written = bake.write(provenance, staging)?;
     if let Some(target) = options.target {
-        vatforge_targets::write_files(target, &draft.name, &draft.manifest, staging)?;
+        vatforge_targets::write_files(target, name, &written.manifest, staging)?;
     }
-    draft.manifest.hashes = staging.hashes().clone();
-    staging.write(&manifest_name, &manifest::to_readable_json(&draft.manifest))?;
+    let manifest = Manifest { hashes: staging.hashes().clone(), ..written.manifest };
+    let manifest_name = format!("{name}{}", manifest::SUFFIX);
+    staging.write(&manifest_name, &manifest::to_readable_json(&manifest))?;
 
-    let mut asset = draft.describe(&path, &plan);
-    asset.export = source.export.as_ref().map(|export| export.kind.clone());
-    let (error, settings) = (f64::from(errors.position), plan.model.settings);
+    let mut asset = Asset::of_bake(&staging.path(&manifest_name), &bake, &manifest);
+    let baked = bake.plan().model.settings;
     asset.metrics.file_bytes = Some(staging.bytes());
-    asset.metrics.max_error = Some(error);
-    asset.metrics.max_normal_degrees = settings.normals.then_some(errors.normal_degrees.into());
-    asset.metrics.max_tangent_degrees = settings.tangents.then_some(errors.tangent_degrees.into());
-    asset.add_findings(findings::position_error(&draft.store, error, draft.survey.error_limit, options));
-    asset.add_findings(lods.finding);
-    Ok(asset)
-}
-
-/// A package that is decided but not yet written.
-pub(crate) struct Draft {
-    name: String,
-    store: Store,
-    survey: Survey,
-    /// On the stored frames, in bone mode. A soft bake finds them as it writes.
-    errors: Deviation,
-    between_error: Option<f64>,
-    findings: Vec<Finding>,
-    trade_offs: Vec<TradeOff>,
-    mesh: StaticMesh,
-    /// Without hashes, and with bounds that do not yet allow for rounding.
-    manifest: Manifest,
-}
-
-impl Draft {
-    /// Leaves `plan` with the frames that were chosen.
-    pub fn new(source: &Source, plan: &mut Plan<'_>) -> Result<Self> {
-        let name = plan.options.package_name(&source.stem());
-        let chosen = search::choose(plan.clone())?;
-        let color = source.colors().map(|colors| export::colors::texture(colors, plan, &name));
-        let mut manifest = Manifest { sources: source.for_manifest(), color, ..chosen.manifest(&name) };
-        manifest.requires.extend(manifest.color.is_some().then(|| manifest::COLOR.into()));
-        let (between_error, findings) = (chosen.between_error(), chosen.all_findings());
-        let (store, survey, errors) = (chosen.store, chosen.survey, chosen.stored.unwrap_or_default());
-        *plan = chosen.plan;
-        motion::add_sockets(&mut manifest, plan, &name, |node| store.anchor(plan, node))?;
-        let mesh = store.mesh(plan, &name);
-        Ok(Self { name, store, survey, errors, between_error, findings, trade_offs: chosen.nearest, mesh, manifest })
-    }
-
-    pub fn describe(&self, path: &Path, plan: &Plan<'_>) -> Asset {
-        let mut asset = Asset::of_package(path, &self.manifest, Some(&self.mesh));
-        asset.metrics.splits = self.manifest.bones.is_none().then(|| plan.model.split_count());
-        asset.metrics.size = Some(self.survey.size);
-        asset.metrics.error_limit = Some(self.survey.error_limit);
-        asset.metrics.max_error_between_frames = self.between_error;
-        asset.trade_offs = self.trade_offs.clone();
-        asset.add_findings(self.findings.clone());
-        asset.parts = plan.parts.nodes.clone();
-        asset.add_findings(findings::half_uvs(&self.manifest, &self.mesh).into_iter().chain(findings::of_plan(plan)));
-        asset
-    }
-}
-
-/// Makes the bounds hold every decoded position, also where a GPU rounds differently.
-fn widen_bounds(manifest: &mut Manifest, error: f32) {
-    for clip in &mut manifest.clips {
-        let reach = farthest(&clip.bounds).max_element() + farthest(&clip.range).max_element();
-        clip.bounds = clip.bounds.grown(error + 4.0 * f32::EPSILON * reach);
-        manifest.bounds = manifest.bounds.union(clip.bounds);
-    }
+    asset.metrics.max_error = Some(written.errors.position.into());
+    asset.metrics.max_normal_degrees = baked.normals.then_some(written.errors.normal_degrees.into());
+    asset.metrics.max_tangent_degrees = baked.tangents.then_some(written.errors.tangent_degrees.into());
+    asset.add_findings(findings::half_uvs(&manifest, &bake.mesh).into_iter().chain(written.findings));
+    Ok(Staged { asset, manifest: Some(manifest) })
 }

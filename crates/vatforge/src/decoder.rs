@@ -4,13 +4,13 @@ use std::fmt;
 use std::path::Path;
 
 use glam::{Affine3A, Mat4};
-use vatforge_core::excerpt;
-use vatforge_package::manifest::Clip;
-use vatforge_package::{Package, Poser, StaticMesh};
-
-use crate::sample::find_moment;
-use crate::{ClipInfo, Error, Result, lods};
 use vatforge_core::names::list;
+use vatforge_core::{Error, Result, excerpt};
+use vatforge_package::play::{Playback, UniqueVertices};
+use vatforge_package::{Package, StaticMesh};
+
+use crate::report::ClipInfo;
+use crate::sample::find_moment;
 
 /// Gives what a shader would draw at any time: for hit tests, exports, or a player's own tests.
 ///
@@ -29,16 +29,17 @@ use vatforge_core::names::list;
 pub struct Decoder {
     package: Package,
     mesh: StaticMesh,
-    poser: Poser,
+    /// It is opened by the first pose, since sockets and root motion need no texture.
+    playback: Option<Playback<'static>>,
 }
 
 /// Every vertex of the mesh at one moment, with its primitives end to end.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
-    /// In metres.
+    /// The positions, in metres.
     pub positions: Vec<[f32; 3]>,
-    /// Those at rest, if none were baked.
+    /// The normals, which are those at rest if none were baked.
     pub normals: Vec<[f32; 3]>,
 }
 
@@ -46,10 +47,10 @@ impl Decoder {
     /// Opens the package whose `NAME.vat.json` this is. Textures are read as they are needed.
     pub fn open(package: impl AsRef<Path>) -> Result<Self> {
         let package = Package::open(package.as_ref())?;
-        Ok(Self { mesh: lods::read(&package, 0)?, package, poser: Poser::default() })
+        Ok(Self { mesh: package.read_level(0)?, package, playback: None })
     }
 
-    /// In the order of their indices.
+    /// The clips, in the order of their indices.
     pub fn clips(&self) -> Vec<ClipInfo> {
         self.package.manifest.clips.iter().map(ClipInfo::new).collect()
     }
@@ -59,7 +60,7 @@ impl Decoder {
         self.package.manifest.sockets.iter().map(|socket| socket.name.clone()).collect()
     }
 
-    /// Indices into a [`Pose`].
+    /// The triangles, as indices into a [`Pose`].
     pub fn triangles(&self) -> Vec<[u32; 3]> {
         let (mut triangles, mut first) = (Vec::new(), 0);
         for primitive in &self.mesh.primitives {
@@ -71,8 +72,15 @@ impl Decoder {
 
     /// The vertices, without any extracted root motion. It is quickest when time moves forwards.
     pub fn pose(&mut self, clip: &str, time: f64) -> Result<Pose> {
-        let mut mesh = StaticMesh { primitives: self.mesh.primitives.clone(), ..StaticMesh::default() };
-        self.poser.pose(&self.package, &mut mesh, clip_at(&self.package, clip, time)?, time)?;
+        let clip = clip_at(&self.package, clip, time)?;
+        let playback = match &mut self.playback {
+            Some(playback) => playback,
+            none => none.insert(Playback::new(
+                self.package.player(UniqueVertices::of_mesh(&self.package.manifest, &self.mesh))?,
+            )?),
+        };
+        let mesh = StaticMesh { primitives: self.mesh.primitives.clone(), ..StaticMesh::default() };
+        let mesh = playback.draw(mesh, clip, time).map_err(|error| error.in_file(&self.package.path))?;
         let all = || mesh.primitives.iter().map(|primitive| &primitive.vertices);
         Ok(Pose {
             positions: all().flat_map(|vertices| vertices.positions.iter().copied()).collect(),
@@ -88,17 +96,17 @@ impl Decoder {
                 if known.is_empty() { "bake it with --socket".into() } else { format!("choose from {}", list(&known)) };
             Error::options(format!("there is no socket {}", excerpt(name)), remedy).in_file(&self.package.path)
         })?;
-        Ok(columns(socket.matrix(clip_at(&self.package, clip, time)?, time)))
+        Ok(columns(socket.matrix(&self.package.manifest.clips[clip_at(&self.package, clip, time)?], time)))
     }
 
     /// The move that takes a [`Pose`] to where the source has it, within one pass of the clip. It is the identity unless root
     /// motion was extracted.
     pub fn root_motion(&self, clip: &str, time: f64) -> Result<[[f32; 4]; 4]> {
-        Ok(columns(clip_at(&self.package, clip, time)?.root_motion(time)))
+        Ok(columns(self.package.manifest.clips[clip_at(&self.package, clip, time)?].root_motion(time)))
     }
 }
 
-fn clip_at<'a>(package: &'a Package, clip: &str, time: f64) -> Result<&'a Clip> {
+fn clip_at(package: &Package, clip: &str, time: f64) -> Result<usize> {
     find_moment(&package.manifest.clips, Some(clip), time).map_err(|error| error.in_file(&package.path))
 }
 

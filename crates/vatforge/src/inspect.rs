@@ -2,22 +2,21 @@
 
 use std::path::Path;
 
-use vatforge_core::Rule;
+use vatforge_bake::{Bake, PartChoice, Timeline, findings, trade_offs};
+use vatforge_core::{Error, ErrorKind, Finding, Result, Rule};
 use vatforge_interop::Export;
 use vatforge_package::Package;
 
-use crate::bake::Draft;
-use crate::open::Opened;
-use crate::plan::{PartChoice, Plan, Timeline};
-use crate::source::Source;
-use crate::{Asset, BakeOptions, Error, ErrorKind, Finding, Result, export, findings, search};
+use crate::options::BakeOptions;
+use crate::report::{Asset, ClipInfo};
+use crate::source::{Source, is_manifest};
 
 /// Lists what a file holds. For a source or an export, that is its clips and mesh nodes and what a bake with `options`
 /// would cost, beside the other ways to bake it. A reason why that bake would fail is the finding `cannot-bake`. For a
 /// package's `NAME.vat.json`, `options` are ignored.
 pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     let path = file.as_ref();
-    if export::is_manifest(path) && Export::find(path)?.is_none() {
+    if is_manifest(path) && Export::find(path)?.is_none() {
         return inspect_package(&Package::open(path)?);
     }
     options.validate()?;
@@ -34,38 +33,44 @@ fn inspect_package(package: &Package) -> Result<Asset> {
     let manifest = &package.manifest;
     let mesh = package.read_mesh(&manifest.mesh.file)?;
     let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
-    asset.metrics.file_bytes = Opened::files_of(package).iter().map(|path| Some(path.metadata().ok()?.len())).sum();
+    asset.metrics.file_bytes = package.paths().iter().map(|path| Some(path.metadata().ok()?.len())).sum();
     asset.add_findings(findings::half_uvs(manifest, &mesh));
     Ok(asset)
 }
 
 fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
-    let (scene, options) = (&source.scene, &export::with_mode(source, options)?);
-    let parts = PartChoice::new(scene, options)?;
-    let timeline = Timeline::new(scene, options);
+    let scene = &source.scene;
+    let options = source.suit(options)?;
+    let mut settings = options.resolve();
+    let parts = PartChoice::new(scene, &settings.parts)?;
+    let timeline = Timeline::new(scene, &settings.clips);
     if let Err(error) = &timeline
         && error.kind() == ErrorKind::Options
     {
         return Err(error.clone());
     }
     // Without clips, the cost of the rest pose is still worth knowing.
-    let costed = BakeOptions { rest_pose: options.rest_pose || timeline.is_err(), ..options.clone() };
-    let mut trade_offs = Vec::new();
-    let planned = Plan::new(scene, &costed).and_then(|mut plan| {
-        trade_offs = search::trade_offs(&plan)?;
-        Ok(Draft::new(source, &mut plan)?.describe(&source.path, &plan))
+    settings.clips.adds_rest_pose |= timeline.is_err();
+    let mut ways = Vec::new();
+    let planned = source.plan(&settings, options.target, &options.workers()).and_then(|plan| {
+        ways = trade_offs(&plan)?;
+        let bake = Bake::new(plan, &options.package_name(&source.stem()))?;
+        let manifest = bake.manifest();
+        let mut asset = Asset::of_bake(&source.path, &bake, &manifest);
+        asset.add_findings(findings::half_uvs(&manifest, &bake.mesh));
+        Ok(asset)
     });
     let (mut asset, obstacle) = match planned {
         Ok(asset) => (asset, timeline.err()),
         Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
         Err(error) => {
-            let clips = timeline.map(|timeline| timeline.describe()).unwrap_or_default();
+            let clips = timeline.map(|timeline| ClipInfo::unsurveyed(&timeline)).unwrap_or_default();
             let mut asset = Asset { clips, parts: parts.nodes, ..Asset::new(&source.path) };
-            asset.add_findings(findings::of_reader(scene));
+            asset.add_findings(scene.notes.iter().cloned());
             (asset, Some(error))
         }
     };
-    asset.trade_offs = trade_offs;
+    asset.trade_offs = ways;
     asset.add_findings(obstacle.map(|error: Error| Finding::new(Rule::CannotBake, 1, error.cause, error.remedy)));
     asset.export = source.export.as_ref().map(|export| export.kind.clone());
     Ok(asset)

@@ -25,55 +25,60 @@
 //! [`Monitor`] in the options gets progress, and may cancel.
 //!
 //! The cargo features `compressed` (Draco and meshopt), `fbx` and `usd` add those readers. `fbx` needs a C compiler.
+//! The features `recipes`, `scatter` and `preview` are on by default; without them a build is shorter.
 #![deny(missing_docs)]
 
 mod bake;
-mod bone;
+#[cfg(feature = "recipes")]
 mod build;
 mod check;
+mod convert;
 mod decoder;
-mod export;
 mod find_packages;
-mod findings;
 mod input;
 mod inspect;
-mod lods;
-mod mesh;
-mod motion;
-mod open;
+mod layout;
 mod options;
-mod plan;
+#[cfg(feature = "preview")]
 mod preview;
+#[cfg(feature = "recipes")]
 mod recipe;
 mod report;
 mod sample;
+#[cfg(feature = "scatter")]
 mod scatter;
 mod schema;
-mod search;
-mod soft;
 mod source;
-mod store;
 
 pub use bake::{Baked, bake, bake_to_memory};
-pub use build::{BuildOptions, BuildState, Shard};
-pub use check::{Baseline, CheckOptions, Limits, Waiver, bake_and_check, check, check_all};
+#[cfg(feature = "recipes")]
+pub use build::{BuildOptions, Shard};
+pub use check::{Baseline, CheckOptions, Waiver, bake_and_check, check, check_all};
+pub use convert::convert;
 pub use decoder::{Decoder, Pose};
-pub use export::convert;
 pub use find_packages::find_packages;
 pub use input::{Input, Mesh};
 pub use inspect::inspect;
-pub use options::export::{ExportBounds, ExportOptions};
-pub use options::{BakeOptions, ClipChoice, ClipEvent, Fps, Normals, RootMotion, Tangents};
+pub use options::{BakeOptions, Fps, RootMotion, Tangents};
+#[cfg(feature = "preview")]
 pub use preview::preview;
+#[cfg(feature = "recipes")]
 pub use recipe::{Recipe, init};
-pub use report::{Asset, ClipInfo, LodInfo, Metrics, PartInfo, Place, Report, TextureInfo, TradeOff, Waived};
+pub use report::{
+    Asset, BuildState, ClipInfo, LodInfo, Metrics, Report, ScatterInfo, TextureInfo, VariantInfo, Waived,
+};
 pub use sample::{SampleOptions, sample};
-pub use scatter::{ScatterInfo, ScatterOptions, VariantInfo, scatter};
+#[cfg(feature = "scatter")]
+pub use scatter::{ScatterOptions, scatter};
 pub use schema::Schema;
+pub use vatforge_bake::settings::Normals;
+pub use vatforge_bake::{ClipChoice, ClipEvent, PartInfo, Place, TradeOff};
+pub use vatforge_check::Limits;
 pub use vatforge_core::{
     ByteSize, Error, ErrorKind, Finding, Length, Monitor, Progress, Result, Rule, Severity, Spelling,
 };
-pub use vatforge_interop::{Axes as ExportAxes, Layout, MeshFormat};
+pub use vatforge_interop::{Axes as ExportAxes, ExportBounds, ExportOptions, Layout};
+pub use vatforge_package::MeshFormat;
 pub use vatforge_package::manifest::ModeChoice as Mode;
 pub use vatforge_package::texture::{Compression, PositionFormat};
 pub use vatforge_scene::UpAxis;

@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use vatforge_core::{Staging, file_name, read_file};
-use vatforge_package::Package;
+use vatforge_bake::{Bake, Provenance};
+use vatforge_check::ClipErrors;
+use vatforge_core::{Error, Result, Staging, file_name, read_file};
+use vatforge_package::manifest::SUFFIX;
+use vatforge_package::{MAX_SIDE, Manifest, Package};
 use vatforge_targets::{ClipPlots, ErrorPlot, Preview};
 
-use crate::check::{ClipErrors, check_to_play};
-use crate::{Asset, CheckOptions, Error, Result};
+use crate::check::{CheckOptions, Sources, check_export, check_package};
+use crate::options::BakeOptions;
+use crate::report::Asset;
+use crate::source::Source;
 
 /// In base64 this is still below the longest string that Chromium can hold.
 const MAX_BYTES: u64 = 350 << 20;
@@ -39,33 +44,41 @@ pub fn preview(
             Error::options("a browser would not open this as a page", "end the name with .html").in_file(output)
         );
     }
-    let (asset, opened, errors) = check_to_play(path, sources, options)?;
-    let package = &opened.package;
-    require_room(package).map_err(|error| error.in_file(path))?;
-    let manifest_name = file_name(&package.path);
-    let page = Preview {
-        name: manifest_name.strip_suffix(".vat.json").unwrap_or(&manifest_name),
-        manifest: &package.manifest,
-        files: &readable_files(package),
-        report: json!({ "findings": asset.findings, "metrics": asset.metrics, "export": asset.export }),
-        errors: errors.map(|clips| clips.iter().map(plots).collect()),
+    options.validate()?;
+    let contents = match Source::find_export(path, &options.export)? {
+        Some(export) => of_export(&export, sources, options),
+        None => of_package(&Package::open(path)?, sources, options),
     };
-    Staging::write_one(output, page.to_html().as_bytes(), &[&opened.inputs[..], sources].concat())?;
+    let Contents { asset, name, manifest, files, clip_errors, inputs } =
+        contents.map_err(|error| error.in_file(path))?;
+    let (names, contents): (Vec<String>, Vec<Vec<u8>>) = files.into_iter().unzip();
+    let page = Preview {
+        name: &name,
+        manifest: &manifest,
+        files: &names.iter().map(String::as_str).zip(contents).collect::<Vec<_>>(),
+        report: json!({ "findings": asset.findings, "metrics": asset.metrics, "export": asset.export }),
+        errors: clip_errors.map(|clips| clips.iter().map(plots).collect()),
+    };
+    Staging::write_one(output, page.to_html().as_bytes(), &[&inputs[..], sources].concat())?;
     Ok(asset)
 }
 
-fn require_room(package: &Package) -> Result<()> {
-    let bytes: u64 = package.manifest.files().filter_map(|name| Some(package.file(name).metadata().ok()?.len())).sum();
-    if bytes <= MAX_BYTES {
-        return Ok(());
-    }
-    let cause = format!("its files take {} MiB, and a page holds {} MiB", bytes.div_ceil(1 << 20), MAX_BYTES >> 20);
-    Err(Error::new(cause, "bake a package with fewer clips, or with --mode bone"))
+/// What a page holds.
+struct Contents {
+    asset: Asset,
+    name: String,
+    manifest: Manifest,
+    files: Vec<(String, Vec<u8>)>,
+    clip_errors: Option<Vec<ClipErrors>>,
+    /// The user's files, none of which the page may replace.
+    inputs: Vec<PathBuf>,
 }
 
-/// The check has a finding for each file that is left out. Meshes are written anew, so the page reads one kind of GLB.
-fn readable_files(package: &Package) -> Vec<(&str, Vec<u8>)> {
+fn of_package(package: &Package, sources: &[PathBuf], options: &CheckOptions) -> Result<Contents> {
     let manifest = &package.manifest;
+    require_room(manifest.files().filter_map(|name| Some(package.file(name).metadata().ok()?.len())).sum())?;
+    let checked = check_package(package, &Sources::new(sources, true)?, options, true)?;
+    // Meshes are written anew, so that the page reads one kind of GLB. The check reports each file that is left out.
     let read = |name: &String| {
         if manifest.mesh_files().any(|mesh| mesh == name) {
             package.read_mesh(name).ok()?.to_glb().ok()
@@ -73,7 +86,43 @@ fn readable_files(package: &Package) -> Vec<(&str, Vec<u8>)> {
             read_file(&package.file(name), MAX_BYTES).ok()
         }
     };
-    manifest.files().filter_map(|name| Some((name.as_str(), read(name)?))).collect()
+    let file = file_name(&package.path);
+    Ok(Contents {
+        asset: checked.asset,
+        name: file.strip_suffix(SUFFIX).unwrap_or(&file).into(),
+        manifest: manifest.clone(),
+        files: manifest.files().filter_map(|name| Some((name.clone(), read(name)?))).collect(),
+        clip_errors: checked.clip_errors,
+        inputs: package.paths(),
+    })
+}
+
+/// A browser plays only our packages, so the page holds the export's conversion.
+fn of_export(export: &Source, sources: &[PathBuf], options: &CheckOptions) -> Result<Contents> {
+    let checked = check_export(export, sources, options, true)?;
+    let conversion = export.suit(&BakeOptions { max_size: Some(MAX_SIDE), ..BakeOptions::default() })?;
+    let settings =
+        checked.comparison.as_ref().map_or_else(|| conversion.resolve(), |compared| compared.settings.clone());
+    let name = conversion.package_name(&export.stem());
+    let mut staging = Staging::in_memory();
+    let mut bake = Bake::new(export.plan(&settings, None, &options.workers())?, &name)?;
+    let mut manifest = bake.write(Provenance::default(), &mut staging)?.manifest;
+    require_room(staging.bytes())?;
+    let mut clip_errors = None;
+    if let Some(compared) = checked.comparison {
+        manifest.clips = compared.clips;
+        clip_errors = compared.clip_errors;
+    }
+    let files = staging.take_files().into_iter().collect();
+    Ok(Contents { asset: checked.asset, name, manifest, files, clip_errors, inputs: export.inputs.clone() })
+}
+
+fn require_room(bytes: u64) -> Result<()> {
+    if bytes <= MAX_BYTES {
+        return Ok(());
+    }
+    let cause = format!("its files take {} MiB, and a page holds {} MiB", bytes.div_ceil(1 << 20), MAX_BYTES >> 20);
+    Err(Error::new(cause, "bake a package with fewer clips, or with --mode bone"))
 }
 
 fn plots(ClipErrors { on_frames, between_frames }: &ClipErrors) -> ClipPlots {

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use vatforge_core::{Staging, excerpt};
-use vatforge_package::manifest::Clip;
-
-use crate::open::Opened;
-use crate::{Error, ExportOptions, PositionFormat, Result, lods};
+use vatforge_bake::Bake;
 use vatforge_core::names::find_clips;
+use vatforge_core::{Error, Result, Staging, excerpt};
+use vatforge_interop::ExportOptions;
+use vatforge_package::manifest::Clip;
+use vatforge_package::play::{Playback, Player, UniqueVertices};
+use vatforge_package::{Package, StaticMesh};
+
+use crate::options::BakeOptions;
+use crate::source::{Source, lossless};
 
 /// Which pose [`sample`] writes. The default is the start of the first clip.
 #[derive(Debug, Clone, Default)]
@@ -37,29 +41,50 @@ pub struct SampleOptions {
 /// Decodes a package or an export at one moment, and writes the posed mesh, with its materials and UVs, as a GLB file.
 pub fn sample(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &SampleOptions) -> Result<()> {
     let path = package.as_ref();
-    let opened = Opened::new(path, &options.export, |convert| convert.position_format = PositionFormat::Exr32)?;
-    write_pose(&opened, output.as_ref(), options).map_err(|error| error.in_file(path))
+    let output = output.as_ref();
+    let written = match Source::find_export(path, &options.export)? {
+        Some(export) => draw_export(&export, options).and_then(|glb| Staging::write_one(output, &glb, &export.inputs)),
+        None => {
+            let package = Package::open(path)?;
+            draw_package(&package, options).and_then(|glb| Staging::write_one(output, &glb, &package.paths()))
+        }
+    };
+    written.map_err(|error| error.in_file(path))
 }
 
-fn write_pose(Opened { package, inputs, .. }: &Opened, output: &Path, options: &SampleOptions) -> Result<()> {
-    let manifest = &package.manifest;
-    let clip = find_moment(&manifest.clips, options.clip.as_deref(), options.time)?;
-    let mut mesh = lods::read(package, options.lod)?;
-    package.pose(&mut mesh, clip, options.time)?;
-    Ok(Staging::write_one(output, &mesh.to_glb()?, inputs)?)
+fn draw_package(package: &Package, options: &SampleOptions) -> Result<Vec<u8>> {
+    let mesh = package.read_level(options.lod)?;
+    draw(package.player(UniqueVertices::of_mesh(&package.manifest, &mesh))?, mesh, options)
 }
 
-/// The one clip that a user means, provided that `time` is a time.
-pub(crate) fn find_moment<'a>(clips: &'a [Clip], wanted: Option<&str>, time: f64) -> Result<&'a Clip> {
-    if !time.is_finite() {
-        return Err(Error::options(format!("--time {time} is not a time"), "give a number of seconds"));
+fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
+    if options.lod > 0 {
+        return Err(Error::of_option("lod", "is for packages, since an export is read without its LODs", "drop it"));
     }
-    let Some(wanted) = wanted else { return Ok(&clips[0]) };
+    let defaults = export.suit(&BakeOptions::default())?;
+    let settings = lossless(defaults.resolve());
+    let bake = Bake::new(export.plan(&settings, None, &defaults.workers())?, &defaults.package_name(&export.stem()))?;
+    let manifest = bake.manifest();
+    let vertices = UniqueVertices::of_mesh(&manifest, &bake.mesh);
+    draw(bake.player(manifest, vertices)?, bake.mesh.clone(), options)
+}
+
+fn draw(player: Player<'_>, mesh: StaticMesh, options: &SampleOptions) -> Result<Vec<u8>> {
+    let clip = find_moment(&player.manifest.clips, options.clip.as_deref(), options.time)?;
+    Playback::new(player)?.draw(mesh, clip, options.time)?.to_glb()
+}
+
+/// The index of the one clip that a user means, provided that `time` is a time.
+pub(crate) fn find_moment(clips: &[Clip], wanted: Option<&str>, time: f64) -> Result<usize> {
+    if !time.is_finite() {
+        return Err(Error::of_option("time", format!("{time} is not a time"), "give a number of seconds"));
+    }
+    let Some(wanted) = wanted else { return Ok(0) };
     let names: Vec<String> = clips.iter().map(|clip| clip.name.clone()).collect();
     match find_clips("clip", wanted, &names)?[..] {
-        [index] => Ok(&clips[index]),
+        [index] => Ok(index),
         ref several => {
-            Err(Error::options(format!("--clip {} matches {} clips", excerpt(wanted), several.len()), "name one"))
+            Err(Error::of_option("clip", format!("{} matches {} clips", excerpt(wanted), several.len()), "name one"))
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use vatforge_core::names::list;
+use vatforge_core::{Finding, Monitor, Result, Rule, Workers};
 use vatforge_scatter::{Field, Outputs, Plan, color_of};
 
-use crate::{Asset, Finding, Monitor, Result};
-use vatforge_core::names::list;
-use vatforge_core::{Rule, Workers};
+use crate::report::{Asset, ScatterInfo, VariantInfo};
 
 /// What [`scatter`] writes besides the GLB.
 #[derive(Debug, Clone, Default)]
@@ -25,39 +24,6 @@ pub struct ScatterOptions {
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub threads: usize,
-}
-
-/// What a scatter placed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct ScatterInfo {
-    /// Of all variants.
-    pub instances: u64,
-    /// Those that hold an instance.
-    pub cells: usize,
-    /// The most that rounding turned an instance.
-    pub max_rotation_degrees: f64,
-    /// The most that rounding changed a playback speed.
-    pub max_speed_error: f64,
-    /// In the plan's order.
-    pub variants: Vec<VariantInfo>,
-}
-
-/// One variant of a scatter.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct VariantInfo {
-    /// From the plan, or else its package's.
-    pub name: String,
-    /// How many were placed.
-    pub instances: u64,
-    /// How many its density and weights asked for, before spacing.
-    pub asked: u64,
-    /// Its colour on the map, such as `#d55e00`.
-    pub color: String,
 }
 
 /// Places the variants of a YAML plan, and writes them in cells as a GLB file with `EXT_mesh_gpu_instancing`.

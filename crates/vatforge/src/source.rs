@@ -1,15 +1,23 @@
 //! The one way from a path and options to a scene, so that every command sees the same model.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use vatforge_core::Context;
-use vatforge_interop::{Colors, Details, Export};
-use vatforge_package::manifest;
+use vatforge_bake::settings::Normals;
+use vatforge_bake::{Colors, Plan, Settings};
+use vatforge_check::Original;
+use vatforge_core::names::glob;
+use vatforge_core::{Context, Error, Result, Workers};
+use vatforge_interop::{Details, Export, ExportOptions, Hints};
+use vatforge_package::manifest::{self, ModeChoice};
+use vatforge_package::texture::Format;
+use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
 use vatforge_scene::{Scene, SourceFile};
+use vatforge_targets::Target;
 
-use crate::input::Origin;
-use crate::{BakeOptions, Input, Result, export};
+use crate::input::{Input, Origin};
+use crate::options::BakeOptions;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -27,19 +35,36 @@ impl Source {
             Origin::File(path) => return Self::load(&path, options),
             Origin::Memory(model) => model,
         };
-        options.refuse_export_hints()?;
+        options.for_exports().require_none()?;
         let label = model.label();
         let scene = vatforge_scene::add_caches(model.read()?, &options.for_caches()).in_file(&label)?;
         Self::with_clips(scene, &label, false, options)
     }
 
     pub fn load(path: &Path, options: &BakeOptions) -> Result<Self> {
-        if let Some(found) = Export::find(path)? {
-            let (scene, details, inputs) = export::read(&found, options)?;
-            return Self { scene, path: path.to_owned(), inputs, export: Some(details) }.scaled(options.scale);
+        let Some(export) = Export::find(path)? else {
+            options.for_exports().require_none()?;
+            return Self::with_clips(vatforge_scene::read_with(path, &options.for_caches())?, path, true, options);
+        };
+        if !options.clips_from.is_empty() || !options.cache.is_empty() {
+            return Err(Error::options("an export takes no motion from other files", "drop --clips-from and --cache"));
         }
-        options.refuse_export_hints()?;
-        Self::with_clips(vatforge_scene::read_with(path, &options.for_caches())?, path, true, options)
+        let hints = Hints { given: &options.for_exports(), looping: &|index, name| stated_loop(options, index, name) };
+        Self::of_export(&export, path, &hints)?.scaled(options.scale)
+    }
+
+    /// Reads another tool's export, if the path leads to one. A folder can only be meant as one.
+    pub fn find_export(path: &Path, options: &ExportOptions) -> Result<Option<Self>> {
+        let Some(export) = Export::find(path)? else {
+            return if path.is_dir() { Err(not_an_export(path)) } else { Ok(None) };
+        };
+        options.validate()?;
+        Self::of_export(&export, path, &Hints { given: options, looping: &|_, _| None }).map(Some)
+    }
+
+    fn of_export(export: &Export, path: &Path, hints: &Hints<'_>) -> Result<Self> {
+        let import = export.read(hints)?;
+        Ok(Self { scene: import.scene, path: path.to_owned(), inputs: import.files, export: Some(import.details) })
     }
 
     fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
@@ -59,8 +84,33 @@ impl Source {
         Ok(self)
     }
 
-    pub fn colors(&self) -> Option<&Colors> {
+    fn colors(&self) -> Option<&vatforge_interop::Colors> {
         self.export.as_ref()?.colors.as_ref()
+    }
+
+    /// Gives the options the mode that suits an export. Only a soft package has a colour texture.
+    pub fn suit(&self, options: &BakeOptions) -> Result<BakeOptions> {
+        let is_rigid = self.export.as_ref().is_some_and(|export| export.is_rigid);
+        let mode = match options.mode {
+            Some(ModeChoice::Bone) if self.colors().is_some() => {
+                return Err(Error::options("bone mode cannot play the export's colour texture", "use --mode soft"));
+            }
+            _ if self.colors().is_some() => Some(ModeChoice::Soft),
+            None if is_rigid && options.budget.is_none() => Some(ModeChoice::Bone),
+            mode => mode,
+        };
+        Ok(BakeOptions { mode, ..options.clone() })
+    }
+
+    pub fn plan<'a>(&'a self, settings: &'a Settings, target: Option<Target>, workers: &Workers) -> Result<Plan<'a>> {
+        let mut plan = Plan::new(&self.scene, settings, workers)?;
+        // Browsers and Bevy's default features load no EXR.
+        let needs_png = matches!(target, Some(Target::Web | Target::Bevy));
+        plan.colors = self.colors().map(|colors| Colors {
+            format: if colors.fits_bytes() || needs_png { Format::Png8 } else { Format::Exr16 },
+            at: Arc::new(|node, vertex, animation, time| colors.at(node, vertex, animation, time)),
+        });
+        Ok(plan)
     }
 
     pub fn stem(&self) -> String {
@@ -76,9 +126,50 @@ impl Source {
         };
         self.scene.sources.iter().map(entry).collect()
     }
+
+    pub fn original(&self) -> Original<'_> {
+        Original { scene: &self.scene, files: self.for_manifest() }
+    }
+}
+
+/// Changes some settings into those of a bake that loses no position, and is only played.
+pub(crate) fn lossless(mut settings: Settings) -> Settings {
+    settings.search.formats = vec![Format::Exr32];
+    settings.search.is_format_stated = true;
+    settings.mesh.format = MeshFormat::Glb;
+    settings.textures.limits = LayoutLimits { columns: None, max_size: MAX_SIDE, power_of_two: false };
+    if settings.textures.normals == Normals::Packed {
+        settings.textures.normals = Normals::Texture;
+    }
+    settings
+}
+
+pub(crate) fn is_manifest(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+pub(crate) fn not_an_export(path: &Path) -> Error {
+    if let Err(error) = path.metadata() {
+        return Error::new(format!("cannot open it ({error})"), "check the path").in_file(path);
+    }
+    let remedy = "give the folder or a file of a Labs or OpenVAT export, with its position texture under the exporter's \
+                  name (NAME_pos or NAME_vat); a package is given by its NAME.vat.json, and a model is for `bake`";
+    Error::new("no VAT export was found here", remedy).in_file(path)
 }
 
 fn with_side_files(path: &Path, file: &SourceFile) -> impl Iterator<Item = PathBuf> {
     let folder = path.parent().unwrap_or(Path::new(""));
     [path.to_owned()].into_iter().chain(file.side_files.iter().map(|side| folder.join(&side.path)))
+}
+
+/// A loop needs a closing frame, so the reader has to know before the clips are planned. The precedence is theirs.
+fn stated_loop(options: &BakeOptions, index: usize, name: &str) -> Option<bool> {
+    let names_it = |pattern: &str| pattern == name || pattern.parse() == Ok(index);
+    let matches_it = |pattern: &str| names_it(pattern) || glob(pattern)(name);
+    let by_flag = |is_meant: &dyn Fn(&str) -> bool| {
+        let mut flags = [(&options.once, false), (&options.looping, true)].into_iter();
+        flags.find(|(patterns, _)| patterns.iter().any(|pattern| is_meant(pattern))).map(|(_, looping)| looping)
+    };
+    let own = options.clips.iter().filter(|choice| matches_it(&choice.name)).find_map(|choice| choice.looping);
+    own.or_else(|| by_flag(&names_it)).or_else(|| by_flag(&matches_it))
 }

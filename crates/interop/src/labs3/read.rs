@@ -122,13 +122,14 @@ struct Space {
 impl Space {
     /// Also brings the mesh to metres. Labs scales it for the engine, but always calls its unit a centimetre.
     fn find(export: &mut Opened, hints: &Hints, log: &mut Log) -> Result<Self> {
-        let axes = hints.axes.map_or_else(|| stated_axes(export.files, export.metadata), |axes| Ok(Some(axes)))?;
+        let axes =
+            hints.given.axes.map_or_else(|| stated_axes(export.files, export.metadata), |axes| Ok(Some(axes)))?;
         let stated = stated_bounds(export.metadata);
         let fbx_unit = export.mesh.fbx_unit;
         let Some(mesh_units) = units_per_metre(&export.helpers) else {
-            let units = hints.units.or(axes.map(Axes::preset_units));
+            let units = hints.units().or(axes.map(Axes::preset_units));
             export.mesh.scale(fbx_unit.zip(units).map_or(1.0, |(fbx_unit, units)| 1.0 / (fbx_unit * units)));
-            if hints.units.is_none() {
+            if hints.units().is_none() {
                 log.assumed("the mesh has lost its helper triangles, so its size is the preset's", "--export-units");
             }
             let bounds =
@@ -143,7 +144,7 @@ impl Space {
             log.note(Rule::Bounds, 1, message, "export the mesh and the metadata again, together");
         }
         let from_mesh = fbx_unit.map(|unit| mesh_units / unit).or(Some(mesh_units).filter(|&units| units > 1.0));
-        Ok(Self { axes, units: hints.units.or(from_metadata).or(from_mesh), bounds: Some(bounds) })
+        Ok(Self { axes, units: hints.units().or(from_metadata).or(from_mesh), bounds: Some(bounds) })
     }
 
     fn choices(&self, is_hdr: bool, hints: &Hints) -> Result<Choices> {

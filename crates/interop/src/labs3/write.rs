@@ -1,58 +1,59 @@
 use glam::{Mat3, Quat, Vec3, Vec4};
 use serde_json::{Value, json};
 use vatforge_core::{Result, Rule};
+use vatforge_package::MeshFormat;
+use vatforge_package::StaticMesh;
 use vatforge_package::texture::Format;
-use vatforge_package::{Frame, StaticMesh};
 
 use super::bounds::{Codes, HELPER_UV, helper_triangles};
 use crate::axes::{Axes, Bounds};
 use crate::read::labs::INDEX_SET;
 use crate::write::labs::{Encoding, Grid, clip_file};
-use crate::write::{Baked, MeshFormat, Output};
+use crate::write::{Frame, Frames, Output};
 use vatforge_package::fbx;
 
 /// The GUID of the Soft shader graph in the Labs package for Unity.
 const UNITY_SHADER: &str = "987a09a96b5f17d46a88a7c429d130d2";
 
-pub(crate) fn write(baked: &mut Baked, axes: Axes, output: &mut Output) -> Result<()> {
+pub(crate) fn write(played: &mut Frames, axes: Axes, output: &mut Output) -> Result<()> {
     let options = output.options;
     let (name, units, is_hdr) = (&options.name, axes.preset_units(), options.format.is_float());
     // The Unity graph hides the last tenth of V, which a single frame would reach.
-    let grid = Grid::fit(baked.point_count(), baked.frame_count().max(2), options)?;
+    let grid = Grid::fit(played.point_count(), played.frame_count().max(2), options)?;
     let is_split = options.format == Format::Png8x2;
     let codes =
         Codes { is_hdr, is_split: Some(is_split), active: grid.active_share(), rows: grid.rows, max_scale: 1.0 };
-    let bounds = codes.write(content(baked)?);
+    let bounds = codes.write(content(played)?);
     let stored_bounds = bounds.map(|corner| axes.store(corner) * units);
 
     let range = if is_hdr { Bounds::UNIT } else { stored_bounds };
-    grid.positions_and_colors(baked, output, &format!("tex/{name}"), Encoding { axes, units, range })?;
-    let has_rotation = baked.has_normals() && !options.packed_normals;
+    grid.positions_and_colors(played, output, &format!("tex/{name}"), Encoding { axes, units, range })?;
+    let has_rotation = played.has_normals() && !options.packed_normals;
     if has_rotation {
-        grid.texture(baked, output, &format!("tex/{name}_rot"), Vec3::ZERO, |frame, point| {
+        grid.texture(played, output, &format!("tex/{name}_rot"), Vec3::ZERO, |frame, point| {
             let stored = Vec4::from(axes.store_rotation(tangent_frame(frame, point)));
             if is_hdr { stored } else { 0.5 * stored + 0.5 }
         })?;
-        note_mirrored_tangents(baked.mirrored_tangents(), output);
+        note_mirrored_tangents(played.mirrored_tangents(), output);
     }
 
-    let mut mesh = grid.mesh(baked, output);
+    let mut mesh = grid.mesh(played, output);
     add_helpers(&mut mesh, bounds);
     let style = if axes == Axes::Unreal { fbx::Style::Centimetres } else { fbx::Style::Metres };
     output.mesh(&format!("geo/{name}_mesh"), &mesh, MeshFormat::Fbx, style)?;
-    clip_file(baked, output, &format!("data/{name}"))?;
-    let settings = Settings { axes, bounds: stored_bounds, fps: baked.fps(), frames: grid.frames, is_split };
+    clip_file(played, output, &format!("data/{name}"))?;
+    let settings = Settings { axes, bounds: stored_bounds, fps: played.fps(), frames: grid.frames, is_split };
     if axes == Axes::Unity {
-        let material = settings.unity_material(name, has_rotation, baked.has_colors());
+        let material = settings.unity_material(name, has_rotation, played.has_colors());
         output.staging.write(&format!("unity/{name}_mat.mat"), material.as_bytes())?;
     }
-    output.metadata(format!("data/{name}_data.json"), &settings.to_json())
+    output.metadata(&settings.to_json())
 }
 
 /// Engines cull by the box, and non-HDR offsets are normalized by it, so it must hold both. The margin keeps every
 /// texel off 0 and 1, where it could not be told from a clipped one.
-fn content(baked: &mut Baked) -> vatforge_core::Result<Bounds> {
-    let reach = baked.reach()?;
+fn content(played: &mut Frames) -> vatforge_core::Result<Bounds> {
+    let reach = played.reach()?;
     let both = reach.positions.with(reach.offsets.min).with(reach.offsets.max);
     Ok(both.grown((both.extent().max_element() + 1.0) / 255.0))
 }

@@ -37,7 +37,7 @@ pub(crate) fn read(
     let mut textures = SoftTextures { grid, position, step, normals };
     let choices = choices(files, metadata, &mesh, range.unwrap_or(Bounds::UNIT), hints);
     let reading = choose(&mesh, &mut textures, &choices, log);
-    if hints.units.is_none() {
+    if hints.units().is_none() {
         log.inferred(format!("no file states the units; {} to a metre fit", reading.units), "--export-units");
     }
     if range.is_none() && !textures.position.is_float() {
@@ -66,7 +66,7 @@ fn declared(metadata: &Metadata, size: [usize; 2]) -> Declared {
 
 /// One range for all three axes, or none if the offsets are stored as they are.
 fn range(files: &Files, metadata: &Metadata, hints: &Hints, is_raw: bool) -> Result<Option<Bounds>> {
-    if hints.bounds.is_some() || is_raw || metadata.flag("normdata") == Some(false) {
+    if hints.given.bounds.is_some() || is_raw || metadata.flag("normdata") == Some(false) {
         return Ok(hints.range());
     }
     if let Some((min, max)) = metadata.number("posmin").zip(metadata.number("posmax")) {
@@ -105,16 +105,16 @@ fn holds_raw_directions(image: &Image, grid: &Grid) -> bool {
 /// The JSON's shape shows the preset, but version 2 lets the user change its axes and units.
 fn choices(files: &Files, metadata: &Metadata, mesh: &Mesh, range: Bounds, hints: &Hints) -> Choices {
     let is_unity = metadata.json_is_keyed == Some(true) || files.get(Role::Material).is_some();
-    let usual = hints.axes.unwrap_or(if is_unity { Axes::Unity } else { Axes::Unreal });
+    let usual = hints.given.axes.unwrap_or(if is_unity { Axes::Unity } else { Axes::Unreal });
     let order: Vec<_> = [usual].into_iter().chain(Axes::ALL.into_iter().filter(|&axes| axes != usual)).collect();
     // An engine adds the offsets to the numbers in an FBX, whatever unit it claims. A glTF is usually in metres.
     let shared_units = |axes: Axes| {
-        let units = hints.units.unwrap_or(axes.preset_units());
+        let units = hints.units().unwrap_or(axes.preset_units());
         Reading { mesh_scale: 1.0 / (units * mesh.fbx_unit.unwrap_or(1.0)), ..Reading::new(axes, range, units) }
     };
     let mesh_in_metres = |units: f32| order.iter().map(|&axes| Reading::new(axes, range, units)).collect();
-    let possible = hints.units.map_or(vec![usual.preset_units(), 100.0 / usual.preset_units()], |units| vec![units]);
+    let possible = hints.units().map_or(vec![usual.preset_units(), 100.0 / usual.preset_units()], |units| vec![units]);
     let mut scales: Vec<Vec<Reading>> = possible.into_iter().map(mesh_in_metres).collect();
     scales.insert(usize::from(mesh.fbx_unit.is_none()), order.iter().copied().map(shared_units).collect());
-    Choices { stated: hints.axes, scales, bounds: None }
+    Choices { stated: hints.given.axes, scales, bounds: None }
 }

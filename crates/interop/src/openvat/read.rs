@@ -19,11 +19,12 @@ pub(crate) fn read(
     let sidecar =
         files.get(Role::Remap).map_or(Ok(Value::Null), |path| read_json(path).and_then(checked).in_file(path))?;
     let is_qt = sidecar.get("_producer").or(sidecar.get("_axes")).is_some();
-    let frames = (hints.frames.map(f64::from).or(number(&sidecar[REMAP]["Frames"])).filter(|&frames| frames >= 1.0))
-        .ok_or_else(|| {
-            let remedy = "put it with the other files, or give --export-frames and --export-bounds";
-            Error::new("the OpenVAT export has no NAME-remap_info.json that gives its frame count", remedy)
-        })? as usize;
+    let frames =
+        (hints.given.frames.map(f64::from).or(number(&sidecar[REMAP]["Frames"])).filter(|&frames| frames >= 1.0))
+            .ok_or_else(|| {
+                let remedy = "put it with the other files, or give --export-frames and --export-bounds";
+                Error::new("the OpenVAT export has no NAME-remap_info.json that gives its frame count", remedy)
+            })? as usize;
     let size = position.size();
     let (set, uvs) =
         if is_qt { qt_index(&mesh, size, frames) } else { blender_index(&mesh, size) }.ok_or_else(|| {
@@ -42,8 +43,8 @@ pub(crate) fn read(
     };
 
     let mut textures = SoftTextures { grid, step: position.step(), position, normals };
-    let reading_in = |axes| Reading { absolute: is_qt, ..Reading::new(axes, range, hints.units.unwrap_or(1.0)) };
-    let stated = hints.axes.or(Some(if is_qt { Axes::Houdini } else { Axes::Blender }));
+    let reading_in = |axes| Reading { absolute: is_qt, ..Reading::new(axes, range, hints.units().unwrap_or(1.0)) };
+    let stated = hints.given.axes.or(Some(if is_qt { Axes::Houdini } else { Axes::Blender }));
     let choices = Choices { stated, scales: vec![Axes::ALL.map(reading_in).to_vec()], bounds: None };
     let reading = choose(&mesh, &mut textures, &choices, log);
     set.into_iter().for_each(|set| mesh.remove_uv_set(set));
@@ -87,7 +88,7 @@ fn qt_index(mesh: &Mesh, [width, height]: [usize; 2], frames: usize) -> Option<I
 /// The sidecar does not say when a float texture skips the remap. Its bounds are the offsets' own, rounded outwards to
 /// 0.1, so they show which it is.
 fn range(sidecar: &Value, position: &Image, grid: &Grid, hints: &Hints) -> Result<Bounds> {
-    if hints.bounds.is_some() || grid.is_raw(position) {
+    if hints.given.bounds.is_some() || grid.is_raw(position) {
         return Ok(hints.range().unwrap_or(Bounds::UNIT));
     }
     let corner = |key: &str| {

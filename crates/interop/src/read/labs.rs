@@ -103,11 +103,11 @@ pub(crate) fn grid(
             Error::new("the mesh has no second UV set, where Labs puts the index UV", "use the exported mesh");
         return Err(if is_soup && has_index_first { fluid() } else { missing });
     };
-    let frames = hints.frames.map(|frames| frames as usize).or(declared.frames);
+    let frames = hints.given.frames.map(|frames| frames as usize).or(declared.frames);
     let grid = Grid::labs(uvs, position.size(), Declared { frames, ..declared });
     if let Some(frames) = frames.filter(|&frames| frames != grid.frames) {
         let cause = format!("{frames} frames are stated, but the mesh and position texture hold {}", grid.frames);
-        if hints.frames.is_some() {
+        if hints.given.frames.is_some() {
             return Err(Error::new(cause, "correct --export-frames, or leave it out"));
         }
         log.note(Rule::Texture, 1, cause, "use the files of one export, and do not resize the textures");

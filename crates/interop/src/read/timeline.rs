@@ -55,7 +55,7 @@ pub(crate) fn clips(
     hints: &Hints,
     log: &mut Log,
 ) -> Result<Vec<ExportClip>> {
-    let mut listed = clip_list::parse(&timing.clips, frames, hints.start_frame)?;
+    let mut listed = clip_list::parse(&timing.clips, frames, hints.given.start_frame.map(i64::from))?;
     if let Some(start) = listed.assumed_start {
         let message = format!("the clips count scene frames, and the bake's first is not stored; {start} was used");
         log.assumed(message, "--export-start-frame");
@@ -63,7 +63,7 @@ pub(crate) fn clips(
     if listed.spans.is_empty() {
         listed.spans.push(Span { name: name.to_owned(), first: 0, count: frames, fps: None, looping: None });
     }
-    let fps_of = |span: &Span| hints.fps.or(span.fps).or(timing.fps);
+    let fps_of = |span: &Span| hints.given.fps.or(span.fps).or(timing.fps);
     if listed.spans.iter().any(|span| fps_of(span).is_none()) {
         log.assumed(format!("the export does not state its frame rate; {DEFAULT_FPS} fps was used"), "--fps");
     }

@@ -6,13 +6,27 @@ use serde_json::Value;
 use vatforge_core::{Finding, Result, Rule, Staging};
 use vatforge_package::manifest::to_readable_json;
 use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureSpec, TextureWriter};
-use vatforge_package::{Layout, StaticMesh, half_uv};
+use vatforge_package::{Layout, MeshFormat, StaticMesh, half_uv};
 
-use super::{MeshFormat, WriteOptions, Written};
+use super::options::WriteOptions;
 use vatforge_package::fbx;
 
+/// What was staged. Its paths are relative to the output folder.
+#[derive(Debug, Clone)]
+pub struct Written {
+    pub textures: Vec<(String, Format)>,
+    /// The format of the positions.
+    pub format: Format,
+    pub gpu_bytes: u64,
+    pub texture_size: [usize; 2],
+    pub clip_frames: Vec<usize>,
+    /// The most that storing moved a point, in metres.
+    pub max_error: f64,
+    pub notes: Vec<Finding>,
+}
+
 pub(crate) struct Output<'a> {
-    pub staging: Staging,
+    pub staging: &'a mut Staging,
     pub options: &'a WriteOptions,
     pub written: Written,
 }
@@ -34,7 +48,7 @@ impl Output<'_> {
         mut row: impl FnMut(usize) -> vatforge_core::Result<Row>,
     ) -> Result<()> {
         let spec = TextureSpec { format, channels, width, height, compression: self.options.compression };
-        let mut writer = TextureWriter::create(&mut self.staging, stem, spec)?;
+        let mut writer = TextureWriter::create(self.staging, stem, spec)?;
         let (mut strip, mut planes) = (Strip::new(spec, Level::new()), vec![Vec::new(); channels]);
         for first in (0..height).step_by(4 * STRIP_ROW_MULTIPLE) {
             let rows = first..height.min(first + 4 * STRIP_ROW_MULTIPLE);
@@ -55,7 +69,7 @@ impl Output<'_> {
             strip.encode();
             writer.append(&strip)?;
         }
-        let texture = writer.finish(&mut self.staging)?;
+        let texture = writer.finish(self.staging)?;
         self.written.textures.extend(texture.files.into_iter().map(|file| (file, format)));
         self.written.gpu_bytes += format.gpu_bytes_per_texel() * (width * height) as u64;
         self.written.texture_size = [width, height];
@@ -64,22 +78,17 @@ impl Output<'_> {
 
     /// `usual` is the format that the tool writes, and `style` how it writes an FBX.
     pub fn mesh(&mut self, stem: &str, mesh: &StaticMesh, usual: MeshFormat, style: fbx::Style) -> Result<()> {
-        match self.options.mesh_format.unwrap_or(usual) {
-            MeshFormat::Glb => self.staging.write(&format!("{stem}.glb"), &mesh.to_glb()?)?,
-            MeshFormat::Fbx => self.staging.write(&format!("{stem}.fbx"), &fbx::encode(mesh, style)?)?,
-        }
-        Ok(())
+        let format = self.options.mesh_format.unwrap_or(usual);
+        self.staging.write(&format!("{stem}.{format}"), &mesh.encode(format, style)?)
     }
 
     pub fn json(&mut self, name: &str, document: &Value) -> Result<()> {
-        Ok(self.staging.write(name, &to_readable_json(document))?)
+        self.staging.write(name, &to_readable_json(document))
     }
 
-    /// The JSON that stands for the whole export.
-    pub fn metadata(&mut self, name: String, document: &Value) -> Result<()> {
-        self.json(&name, document)?;
-        self.written.metadata_file = name;
-        Ok(())
+    /// Stages the JSON that stands for the whole export.
+    pub fn metadata(&mut self, document: &Value) -> Result<()> {
+        self.json(&self.options.layout.metadata_file(&self.options.name), document)
     }
 
     pub fn note(&mut self, rule: Rule, count: usize, message: String, fix: &str) {

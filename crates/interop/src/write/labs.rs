@@ -3,10 +3,12 @@
 use glam::{Vec3, Vec4};
 use serde_json::json;
 use vatforge_core::{Result, Rule};
+use vatforge_package::StaticMesh;
 use vatforge_package::texture::Format;
-use vatforge_package::{Frame, StaticMesh};
 
-use super::{Baked, Output, Row, WriteOptions};
+use super::frames::{Frame, Frames};
+use super::image::{Output, Row};
+use super::options::WriteOptions;
 use crate::axes::{Axes, Bounds};
 use crate::clip_list;
 use crate::packing::{FINE_WEIGHT, pack_normal, split};
@@ -36,7 +38,8 @@ impl Grid {
     pub fn fit(points: usize, frames: usize, options: &WriteOptions) -> Result<Self> {
         let side = options.longest_side();
         let least = points.div_ceil((side / frames).clamp(1, MAX_ROWS));
-        let target = options.columns.map_or(USUAL_WIDTH.max(least.next_power_of_two()).min(side), |own| own as usize);
+        let target =
+            options.limits.columns.map_or(USUAL_WIDTH.max(least.next_power_of_two()).min(side), |own| own as usize);
         let columns = target.clamp(1, points);
         let rows = points.div_ceil(columns);
         if columns.max(rows * frames) > side || rows > MAX_ROWS {
@@ -53,8 +56,8 @@ impl Grid {
         [0, 1].map(|axis| self.active()[axis] as f64 / self.size[axis] as f64)
     }
 
-    pub fn mesh(&self, baked: &Baked, output: &mut Output) -> StaticMesh {
-        let mesh = baked.mesh(self.active(), |point| [point % self.columns, point / self.columns]);
+    pub fn mesh(&self, played: &Frames, output: &mut Output) -> StaticMesh {
+        let mesh = played.mesh(self.active(), |point| [point % self.columns, point / self.columns]);
         output.check_half_uvs(&mesh, self.active());
         mesh
     }
@@ -62,7 +65,7 @@ impl Grid {
     /// Writes an RGBA texture in `format`, or in 8 bits if that is two files.
     pub fn texture(
         &self,
-        baked: &mut Baked,
+        played: &mut Frames,
         output: &mut Output,
         stem: &str,
         metres: Vec3,
@@ -74,8 +77,8 @@ impl Grid {
                 return Ok(Row::default());
             }
             let first = y % self.rows * self.columns;
-            let points = first..baked.point_count().min(first + self.columns);
-            let frame = baked.frame(y / self.rows)?;
+            let points = first..played.point_count().min(first + self.columns);
+            let frame = played.frame(y / self.rows)?;
             Ok(Row { texels: points.map(|point| texel(frame, point)).collect(), metres })
         })
     }
@@ -84,7 +87,7 @@ impl Grid {
     /// nothing, and a material plays with either setting.
     pub fn positions_and_colors(
         &self,
-        baked: &mut Baked,
+        played: &mut Frames,
         output: &mut Output,
         stem: &str,
         Encoding { axes, units, range }: Encoding,
@@ -95,25 +98,25 @@ impl Grid {
         let (metres, position) = (range.extent() / units, format!("{stem}_pos"));
         if output.options.format == Format::Png8x2 {
             let part = |frame: &Frame, point: usize, part: usize| value(frame, point).map(|value| split(value)[part]);
-            self.texture(baked, output, &position, Vec3::ZERO, |f, point| part(f, point, 0).extend(alpha(f, point)))?;
+            self.texture(played, output, &position, Vec3::ZERO, |f, point| part(f, point, 0).extend(alpha(f, point)))?;
             let fine = format!("{stem}_pos2");
-            self.texture(baked, output, &fine, FINE_WEIGHT * metres, |f, point| part(f, point, 1).extend(1.0))?;
+            self.texture(played, output, &fine, FINE_WEIGHT * metres, |f, point| part(f, point, 1).extend(1.0))?;
         } else {
-            self.texture(baked, output, &position, metres, |f, point| value(f, point).extend(alpha(f, point)))?;
+            self.texture(played, output, &position, metres, |f, point| value(f, point).extend(alpha(f, point)))?;
         }
-        if baked.has_colors() {
-            self.texture(baked, output, &format!("{stem}_col"), Vec3::ZERO, |frame, point| frame.colors[point])?;
+        if played.has_colors() {
+            self.texture(played, output, &format!("{stem}_col"), Vec3::ZERO, |frame, point| frame.colors[point])?;
         }
         Ok(())
     }
 }
 
-pub(crate) fn clip_file(baked: &Baked, output: &mut Output, stem: &str) -> Result<()> {
+pub(crate) fn clip_file(played: &Frames, output: &mut Output, stem: &str) -> Result<()> {
     let name = format!("{stem}_clips.json");
-    if baked.spans.len() > 1 {
-        let message = format!("Labs has no clips, so its shaders play all {} in a row", baked.spans.len());
+    if played.spans.len() > 1 {
+        let message = format!("Labs has no clips, so its shaders play all {} in a row", played.spans.len());
         let fix = format!("drive the frame from the ranges in {name}, or write one clip at a time with --clip");
-        output.note(Rule::LayoutLimit, baked.spans.len(), message, &fix);
+        output.note(Rule::LayoutLimit, played.spans.len(), message, &fix);
     }
-    output.json(&name, &json!({clip_list::KEY: clip_list::to_json(&baked.spans)}))
+    output.json(&name, &json!({clip_list::KEY: clip_list::to_json(&played.spans)}))
 }

@@ -115,16 +115,17 @@ impl Folder {
         });
     }
 
-    pub fn read_with(&self, hints: Hints) -> vatforge_core::Result<Import> {
+    pub fn read_with(&self, keys: serde_json::Value) -> vatforge_core::Result<Import> {
+        let hints = Hints { given: &serde_json::from_value(keys).unwrap(), looping: &|_, _| None };
         Export::find(self.path())?.expect("an export").read(&hints)
     }
 
     pub fn read(&self) -> Import {
-        self.read_with(Hints::default()).unwrap()
+        self.read_with(serde_json::json!({})).unwrap()
     }
 
     pub fn refusal(&self) -> String {
-        self.read_with(Hints::default()).map(drop).unwrap_err().to_string()
+        self.read_with(serde_json::json!({})).map(drop).unwrap_err().spelled(vatforge_core::Spelling::Flag).to_string()
     }
 }
 

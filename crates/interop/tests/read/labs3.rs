@@ -1,6 +1,5 @@
 use glam::{Mat3, Quat, Vec3, Vec4};
 use serde_json::json;
-use vatforge_interop::{Axes, Hints};
 use vatforge_package::Primitive;
 use vatforge_package::texture::Format;
 
@@ -141,7 +140,7 @@ fn offsets_below_the_box_are_reported_as_clipped() {
 
 #[test]
 fn wrong_axes_are_reported_with_the_right_ones() {
-    let import = PLAIN.export().read_with(Hints { axes: Some(Axes::Unity), ..Hints::default() }).unwrap();
+    let import = PLAIN.export().read_with(serde_json::json!({"export-axes": "unity"})).unwrap();
     let note = &import.scene.notes[0];
     assert!(note.rule == "stretched-edges" && note.fix.ends_with("--export-axes houdini"), "{note:?}");
 }

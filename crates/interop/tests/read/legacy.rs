@@ -1,6 +1,5 @@
 use glam::Vec3;
 use serde_json::json;
-use vatforge_interop::Hints;
 use vatforge_package::texture::Format;
 
 use crate::fixture::*;
@@ -23,7 +22,7 @@ fn version_1_needs_its_range_and_assumes_24_fps() {
     for mesh in ["a_mesh.fbx", "a_mesh.glb"] {
         let folder = version_1(mesh);
         assert!(folder.refusal().ends_with("--export-bounds=MIN,MAX"));
-        let import = folder.read_with(Hints { bounds: Some([[-60.0; 3], [90.0; 3]]), ..Hints::default() }).unwrap();
+        let import = folder.read_with(serde_json::json!({"export-bounds": [-60, 90]})).unwrap();
         assert_plays(&import, 1e-5, 20.0);
         assert_eq!((faults(&import), fps(&import)), (vec!["export-assumed"], 24.0));
     }
@@ -34,7 +33,7 @@ fn version_1_takes_the_range_file_and_a_normal_texture() {
     let folder = version_1("a_mesh.fbx");
     folder.write("a_minmax.txt", "\u{FEFF}90\r\n-60\r\n");
     folder.labs_image("a_norm", Format::Exr32, LABS_SIZE, |p, f| (0.5 * unreal(normal(p, f)) + 0.5).extend(1.0));
-    let import = folder.read_with(Hints { fps: Some(50.0), ..Hints::default() }).unwrap();
+    let import = folder.read_with(serde_json::json!({"fps": 50})).unwrap();
     assert_plays(&import, 1e-5, 0.1);
     assert_eq!((faults(&import), fps(&import)), (vec![], 50.0));
 }

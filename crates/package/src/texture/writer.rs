@@ -4,7 +4,8 @@ use fearless_simd::Level;
 use vatforge_core::{Result, StagedFile, Staging};
 
 use super::rows::Rows;
-use super::{STRIP_ROW_MULTIPLE, Strip, TextureSpec, deflate, exr_write, png_write};
+use super::{Compression, Format, STRIP_ROW_MULTIPLE, Strip, TextureSpec, deflate, exr_write, png_write};
+use crate::layout::Layout;
 use crate::manifest::Texture;
 
 pub struct TextureWriter {
@@ -16,6 +17,13 @@ pub struct TextureWriter {
 enum Container {
     Exr { header_length: usize, chunk_lengths: Vec<usize> },
     Png { adler: u32 },
+}
+
+impl Layout {
+    /// Describes an image that has this layout.
+    pub fn spec(&self, format: Format, channels: usize, compression: Compression) -> TextureSpec {
+        TextureSpec { format, channels, width: self.width as usize, height: self.height as usize, compression }
+    }
 }
 
 impl TextureWriter {
@@ -53,6 +61,19 @@ impl TextureWriter {
             writer.append(&strip)?;
         }
         writer.finish(staging)
+    }
+
+    /// Writes a small texture that is made of blocks. `texel` gives a point's RGBA in one block.
+    pub fn write_blocks(
+        staging: &mut Staging,
+        stem: &str,
+        spec: TextureSpec,
+        layout: &Layout,
+        texel: &dyn Fn(usize, u32) -> [f32; 4],
+    ) -> Result<()> {
+        let at =
+            |x, y| layout.owner(x as u32, y as u32).map_or([0.0; 4], |(point, block)| texel(point as usize, block));
+        Self::write_whole(staging, stem, spec, at).map(drop)
     }
 
     /// Takes encoded strips from the top of the image to the bottom.

@@ -107,7 +107,7 @@ fn assert_noted(scene: &Scene, words: &str) {
 
 #[track_caller]
 fn assert_says(error: &Error, words: &str) {
-    assert!(error.to_string().contains(words), "{error}");
+    assert!(error.clone().spelled(vatforge_core::Spelling::Flag).to_string().contains(words), "{error}");
 }
 
 #[test]

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vatforge_core::{Staging, read_file};
+use vatforge_core::{Error, Result, Staging, read_file};
 
-use super::Outcome;
+use super::job::Outcome;
 use crate::recipe::Jobs;
-use crate::{Error, Result};
 
 /// Without a `target`, each package's manifest is one.
 pub(super) fn write(
@@ -39,11 +38,11 @@ pub(super) fn write(
     if read_file(path, text.len() as u64).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    Ok(Staging::write_one(
+    Staging::write_one(
         path,
         text.as_bytes(),
         &Vec::from_iter(all.into_iter().chain(jobs.list.iter().map(|job| job.manifest()))),
-    )?)
+    )
 }
 
 fn rule(target: &Path, inputs: &BTreeSet<PathBuf>) -> Result<String> {

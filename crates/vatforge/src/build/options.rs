@@ -1,11 +1,9 @@
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-use vatforge_core::excerpt;
+use vatforge_core::{ByteSize, Error, Monitor, excerpt};
 
-use crate::{Baseline, ByteSize, Error, Monitor};
+use crate::check::Baseline;
 
 /// How [`Recipe::build`](crate::Recipe::build) runs. None of these changes what a package holds.
 #[derive(Debug, Clone, Default)]
@@ -41,7 +39,7 @@ pub struct BuildOptions {
     pub threads: usize,
 
     /// Fail an asset whose error or size has grown since this JSON report.
-    #[cfg_attr(feature = "clap", arg(long, value_name = "OLD.json", value_parser = |path: &str| Baseline::read(path).map_err(|error| error.spelled(crate::Spelling::Flag))))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "OLD.json", value_parser = |path: &str| Baseline::read(path).map_err(|error| error.spelled(vatforge_core::Spelling::Flag))))]
     pub baseline: Option<Baseline>,
 
     /// Receives progress in assets, and may cancel. The packages that were finished by then stay.
@@ -73,27 +71,5 @@ impl FromStr for Shard {
         shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or_else(|| {
             Error::options(format!("{} is not a shard", excerpt(text)), "give I/N with I from 1 to N, such as 1/4")
         })
-    }
-}
-
-/// What a build did with an asset.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum BuildState {
-    /// It was baked and written.
-    Built,
-    /// Its package was up to date.
-    Unchanged,
-    /// Verifying found that a build would change its package. The finding `stale` says why.
-    Outdated,
-    /// It could not be baked or written. The finding `build-failed` says why.
-    Failed,
-}
-
-impl fmt::Display for BuildState {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
     }
 }

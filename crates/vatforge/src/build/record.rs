@@ -7,12 +7,12 @@ use std::collections::btree_map::Entry::Vacant;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vatforge_core::{Rule, Staging, hash_bytes, hash_file, parse_json, read_file};
+use vatforge_core::{Result, Rule, Staging, hash_bytes, hash_file, parse_json, read_file};
 use vatforge_package::{Package, manifest};
 
 use crate::recipe::Job;
+use crate::report::Asset;
 use crate::source::Source;
-use crate::{Asset, Result};
 
 const FOLDER: &str = ".vatforge";
 const MAX_RECORD_BYTES: u64 = 256 << 20;
@@ -24,6 +24,9 @@ pub(super) struct Record {
     pub inputs: Inputs,
     /// The hash of the manifest, which has those of the other files.
     manifest: String,
+    /// The hashes of the files of another tool's layout, which has no manifest to list them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    layout_files: BTreeMap<String, String>,
     pub asset: Asset,
 }
 
@@ -48,9 +51,15 @@ impl Inputs {
 }
 
 impl Record {
-    pub fn new(job: &Job<'_>, base: &Path, inputs: Inputs, asset: &Asset) -> Result<Self> {
+    pub fn new(
+        job: &Job<'_>,
+        base: &Path,
+        inputs: Inputs,
+        layout_files: BTreeMap<String, String>,
+        asset: &Asset,
+    ) -> Result<Self> {
         let asset = Asset { path: String::new(), ..asset.clone() };
-        Ok(Self { key: key(job, base), inputs, manifest: hash_file(&job.manifest())?, asset })
+        Ok(Self { key: key(job, base), inputs, manifest: hash_file(&job.manifest())?, layout_files, asset })
     }
 
     pub fn folder(job: &Job<'_>) -> PathBuf {
@@ -67,7 +76,7 @@ impl Record {
     }
 
     pub fn write(&self, job: &Job<'_>) -> Result<()> {
-        Ok(Staging::write_one(&Self::path(job), &manifest::to_readable_json(self), &[])?)
+        Staging::write_one(&Self::path(job), &manifest::to_readable_json(self), &[])
     }
 
     /// Whether a bake would write the files that are there already.
@@ -75,9 +84,17 @@ impl Record {
         self.key == key(job, base)
             && self.inputs.0.iter().all(|(path, hash)| has_hash(&base.join(path), hash))
             && has_hash(&job.manifest(), &self.manifest)
-            && Package::open(&job.manifest()).is_ok_and(|package| damaged_file(&package).is_none())
+            && self.has_whole_files(job)
             && !self.has_gained_inputs(job, base)
             && !self.has_gained_frames(job, base)
+    }
+
+    fn has_whole_files(&self, job: &Job<'_>) -> bool {
+        match job.entry.bake.layout {
+            Some(_) => self.layout_files.iter().all(|(name, hash)| has_hash(&job.entry.output.join(name), hash)),
+            None => Package::open(&job.manifest())
+                .is_ok_and(|package| damaged_file(&job.entry.output, &package.manifest.hashes).is_none()),
+        }
     }
 
     /// An OBJ sequence is whatever its folder holds.
@@ -98,16 +115,16 @@ impl Record {
 }
 
 /// The first of a package's files that is missing or not as it was written.
-pub(super) fn damaged_file(package: &Package) -> Option<&String> {
+pub(super) fn damaged_file<'a>(folder: &Path, hashes: &'a BTreeMap<String, String>) -> Option<&'a String> {
     let is_whole = |name: &str, hash: &str| {
         // Engines rewrite their import settings, and packages share the scripts in subfolders.
         let is_engines = name.contains('/') || name.ends_with(".import") || name.ends_with(".meta");
-        if is_engines { package.file(name).is_file() } else { has_hash(&package.file(name), hash) }
+        if is_engines { folder.join(name).is_file() } else { has_hash(&folder.join(name), hash) }
     };
-    package.manifest.hashes.iter().find(|(name, hash)| !is_whole(name, hash)).map(|(name, _)| name)
+    hashes.iter().find(|(name, hash)| !is_whole(name, hash)).map(|(name, _)| name)
 }
 
-fn has_hash(path: &Path, hash: &str) -> bool {
+pub(super) fn has_hash(path: &Path, hash: &str) -> bool {
     hash_file(path).is_ok_and(|found| found == hash)
 }
 

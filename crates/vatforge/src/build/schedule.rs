@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::{BuildOptions, Share};
+use vatforge_core::{ByteSize, Monitor, Result, Workers};
+
+use super::job::Share;
+use super::options::BuildOptions;
 use crate::recipe::Job;
-use crate::{ByteSize, Monitor, Result};
-use vatforge_core::Workers;
 
 const DEFAULT_MEMORY: u64 = 1 << 30;
 /// A bake streams its frames, so what it holds grows with its source and not with its textures.

@@ -1,43 +1,60 @@
-//! Decides whether a package is up to date when no record says so, as in a fresh clone that has only the packages.
+//! Decides whether an asset is up to date when no record says so, as in a fresh clone that has only the packages.
 
-use vatforge_core::Rule;
+use vatforge_core::names::list;
+use vatforge_core::{Error, Finding, Result, Rule, Staging};
+use vatforge_package::manifest::to_readable_json;
 use vatforge_package::{Manifest, Package};
 
-use super::record::damaged_file;
-use super::{BuildState, Outcome, Share, bake_and_check, settled};
+use super::job::{Outcome, Share};
+use super::record::{damaged_file, has_hash};
+use crate::bake::stage;
 use crate::recipe::Job;
+use crate::report::{Asset, BuildState};
 use crate::source::Source;
-use crate::{Asset, Error, Finding, Result};
-use vatforge_core::names::list;
 
-/// Bakes into the system's temporary folder and compares, so that only a change that reaches the files counts.
+/// Stages a bake in the system's temporary folder and compares, so that only a change that reaches the files counts.
 pub(super) fn verify(job: &Job<'_>, share: &Share) -> Result<Outcome> {
-    let source = Source::load(&job.source, &share.for_bake(job))?;
+    let (source, options) = share.load(job)?;
     let outdated = |reason: String| {
         let message = format!("the package is out of date: {reason}");
         let findings = vec![Finding::new(Rule::Stale, 1, message, "run `vatforge build`")];
-        let asset = settled(Asset { findings, ..Asset::default() }, job, BuildState::Outdated);
-        Ok(Outcome { asset, inputs: source.inputs.clone() })
+        Ok(Outcome::new(Asset { findings, ..Asset::default() }, job, BuildState::Outdated, source.inputs.clone()))
     };
-    let package = match Package::open(&job.manifest()) {
+    if !job.manifest().exists() {
+        return outdated("it has not been built".into());
+    }
+    let package = match options.layout.is_none().then(|| Package::open(&job.manifest())).transpose() {
         Ok(package) => package,
-        Err(_) if !job.manifest().exists() => return outdated("it has not been built".into()),
         Err(error) => return outdated(error.cause.into()),
     };
-    if let Some(name) = damaged_file(&package) {
-        return outdated(format!("{name} is missing or was changed"));
-    }
-    if let Some(changed) = source.for_manifest().iter().find(|file| !package.manifest.sources.contains(file)) {
-        return outdated(format!("the source {} has changed", changed.name));
+    if let Some(reason) = package.as_ref().and_then(|package| evident_change(job, &package.manifest, &source)) {
+        return outdated(reason);
     }
     let scratch = tempfile::tempdir().map_err(|error| {
         Error::write(format!("cannot make a temporary folder ({error})"), "set TMPDIR to a writable one")
     })?;
-    let asset = bake_and_check(job, &source, scratch.path(), share)?;
-    match difference(&package.manifest, &Package::open(asset.path.as_ref())?.manifest) {
-        Some(reason) => outdated(reason),
-        None => Ok(Outcome { asset: settled(asset, job, BuildState::Unchanged), inputs: source.inputs }),
+    let mut staging = Staging::new(scratch.path(), &[]);
+    let staged = stage(&source, &mut staging, &options)?;
+    let reason = match package.zip(staged.manifest) {
+        // A setting such as 1.0 is read back as 1, so the new manifest is compared as its file would be.
+        Some((old, new)) => difference(&old.manifest, &Manifest::parse(&to_readable_json(&new))?),
+        None => (staging.hashes().iter().find(|(name, hash)| !has_hash(&job.entry.output.join(name), hash)))
+            .map(|(name, _)| format!("{name} is missing or would change")),
+    };
+    if let Some(reason) = reason {
+        return outdated(reason);
     }
+    let baked = Asset { path: job.manifest().display().to_string(), ..staged.asset };
+    Ok(Outcome::new(share.check(job, &source, baked, &options)?, job, BuildState::Unchanged, source.inputs.clone()))
+}
+
+/// A reason that shows without baking.
+fn evident_change(job: &Job<'_>, manifest: &Manifest, source: &Source) -> Option<String> {
+    if let Some(name) = damaged_file(&job.entry.output, &manifest.hashes) {
+        return Some(format!("{name} is missing or was changed"));
+    }
+    let changed = source.for_manifest().into_iter().find(|file| !manifest.sources.contains(file))?;
+    Some(format!("the source {} has changed", changed.name))
 }
 
 fn difference(old: &Manifest, new: &Manifest) -> Option<String> {

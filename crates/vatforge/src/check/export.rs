@@ -1,110 +1,121 @@
 //! Checks another tool's export as its own shaders would play it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use vatforge_core::excerpt;
-use vatforge_package::manifest::Clip;
-
-use super::examine::Examination;
-use super::{ClipErrors, images};
-use crate::open::Opened;
-use crate::plan::Timeline;
-use crate::source::Source;
-use crate::{Asset, BakeOptions, CheckOptions, Error, Finding, Mode, PositionFormat, Result, Severity, Tangents};
+use vatforge_bake::{Bake, Settings, Timeline};
+use vatforge_check::{ClipErrors, Examined, Standards, examine_player, over_budget, too_large};
 use vatforge_core::names::list;
+use vatforge_core::{Error, Finding, Result, Rule, Severity, excerpt};
+use vatforge_package::manifest::Clip;
+use vatforge_package::play::UniqueVertices;
+use vatforge_targets::Target;
 
-/// The rules that hold a package against its source, and so mean the same for an export.
-const COMPARING: [&str; 5] = ["between-frames", "hard-edges", "normal-error", "position-error", "topology"];
+use super::options::CheckOptions;
+use crate::options::BakeOptions;
+use crate::report::{Asset, ClipInfo};
+use crate::source::{Source, lossless};
 
-/// The conversion that was held against a model, and its clips' errors if they were asked for.
-pub(super) type Compared = (Opened, Option<Vec<ClipErrors>>);
+/// The rules that hold a player against its source, and so mean the same for an export.
+const COMPARING: [Rule; 4] = [Rule::BetweenFrames, Rule::NormalError, Rule::PositionError, Rule::Topology];
 
-/// `sources` is empty, or the one model that the export was made from.
-pub(super) fn check(
-    path: &Path,
-    sources: &[PathBuf],
-    options: &CheckOptions,
-    by_clip: bool,
-) -> Result<(Asset, Option<Compared>)> {
-    options.validate()?;
-    let settings = BakeOptions::default();
-    let model = match sources {
-        [] => None,
-        [model] => Some(Source::load(model, &settings)?),
-        _ => return Err(Error::options("an export names no source, so only one can be given", "give just its model")),
-    };
-    let (mut asset, compared) = examine(path, model.as_ref().map(|model| (model, &settings)), options, by_clip)?;
-    options.judge(&mut asset);
-    Ok((asset, compared))
+pub(crate) struct CheckedExport {
+    pub asset: Asset,
+    /// How it was held against its model, if it was.
+    pub comparison: Option<Comparison>,
 }
 
-/// `model` comes with the options that chose its parts and clips.
-pub(super) fn examine(
-    path: &Path,
-    model: Option<(&Source, &BakeOptions)>,
+pub(crate) struct Comparison {
+    /// The settings that it was played by, which number the points of the errors.
+    pub settings: Settings,
+    /// The clips that were played.
+    pub clips: Vec<Clip>,
+    pub clip_errors: Option<Vec<ClipErrors>>,
+}
+
+/// `sources` is empty, or the one model that the export was made from.
+pub(crate) fn check_export(
+    export: &Source,
+    sources: &[PathBuf],
     options: &CheckOptions,
-    by_clip: bool,
-) -> Result<(Asset, Option<Compared>)> {
-    let hints = options.export.for_bake();
-    hints.validate()?;
-    let source = Source::load(path, &hints)?;
-    let export = source.export.as_ref().ok_or_else(|| crate::export::not_an_export(path))?;
-    let mut asset = Asset { clips: Timeline::new(&source.scene, &hints)?.describe(), ..Asset::new(path) };
-    let mut conversion = None;
-    if let Some((model, settings)) = model {
-        let (compared, converted) =
-            compare(&source, hints, model, settings, options, by_clip).map_err(|error| error.in_file(path))?;
-        conversion = Some(converted);
-        (asset.metrics, asset.worst) = (compared.metrics, compared.worst);
-        asset.worst_between_frames = compared.worst_between_frames;
-        asset.add_findings(compared.findings.into_iter().filter(|one| COMPARING.contains(&one.rule.id())));
+    keeps_clip_errors: bool,
+) -> Result<CheckedExport> {
+    let defaults = BakeOptions::default();
+    let model = match sources {
+        [] => None,
+        [model] => Some(Source::load(model, &defaults)?),
+        _ => return Err(Error::options("an export names no source, so only one can be given", "give just its model")),
+    };
+    let mut checked = examine(export, model.as_ref(), &defaults.resolve(), options, keeps_clip_errors)?;
+    options.judge(&mut checked.asset);
+    Ok(checked)
+}
+
+/// `settings` chose the model's parts and clips.
+pub(super) fn examine(
+    export: &Source,
+    model: Option<&Source>,
+    settings: &Settings,
+    options: &CheckOptions,
+    keeps_clip_errors: bool,
+) -> Result<CheckedExport> {
+    let mut asset = Asset::new(&export.path);
+    asset.clips = ClipInfo::unsurveyed(&Timeline::new(&export.scene, &BakeOptions::default().resolve().clips)?);
+    let mut comparison = None;
+    if let Some(model) = model {
+        let standards = Standards {
+            limits: &options.limits,
+            settings,
+            profile: None,
+            chosen_side: None,
+            is_foreign: true,
+            keeps_clip_errors,
+            workers: options.workers(),
+        };
+        let (examined, compared) = compare(export, model, &standards).map_err(|error| error.in_file(&export.path))?;
+        asset.set_accuracy(examined.accuracy);
+        asset.add_findings(examined.findings.into_iter().filter(|one| COMPARING.contains(&one.rule)));
+        comparison = Some(compared);
     }
+    describe(export, options, &mut asset);
+    Ok(CheckedExport { asset, comparison })
+}
+
+/// Adds what the export's own files show.
+fn describe(source: &Source, options: &CheckOptions, asset: &mut Asset) {
+    let Some(export) = &source.export else { return };
     asset.export = Some(export.kind.clone());
-    let (metrics, geometries) = (&mut asset.metrics, || source.scene.parts.iter().map(|part| &part.geometry));
+    let geometries = || source.scene.parts.iter().map(|part| &part.geometry);
+    let metrics = &mut asset.metrics;
     metrics.gpu_bytes = Some(export.gpu_bytes);
     metrics.file_bytes = source.inputs.iter().map(|file| Some(file.metadata().ok()?.len())).sum();
     metrics.vertices = Some(geometries().map(|geometry| geometry.vertices.positions.len()).sum());
     metrics.triangles = Some(geometries().map(|geometry| geometry.triangles.len()).sum());
-    (metrics.points, metrics.frames) = (Some(export.points), Some(export.frames as u64));
+    metrics.points = Some(export.points);
+    metrics.frames = Some(export.frames as u64);
 
     // A texel at an end of the range may just have reached it. A range without 0 has certainly lost something.
-    let weighed = |finding: Finding| match finding.rule.id() {
-        "clipped-range" if export.is_shifted => finding.with_severity(Severity::Error),
+    let weighed = |finding: Finding| match finding.rule {
+        Rule::ClippedRange if export.is_shifted => finding.with_severity(Severity::Error),
         _ => finding,
     };
     asset.add_findings(source.scene.notes.iter().chain(&export.playback_notes).cloned().map(weighed));
-    let profile = options.target.map(|target| target.profile());
-    let too_large =
-        images::too_large(export.longest_side as u32, options.limits.texture, profile.as_ref()).map(|finding| {
-            Finding::new(finding.rule, 1, finding.message, "export with another texture width, or convert it")
-                .with_severity(finding.severity)
-        });
-    asset.add_findings(images::over_budget(export.gpu_bytes, options.limits.budget).into_iter().chain(too_large));
-    Ok((asset, conversion))
+    let profile = options.target.map(Target::profile);
+    let mut oversize = too_large(export.longest_side as u32, options.limits.texture, profile.as_ref());
+    oversize.iter_mut().for_each(|finding| finding.fix = "export with another texture width, or convert it".into());
+    asset.add_findings(over_budget(export.gpu_bytes, options.limits.budget).into_iter().chain(oversize));
 }
 
-/// Converts the export without loss, and checks the result as if it had been baked from the model.
-fn compare(
-    export: &Source,
-    hints: BakeOptions,
-    model: &Source,
-    settings: &BakeOptions,
-    options: &CheckOptions,
-    by_clip: bool,
-) -> Result<(Asset, Compared)> {
+/// Plays the export's frames, and holds each clip against the model's clip of that name.
+fn compare(export: &Source, model: &Source, standards: &Standards<'_>) -> Result<(Examined, Comparison)> {
+    let mut settings = lossless(BakeOptions::default().resolve());
     let mut caches = export.scene.parts.iter().filter_map(|part| part.geometry.cache.as_ref());
-    let stores_tangents = caches.all(|binding| binding.cache.has_tangents());
-    let exact = BakeOptions {
-        mode: Some(Mode::Soft),
-        position_format: PositionFormat::Exr32,
+    if !caches.all(|binding| binding.cache.has_tangents()) {
         // Made-up tangents would be blamed on the export.
-        tangents: if stores_tangents { Tangents::Auto } else { Tangents::Off },
-        max_error: settings.max_error,
-        max_size: Some(vatforge_package::MAX_SIDE),
-        ..hints
-    };
-    let (mut opened, _) = Opened::baked(export, &exact)?;
-    let (manifest, wanted) = (&mut opened.package.manifest, Timeline::new(&model.scene, settings)?.clips);
+        settings.mesh.tangents = Some(false);
+    }
+    let frames = Bake::new(export.plan(&settings, None, &standards.workers)?, "export")?;
+    let mut manifest = frames.manifest();
+    let wanted = Timeline::new(&model.scene, &standards.settings.clips)?.clips;
     let are_single = manifest.clips.len() == 1 && wanted.len() == 1;
     for clip in &mut manifest.clips {
         let own = wanted.iter().find(|planned| are_single || planned.clip.name == clip.name).ok_or_else(|| {
@@ -114,10 +125,11 @@ fn compare(
         })?;
         align(clip, &own.clip);
     }
-    manifest.sources = model.for_manifest();
-    let (asset, errors) =
-        Examination { package: &opened.package, source: Some(model), settings, options, by_clip }.run()?;
-    Ok((asset, (opened, errors)))
+    let clips = manifest.clips.clone();
+    let vertices = UniqueVertices::of_mesh(&manifest, &frames.mesh);
+    let mut examined = examine_player(&frames.player(manifest, vertices)?, &frames.mesh, &model.original(), standards)?;
+    let clip_errors = examined.clip_errors.take();
+    Ok((examined, Comparison { settings: settings.clone(), clips, clip_errors }))
 }
 
 fn align(clip: &mut Clip, own: &Clip) {
@@ -126,9 +138,10 @@ fn align(clip: &mut Clip, own: &Clip) {
     if (clip.duration - own.duration).abs() <= 1e-4 * own.duration {
         clip.duration = own.duration;
     }
-    // A loop's closing frame is the conversion's, and not in the export.
+    // A loop's closing frame was added when the export was read, and is not in its textures.
     if clip.looping && clip.frame_count > 2 {
         clip.duration = clip.frame_time(clip.frame_count - 2);
-        (clip.frame_count, clip.looping) = (clip.frame_count - 1, false);
+        clip.frame_count -= 1;
+        clip.looping = false;
     }
 }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use vatforge_core::{excerpt, file_name, hash_file, open_file, walk};
+use vatforge_core::{Error, Result, excerpt, file_name, hash_file, open_file, walk};
 use vatforge_package::{Manifest, manifest};
 
+use crate::options::BakeOptions;
 use crate::source::Source;
-use crate::{BakeOptions, Error, Result};
 
-pub(super) struct Sources {
+pub(crate) struct Sources {
     /// Those that were named one by one, and their hashes once they are needed.
     files: Vec<(PathBuf, OnceLock<Option<String>>)>,
     /// Those and the ones in the folders.
@@ -59,7 +59,7 @@ impl Sources {
             }
         }
         settings.validate().map_err(|error| {
-            Error::new(format!("its settings are not a bake's: {}", error.cause), super::words::REBAKE)
+            Error::new(format!("its settings are not a bake's: {}", error.cause), vatforge_check::REBAKE)
         })?;
         Source::load(model, settings).map(Some)
     }

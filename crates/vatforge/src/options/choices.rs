@@ -16,21 +16,6 @@ choice! {
 }
 
 choice! {
-    /// Where normals are stored.
-    #[derive(Default)]
-    #[non_exhaustive]
-    Normals {
-        /// In a texture of their own.
-        #[default]
-        Texture,
-        /// In the position texture's alpha, which saves a fetch. Needs png16, png8x2 or exr32.
-        Packed,
-        /// Nowhere, for unlit materials.
-        None,
-    }
-}
-
-choice! {
     /// Whether tangents get a texture.
     #[derive(Default)]
     #[non_exhaustive]

@@ -2,9 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use vatforge_core::excerpt;
-
-use crate::Error;
+use vatforge_core::{Error, excerpt};
 
 /// A frame rate, parsed from a number or the word `auto`.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,15 +1,13 @@
-//! The engine that a bake is for, and the options that it cannot play.
+//! Refuses the options that an engine, or another tool's shaders, cannot play.
 
-use vatforge_targets::Profile;
+use vatforge_core::{Error, Result};
+use vatforge_package::MeshFormat;
+use vatforge_package::manifest::ModeChoice;
 
-use super::BakeOptions;
-use crate::{Error, MeshFormat, Result};
+use super::bake::BakeOptions;
+use super::fps::Fps;
 
 impl BakeOptions {
-    pub(crate) fn profile(&self) -> Option<Profile> {
-        self.target.map(|target| target.profile())
-    }
-
     pub(super) fn validate_for_target(&self) -> Result<()> {
         let Some(profile) = self.profile() else { return Ok(()) };
         let title = profile.title;
@@ -42,5 +40,27 @@ impl BakeOptions {
             ));
         }
         Ok(())
+    }
+
+    pub(super) fn validate_for_layout(&self) -> Result<()> {
+        let Some(writing) = self.for_layout("any") else { return Ok(()) };
+        let ours_only = [
+            ("target", self.target.is_some()),
+            ("index-uv", self.index_uv != Self::default().index_uv),
+            ("mode", self.mode.is_some_and(|mode| mode != ModeChoice::Soft)),
+            ("budget", self.budget.is_some()),
+            ("fps", self.fps == Some(Fps::Auto)),
+            ("lods", !self.lods.is_empty()),
+            ("socket", !self.sockets.is_empty()),
+            ("shadow-mesh", self.shadow_mesh),
+            ("cull-distance", self.cull_distance.is_some()),
+            ("no-normalize", self.no_normalize),
+        ];
+        if let Some((option, _)) = ours_only.into_iter().find(|(_, is_given)| *is_given) {
+            let value = if option == "fps" { "auto " } else { "" };
+            let fault = format!("{value}is for our own packages, and the other tool's shaders would not follow it");
+            return Err(Error::of_option(option, fault, format!("drop --{option} or --layout")));
+        }
+        writing.check()
     }
 }

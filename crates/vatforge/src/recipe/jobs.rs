@@ -30,7 +30,10 @@ pub(crate) struct Jobs<'a> {
 
 impl Job<'_> {
     pub fn manifest(&self) -> PathBuf {
-        self.entry.output.join(format!("{}{}", self.name, manifest::SUFFIX))
+        let of_package = || format!("{}{}", self.name, manifest::SUFFIX);
+        self.entry
+            .output
+            .join(self.entry.bake.layout.map_or_else(of_package, |layout| layout.metadata_file(&self.name)))
     }
 
     /// The inputs that are known without opening any.

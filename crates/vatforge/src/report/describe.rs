@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use vatforge_bake::{Bake, Timeline};
+use vatforge_check::Accuracy;
+use vatforge_core::Finding;
 use vatforge_package::manifest::{Clip, Lod, Texture};
 use vatforge_package::{Layout, Manifest, StaticMesh};
 
-use super::{Asset, ClipInfo, Finding, LodInfo, Metrics, TextureInfo};
+use super::asset::{Asset, ClipInfo, LodInfo, Metrics, TextureInfo};
 
 impl Asset {
     pub(crate) fn new(path: &Path) -> Self {
@@ -25,7 +28,7 @@ impl Asset {
             gpu_bytes: Some(manifest.gpu_bytes()),
             vertices: mesh.map(StaticMesh::vertex_count),
             triangles: mesh.map(StaticMesh::triangle_count),
-            points: Some(manifest.bones.as_ref().map_or(manifest.layout, |bones| bones.layout).points as usize),
+            points: Some(manifest.position_layout().points as usize),
             joints: manifest.bones.as_ref().map(|bones| bones.joints as usize),
             fetches_per_vertex: Some(manifest.fetches_per_vertex()),
             frames: Some(manifest.frame_count.into()),
@@ -44,6 +47,33 @@ impl Asset {
         }
     }
 
+    /// Adds what only the bake knows of a package that it has decided on.
+    pub(crate) fn of_bake(path: &Path, bake: &Bake<'_>, manifest: &Manifest) -> Self {
+        let plan = bake.plan();
+        let mut asset = Self::of_package(path, manifest, Some(&bake.mesh));
+        asset.metrics.splits = manifest.has_texel_per_point().then(|| plan.model.split_count());
+        asset.metrics.size = Some(plan.size());
+        asset.metrics.error_limit = Some(plan.error_limit());
+        asset.metrics.max_error_between_frames = bake.between_error();
+        asset.trade_offs = bake.trade_offs().to_vec();
+        asset.parts = plan.parts.nodes.clone();
+        asset.add_findings(bake.findings());
+        asset
+    }
+
+    pub(crate) fn set_accuracy(&mut self, accuracy: Accuracy) {
+        self.metrics.size = accuracy.size;
+        self.metrics.error_limit = accuracy.error_limit;
+        self.metrics.max_error = accuracy.max_error;
+        self.metrics.p99_error = accuracy.p99_error;
+        self.metrics.rms_error = accuracy.rms_error;
+        self.metrics.max_error_between_frames = accuracy.max_error_between_frames;
+        self.metrics.max_normal_degrees = accuracy.max_normal_degrees;
+        self.metrics.max_tangent_degrees = accuracy.max_tangent_degrees;
+        self.worst = accuracy.worst;
+        self.worst_between_frames = accuracy.worst_between_frames;
+    }
+
     pub(crate) fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
         self.findings.extend(findings);
         self.findings.sort_by_key(|finding| Reverse(finding.severity));
@@ -51,6 +81,11 @@ impl Asset {
 }
 
 impl ClipInfo {
+    /// Describes clips that were never posed, so that only what was said about their loops is known.
+    pub(crate) fn unsurveyed(timeline: &Timeline) -> Vec<Self> {
+        timeline.clips.iter().map(|planned| Self { looping: planned.forced_loop, ..Self::new(&planned.clip) }).collect()
+    }
+
     pub(crate) fn new(clip: &Clip) -> Self {
         Self {
             name: clip.name.clone(),

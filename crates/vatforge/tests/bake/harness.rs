@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use vatforge::{Asset, BakeOptions, Error, Finding, SampleOptions};
+use vatforge::{Asset, BakeOptions, Error, Finding, SampleOptions, Spelling};
 use vatforge_core::Folder;
 use vatforge_gltf::Vertices;
 use vatforge_package::{Manifest, Package, StaticMesh};
@@ -28,12 +28,13 @@ impl Baked {
         Self::from_files(&[("model.glb", &rig.to_glb())], keys).unwrap()
     }
 
-    /// The first file is the source. A refusal must leave no output behind.
+    /// The first file is the source. A refusal must leave no output behind, and names options as flags.
     pub fn from_files(files: &[(&str, &[u8])], keys: Value) -> Result<Self, Error> {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
         let output = folder.path().join("out");
         let asset = vatforge::bake(folder.path().join(files[0].0), &output, &options(keys))
+            .map_err(|error| error.spelled(Spelling::Flag))
             .inspect_err(|error| assert!(!output.exists() && !error.remedy().is_empty(), "{error}"))?;
         let manifest = Package::open(asset.path.as_ref()).unwrap().manifest;
         Ok(Self { folder, asset, manifest })

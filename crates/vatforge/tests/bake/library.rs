@@ -47,7 +47,7 @@ fn arrays_bake_check_and_decode_in_any_order_of_time() {
     }
     assert_directions(&decoder.pose("0", 2.0).unwrap().normals, &[[0.0, 1.0, 0.0]; 3]);
     assert_eq!(decoder.pose("Fall", f64::NAN).unwrap_err().kind(), ErrorKind::Options);
-    assert!(decoder.socket("hand", "Fall", 0.0).unwrap_err().remedy().contains("--socket"));
+    assert!(decoder.socket("hand", "Fall", 0.0).unwrap_err().remedy().contains("`sockets`"));
 }
 
 #[test]

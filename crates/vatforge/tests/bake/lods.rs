@@ -2,6 +2,7 @@ use glam::Vec3;
 use serde_json::json;
 use vatforge::SampleOptions;
 use vatforge_package::StaticMesh;
+use vatforge_package::play::{Playback, UniqueVertices};
 use vatforge_testdata::rig::Rig;
 use vatforge_testdata::scout;
 
@@ -38,7 +39,7 @@ fn the_error_is_measured_in_motion_and_sets_the_distance() {
     // The view is twice as high as it is far, so a metre is one pixel from 500 m. The size is the root of 32.25.
     assert_eq!((lod.triangles, lod.error, lod.distance as f32), (2, 0.5, 250.0));
     assert_eq!(levels.cull_distance.map(f64::round), Some((32.25f64.sqrt() * 500.0 / 4.0).round()));
-    assert!(posed_lod(&baked, 2, 0.0).unwrap_err().remedy().contains("--lod 1"));
+    assert!(posed_lod(&baked, 2, 0.0).unwrap_err().remedy().contains("`lod` 1"));
     assert_eq!(Baked::new(&tent(), json!({"cull-distance": "80m"})).manifest.levels.cull_distance, Some(80.0));
 }
 
@@ -84,11 +85,12 @@ fn the_shadow_mesh_joins_seams_but_not_parts_that_move_apart() {
     rig.attribute("NORMAL", &[[1f32, 0.0, 0.0]; 3]);
     rig.primitive()["material"] = rig.glb.push("materials", json!({})).into();
     let baked = Baked::new(&rig, json!({"shadow-mesh": true}));
-    let mut shadow = read_mesh(&baked.file("model_shadow.glb"));
+    let shadow = read_mesh(&baked.file("model_shadow.glb"));
     assert_eq!((baked.mesh().vertex_count(), shadow.vertex_count(), shadow.primitives.len()), (9, 6, 1));
 
     let package = vatforge_package::Package::open(baked.asset.path.as_ref()).unwrap();
-    package.pose(&mut shadow, &baked.manifest.clips[0], 1.0).unwrap();
+    let player = package.player(UniqueVertices::of_mesh(&baked.manifest, &shadow)).unwrap();
+    let shadow = Playback::new(player).unwrap().draw(shadow, 0, 1.0).unwrap();
     let sum = corners(&shadow, |vertices| &vertices.positions).into_iter().map(Vec3::from).sum::<Vec3>();
     assert_positions(&[sum.into()], &[[3.0 + 3.0 * 2.0, 3.0, 0.0]]);
 }

@@ -51,7 +51,8 @@ fn options_that_the_target_cannot_play_are_refused_with_a_remedy() {
         (options(Target::Unity, |options| options.max_size = Some(16385)), "at most 16384"),
         (options(Target::Bevy, |options| options.index_uv = 2), "--index-uv 1,"),
     ] {
-        let error = bake(scout::PATH, TempDir::new().unwrap().path(), &options).unwrap_err();
+        let error =
+            bake(scout::PATH, TempDir::new().unwrap().path(), &options).unwrap_err().spelled(vatforge::Spelling::Flag);
         assert_eq!(error.kind(), ErrorKind::Options);
         assert!(error.remedy().contains(remedy), "{error}");
     }

@@ -61,7 +61,7 @@ fn a_manifest_that_cannot_be_read_is_bad_input() {
         |sources: &[PathBuf]| vatforge::check(&baked.asset.path, sources, &CheckOptions::default()).unwrap_err();
     assert!(error(&[baked.file("gone.glb")]).cause().contains("does not exist"));
     baked.edit_manifest(|manifest| manifest["settings"]["scale"] = 0.into());
-    assert!(error(&[baked.source()]).cause().contains("--scale 0"));
+    assert!(error(&[baked.source()]).cause().contains("`scale` 0"));
     baked.edit_manifest(|manifest| manifest["version"] = 2.into());
     assert_eq!((error(&[]).kind(), error(&[]).remedy()), (ErrorKind::Input, "upgrade vatforge"));
 }

@@ -1,0 +1,111 @@
+//! A bake that is decided, and can be described, played or written.
+
+use serde_json::{Map, Value};
+use vatforge_core::{Finding, Result, Staging};
+use vatforge_deform::Deviation;
+use vatforge_package::fbx::Style;
+use vatforge_package::manifest::Source;
+use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
+use vatforge_package::{Manifest, StaticMesh};
+
+use crate::findings;
+use crate::lods::Lods;
+use crate::mesh::static_mesh;
+use crate::plan::Plan;
+use crate::search::{self, Additions, Candidate, TradeOff};
+use crate::sockets::Sockets;
+
+/// What a manifest records of where its package came from.
+#[derive(Debug, Default)]
+pub struct Provenance {
+    pub sources: Vec<Source>,
+    pub settings: Map<String, Value>,
+}
+
+pub struct Bake<'a> {
+    name: String,
+    chosen: Candidate<'a>,
+    sockets: Sockets,
+    pub mesh: StaticMesh,
+}
+
+/// What [`Bake::write`] staged.
+#[derive(Debug)]
+pub struct Written {
+    /// It lacks only the hashes, since the caller may stage more files.
+    pub manifest: Manifest,
+    /// The worst errors on the stored frames.
+    pub errors: Deviation,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Bake<'a> {
+    /// Searches for the mode, format and frames, and builds the mesh. `name` is the stem of the package's files.
+    pub fn new(plan: Plan<'a>, name: &str) -> Result<Self> {
+        let chosen = search::choose(plan)?;
+        let Candidate { plan, encoded, .. } = &chosen;
+        let sockets = Sockets::new(plan, name, |node| encoded.anchor(plan, node))?;
+        let index_set = plan.settings.mesh.index_uv;
+        let mesh = static_mesh(&plan.model, encoded.shape(plan), name, index_set, |point| encoded.index_uv(point));
+        Ok(Self { name: name.into(), chosen, sockets, mesh })
+    }
+
+    /// The plan, with the frames that were chosen.
+    pub fn plan(&self) -> &Plan<'a> {
+        &self.chosen.plan
+    }
+
+    /// The manifest that it would have without LODs.
+    pub fn manifest(&self) -> Manifest {
+        self.chosen.manifest(&self.name, Additions { sockets: self.sockets.clone(), ..Additions::default() })
+    }
+
+    /// The worst error between frames, if the search measured it.
+    pub fn between_error(&self) -> Option<f64> {
+        self.chosen.between_error()
+    }
+
+    /// The nearest ways to bake on each side of limits that nothing meets.
+    pub fn trade_offs(&self) -> &[TradeOff] {
+        &self.chosen.nearest
+    }
+
+    /// What is known before anything is written.
+    pub fn findings(&self) -> Vec<Finding> {
+        [self.chosen.all_findings(), findings::of_plan(self.plan())].concat()
+    }
+
+    /// Plays the texels that it would write, by `manifest`, which is [`Self::manifest`] with any changes to its clips.
+    pub fn player(&self, manifest: Manifest, vertices: UniqueVertices) -> Result<Player<'_>> {
+        Player::new(manifest, vertices, Unwritten(&self.chosen))
+    }
+
+    /// Stages the meshes and the textures. With LODs, it also puts the full mesh's triangles in cache order.
+    pub fn write(&mut self, provenance: Provenance, staging: &mut Staging) -> Result<Written> {
+        let Candidate { plan, encoded, .. } = &self.chosen;
+        let lods = Lods::new(plan, &mut self.mesh)?;
+        let errors = encoded.write(plan, &self.name, staging)?.or(self.chosen.stored).unwrap_or_default();
+        self.sockets.write(plan, &self.name, staging)?;
+        let additions = Additions {
+            sockets: self.sockets.clone(),
+            levels: lods.levels,
+            sources: provenance.sources,
+            settings: provenance.settings,
+            position_error: errors.position,
+        };
+        let manifest = self.chosen.manifest(&self.name, additions);
+        for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {
+            staging.write(file, &mesh.encode(plan.settings.mesh.format, Style::Metres)?)?;
+        }
+        let too_far = findings::position_error(plan, &**encoded, errors.position.into());
+        Ok(Written { manifest, errors, findings: too_far.into_iter().chain(lods.finding).collect() })
+    }
+}
+
+struct Unwritten<'a>(&'a Candidate<'a>);
+
+impl<'a> Textures<'a> for Unwritten<'a> {
+    fn open(&self, layer: Layer<'_>) -> Result<Box<dyn FrameStream + 'a>> {
+        Ok(self.0.encoded.stream(&self.0.plan, layer.holds))
+    }
+}

@@ -1,0 +1,185 @@
+//! How bone mode measures and writes itself, once its format and frames are chosen.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use glam::DVec3;
+use vatforge_core::{Finding, Result, Rule, Staging};
+use vatforge_deform::{Deformer, Detail, Deviation, Skinning, Span};
+use vatforge_package::Layout;
+use vatforge_package::manifest::{Bones, Mode, Texture};
+use vatforge_package::play::{Channels, FrameStream, Holds};
+use vatforge_package::texture::{Format, TextureWriter};
+
+use super::joint_frames::JointFrames;
+use super::layouts::{influence_layout, joint_layout};
+use super::replay::JointReplay;
+use super::table::JointTable;
+use crate::encoding::contract::{Blame, Encoded, Replay, Storage, Tolerance};
+use crate::plan::Plan;
+
+const JOINTS: &str = "joints";
+const INFLUENCES: &str = "influences";
+
+pub(super) struct EncodedJoints {
+    frames: Arc<JointFrames>,
+    format: Format,
+    influence_layout: Layout,
+    /// The manifest's entry, without file names.
+    bones: Bones,
+    table: JointTable,
+}
+
+impl EncodedJoints {
+    /// Leaves each clip with the range that its texels are shares of, and with bounds that hold between frames.
+    pub fn new(plan: &mut Plan<'_>, frames: Arc<JointFrames>, format: Format) -> Result<Self> {
+        let skeleton = &frames.skeleton;
+        let layout = joint_layout(plan, frames.texels_per_joint)?;
+        let influence_layout = influence_layout(plan, &skeleton.influences)?;
+        let table = JointTable::new(plan, &frames, format)?;
+        let swings = plan.for_each_clip("bounding", |planned| frames.swing(planned))?;
+        for (planned, swing) in plan.timeline.clips.iter_mut().zip(swings) {
+            planned.clip.bounds = planned.clip.bounds.grown(swing);
+        }
+        let bones = Bones {
+            joints: skeleton.pivots.len() as u32,
+            texels_per_joint: frames.texels_per_joint,
+            influences: skeleton.influences.longest as u32,
+            max_stretch: frames.max_stretch,
+            pivot_range: table.pivot_range,
+            layout,
+            influence_texture: Texture { files: Vec::new(), format: Format::Png8 },
+        };
+        Ok(Self { frames, format, influence_layout, bones, table })
+    }
+
+    fn layout(&self, holds: Holds) -> &Layout {
+        if holds == Holds::Influences { &self.influence_layout } else { &self.bones.layout }
+    }
+
+    /// One texel of one block: of a frame in the joint texture, or of an influence in the other.
+    fn texel(&self, holds: Holds, point: usize, block: u32) -> [f32; 4] {
+        match holds {
+            Holds::Influences => self.frames.skeleton.influences.texel(point, block as usize),
+            _ => self.table.texel(block as usize * self.bones.layout.points as usize + point).into(),
+        }
+    }
+}
+
+impl Encoded for EncodedJoints {
+    fn storage(&self, _: &Plan<'_>, name: &str) -> Storage {
+        let bones = Bones { influence_texture: Texture::named(name, INFLUENCES, Format::Png8), ..self.bones.clone() };
+        let joints = Texture::named(name, JOINTS, self.format);
+        Storage { bones: Some(bones), ..Storage::new(Mode::Bone, self.influence_layout, joints) }
+    }
+
+    fn shape<'a>(&'a self, _: &'a Plan<'_>) -> Span<'a> {
+        self.frames.skeleton.binding.shape()
+    }
+
+    /// Points that have the same influences have the same index UV.
+    fn index_uv(&self, point: u32) -> [f32; 2] {
+        self.influence_layout.index_uv(self.frames.skeleton.influences.list_of[point as usize])
+    }
+
+    fn anchor(&self, plan: &Plan<'_>, node: usize) -> DVec3 {
+        self.frames.skeleton.pivot_near(plan, node).unwrap_or_default()
+    }
+
+    /// Skins every point on every frame from the rounded texels.
+    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<Deviation>> {
+        let jobs = plan.frame_jobs(|_| true);
+        let missed = AtomicBool::new(false);
+        let scratch = || (Deformer::new(&plan.model, Detail::Shading), Skinning::default());
+        let worst = plan.workers.run("measuring joints", jobs.len(), scratch, |(source, skinning), job| {
+            let planned = &plan.timeline.clips[jobs[job].0];
+            let mut worst = Deviation::default();
+            for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
+                let joints = self.table.frame(&self.bones, planned, k).zip(&self.table.pivots);
+                skinning.set(joints.map(|(pose, &pivot)| pose.matrices(pivot)));
+                source.set_palette(&self.frames.palettes[(planned.clip.first_frame + k) as usize])?;
+                worst = source.deviation(&self.frames.skeleton.binding, skinning, worst);
+                missed.fetch_or(!tolerance.allows(worst, self.has_excused_normals()), Relaxed);
+            }
+            Ok(worst)
+        })?;
+        Ok((!missed.into_inner()).then(|| worst.into_iter().fold(Deviation::default(), Deviation::worst)))
+    }
+
+    fn has_excused_normals(&self) -> bool {
+        self.frames.skeleton.skins_face_normals
+    }
+
+    fn replay<'a>(&'a self, _: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
+        Box::new(JointReplay::new(&self.frames.skeleton, &self.table.pivots, |planned, k| {
+            Ok(self.table.frame(&self.bones, planned, k).collect())
+        }))
+    }
+
+    fn stream<'a>(&'a self, _: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a> {
+        Box::new(TableStream { encoded: self, holds })
+    }
+
+    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<Deviation>> {
+        for (holds, suffix, format) in
+            [(Holds::Positions, JOINTS, self.format), (Holds::Influences, INFLUENCES, Format::Png8)]
+        {
+            let layout = self.layout(holds);
+            let spec = layout.spec(format, 4, plan.settings.textures.compression);
+            let texel = |point, block| self.texel(holds, point, block);
+            TextureWriter::write_blocks(staging, &format!("{name}_{suffix}"), spec, layout, &texel)?;
+        }
+        Ok(None)
+    }
+
+    fn findings(&self, worst: Deviation) -> Vec<Finding> {
+        let influences = &self.frames.skeleton.influences;
+        let (kept, most) = (influences.longest, influences.longest_in_source);
+        let cut = self.frames.skeleton.has_cut_influences().then(|| {
+            let message = format!(
+                "{} points have up to {most} influences and keep their strongest {kept}; with that, a vertex is at worst \
+                 {:.3} mm from the source",
+                influences.cut_points,
+                worst.position * 1e3
+            );
+            let fix = match most {
+                ..=Bones::MAX_INFLUENCES => format!("use --influences {} to keep them all", most.next_power_of_two()),
+                _ => "use --mode soft to keep them all".into(),
+            };
+            Finding::new(Rule::InfluencesDropped, influences.cut_points, message, fix)
+        });
+        let skinned = self.frames.skeleton.skins_face_normals.then(|| {
+            let message = format!(
+                "normals are skinned instead of following their faces, which turns one by at worst {:.1} degrees",
+                worst.normal_degrees
+            );
+            Finding::new(Rule::SkinnedNormals, 1, message, "use --mode soft for exact flat shading")
+        });
+        cut.into_iter().chain(skinned).collect()
+    }
+
+    fn blame(&self, plan: &Plan<'_>) -> Blame {
+        if !self.frames.skeleton.has_cut_influences() {
+            return Blame::format_or(plan, self.format, format!("bone mode in {}", self.format), "use --mode auto");
+        }
+        Blame {
+            culprit: "dropping influences".into(),
+            cure: "keep more --influences or use --mode soft",
+            was_asked_for: plan.settings.skin.influences.is_some() || plan.settings.search.is_format_stated,
+        }
+    }
+}
+
+struct TableStream<'a> {
+    encoded: &'a EncodedJoints,
+    holds: Holds,
+}
+
+impl FrameStream for TableStream<'_> {
+    fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
+        let points = 0..self.encoded.layout(self.holds).points as usize;
+        let texels: Vec<[f32; 4]> = points.map(|point| self.encoded.texel(self.holds, point, frame)).collect();
+        *channels = (0..4).map(|channel| texels.iter().map(|texel| texel[channel]).collect()).collect();
+        Ok(())
+    }
+}

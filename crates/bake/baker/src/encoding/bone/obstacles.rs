@@ -1,0 +1,78 @@
+//! The reasons why a model cannot be played by skinning.
+
+use std::collections::HashSet;
+
+use vatforge_core::{Error, Result, excerpt};
+use vatforge_deform::Palette;
+use vatforge_package::manifest::Bones;
+
+use super::layouts::joint_layout;
+use crate::plan::Plan;
+use crate::settings::Normals;
+
+/// Joints times frames. Each takes about 130 bytes of memory while it is baked.
+const MAX_JOINT_FRAMES: u64 = 1 << 24;
+/// Exporters leave about this much noise in a weight that was never keyed.
+const WEIGHT_NOISE: f32 = 1e-5;
+const USE_SOFT: &str = "use --mode soft";
+
+fn refusal(reason: String, remedy: &str) -> Result<()> {
+    Err(Error::options(format!("bone mode cannot play this model: {reason}"), remedy))
+}
+
+/// Checks what can be told without posing a frame.
+pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
+    let (scene, joints, frames) = (plan.model.scene, plan.model.rig.joints.len(), plan.timeline.frame_count());
+    if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.is_some()) {
+        let name = excerpt(&scene.node_label(part.node));
+        return refusal(
+            format!("{name} moves point by point, by a cache or a deformer that is not a plain skin"),
+            USE_SOFT,
+        );
+    }
+    if joints > Bones::MAX_JOINTS {
+        return refusal(format!("it has {joints} joints, and the limit is {}", Bones::MAX_JOINTS), USE_SOFT);
+    }
+    if !plan.settings.search.thins_frames {
+        joint_layout(plan, 2)?;
+    }
+    plan.require_affordable()?;
+    if joints as u64 * frames > MAX_JOINT_FRAMES {
+        let reason = format!("{joints} joints times {frames} frames is over the limit of {MAX_JOINT_FRAMES}");
+        return refusal(reason, "use a lower --fps, fewer clips or --mode soft");
+    }
+    Ok(())
+}
+
+/// Normals come last, so that the flag for them is offered only when it is enough.
+pub(super) fn check_motion(plan: &Plan<'_>, palettes: &[Palette]) -> Result<()> {
+    check_morphs(plan, palettes)?;
+    let settings = plan.settings;
+    if settings.textures.normals == Normals::None || settings.skin.skins_normals || !plan.model.has_deforming_faces() {
+        return Ok(());
+    }
+    let why =
+        if settings.mesh.hard_edge_degrees.is_some() { "--hard-edge-angle asks for it" } else { "the source has none" };
+    let reason = format!("its normals are recomputed from faces that change shape, because {why}");
+    refusal(reason, "add --skin-normals to skin the rest pose's normals instead, or use --mode soft")
+}
+
+fn check_morphs(plan: &Plan<'_>, palettes: &[Palette]) -> Result<()> {
+    let scene = plan.model.scene;
+    let mut shaping = HashSet::new();
+    for part in plan.baked_parts() {
+        let targets = part.geometry.morphs.iter().enumerate().filter(|(_, deltas)| !deltas.is_empty());
+        shaping.extend(targets.map(|(target, _)| (part.node, target)));
+    }
+    for (morph, &(node, target)) in plan.model.rig.morphs.iter().enumerate().filter(|(_, key)| shaping.contains(key)) {
+        let first = palettes[0].morph_weights[morph];
+        let frame = palettes.iter().position(|palette| (palette.morph_weights[morph] - first).abs() > WEIGHT_NOISE);
+        if let Some((planned, _)) = frame.and_then(|frame| plan.timeline.locate(frame as u32)) {
+            let target = scene.nodes[node].morph_names.get(target).map_or(target.to_string(), |name| excerpt(name));
+            let (node, clip) = (excerpt(&scene.node_label(node)), excerpt(&planned.clip.name));
+            let remedy = "use --mode soft, or leave out that clip with --clip or that node with --exclude";
+            return refusal(format!("morph target {target} of {node} moves in clip {clip}"), remedy);
+        }
+    }
+    Ok(())
+}

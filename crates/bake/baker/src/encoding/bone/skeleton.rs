@@ -1,0 +1,123 @@
+//! All of a bone bake that depends on neither its frames nor its format: the shape, the weights and the pivots.
+
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+use vatforge_core::Result;
+use vatforge_deform::{Binding, Palette};
+use vatforge_package::JointPose;
+use vatforge_package::manifest::{Bones, Box3};
+use vatforge_scene::Pose;
+
+use super::influences::InfluenceLists;
+use super::polar;
+use crate::plan::Plan;
+
+#[derive(Debug)]
+pub(super) struct Skeleton {
+    pub binding: Binding,
+    pub(super) influences: InfluenceLists,
+    /// Where each joint turns, in the static mesh.
+    pub pivots: Vec<Vec3>,
+    /// How far from its pivot each joint's points can be.
+    pub(super) radii: Vec<f32>,
+    /// Whether normals that should follow bending faces are skinned instead, as the user allowed.
+    pub skins_face_normals: bool,
+    /// From the static mesh back to each joint's unposed points.
+    unplacements: Vec<DAffine3>,
+}
+
+impl Skeleton {
+    pub fn new(plan: &Plan<'_>, palettes: &[Palette]) -> Result<Self> {
+        let influences =
+            InfluenceLists::new(&plan.model, plan.settings.skin.influences.unwrap_or(Bones::MAX_INFLUENCES));
+        let binding = Binding::new(&plan.model, &palettes[0], |point| influences.of_point(point))?;
+        let unplacements = binding.placements.iter().map(DAffine3::inverse).collect();
+        let skins_face_normals = plan.settings.skin.skins_normals && plan.model.has_deforming_faces();
+        let mut skeleton =
+            Self { binding, influences, skins_face_normals, pivots: Vec::new(), radii: Vec::new(), unplacements };
+        let boxes = skeleton.joint_boxes();
+        let reach = boxes.iter().fold(Box3::EMPTY, |all, own| all.union(*own)).diagonal();
+        let place = |(): &mut (), joint: usize| {
+            let own = &boxes[joint];
+            let (low, high) = if *own == Box3::EMPTY { Default::default() } else { (own.min.into(), own.max.into()) };
+            let (centre, half) = (Vec3::midpoint(low, high).as_dvec3(), f64::from(low.distance(high)) / 2.0);
+            let origin =
+                (skeleton.binding.placements[joint] * plan.model.rig.joints[joint].inverse_bind.inverse()).translation;
+            let guess =
+                if origin.is_finite() { centre + (origin - centre).clamp_length_max(3.0 * half) } else { centre };
+            let steadiest = skeleton.steadiest_point(plan, palettes, joint, guess);
+            let pivot = (centre + (steadiest - centre).clamp_length_max(2.0 * reach)).as_vec3();
+            Ok((pivot, (pivot - low).abs().max((pivot - high).abs()).length()))
+        };
+        (skeleton.pivots, skeleton.radii) =
+            plan.workers.run("placing pivots", boxes.len(), || (), place)?.into_iter().unzip();
+        Ok(skeleton)
+    }
+
+    pub fn has_cut_influences(&self) -> bool {
+        self.influences.cut_points > 0
+    }
+
+    /// In a node's own space, the pivot of the nearest joint at or above it, if they move as one.
+    pub fn pivot_near(&self, plan: &Plan<'_>, node: usize) -> Option<DVec3> {
+        let (model, scene) = (&plan.model, plan.model.scene);
+        let mut line = std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
+        let joint = line.find_map(|node| model.rig.joints.iter().position(|joint| joint.node == node))?;
+        let unposed = self.unplacements[joint].transform_point3(self.pivots[joint].as_dvec3());
+        let local =
+            |pose: &Pose| (pose.world[node].inverse() * model.rig.joints[joint].matrix(pose)).transform_point3(unposed);
+        let frames =
+            plan.timeline.stored().flat_map(|planned| (0..planned.clip.frame_count).map(move |k| (planned, k)));
+        let mut places =
+            frames.map(|(planned, k)| local(&planned.frame_pose(scene, k))).filter(|place| place.is_finite());
+        let first = places.next()?;
+        places.all(|place| place.distance(first) <= 1e-3 * first.length() + 1e-9).then_some(first)
+    }
+
+    fn joint_boxes(&self) -> Vec<Box3> {
+        let (shape, mut boxes) = (self.binding.shape(), vec![Box3::EMPTY; self.unplacements.len()]);
+        for point in 0..self.influences.list_of.len() {
+            for influence in self.influences.of_point(point) {
+                let known = &mut boxes[influence.joint as usize];
+                *known = known.union(Box3::around([shape.position(point)]));
+            }
+        }
+        boxes
+    }
+
+    /// A pivot travels in straight lines between frames, so the best one is the point whose path bends least: a door's
+    /// hinge, or the middle of a tumbling stone. Where the motion does not say, it stays at `guess`.
+    fn steadiest_point(&self, plan: &Plan<'_>, palettes: &[Palette], joint: usize, guess: DVec3) -> DVec3 {
+        let (mut normal, mut pull) = (DMat3::IDENTITY * 1e-6, DVec3::ZERO);
+        for planned in plan.timeline.stored().filter(|planned| planned.clip.interpolate) {
+            let matrices: Vec<_> =
+                palettes[planned.frames()].iter().map(|palette| self.matrix(palette, joint)).collect();
+            for [a, b, c] in matrices.array_windows() {
+                let bend = a.matrix3 + c.matrix3 - b.matrix3 * 2.0;
+                let at_guess = a.transform_point3(guess) + c.transform_point3(guess) - b.transform_point3(guess) * 2.0;
+                normal += bend.transpose() * bend;
+                pull -= bend.transpose() * at_guess;
+            }
+        }
+        let damping = 1e-4 * (normal.x_axis.x + normal.y_axis.y + normal.z_axis.z);
+        let step = (normal + DMat3::IDENTITY * damping).inverse() * pull;
+        if step.is_finite() { guess + step } else { guess }
+    }
+
+    fn matrix(&self, palette: &Palette, joint: usize) -> DAffine3 {
+        palette.matrix(joint as u32).as_daffine3() * self.unplacements[joint]
+    }
+
+    /// Every joint's exact transform in one pose.
+    pub fn poses(&self, palette: &Palette) -> impl Iterator<Item = JointPose> {
+        self.pivots.iter().enumerate().map(|(joint, pivot)| {
+            let matrix = self.matrix(palette, joint);
+            let (rotation, DMat3 { x_axis: x, y_axis: y, z_axis: z }) = polar::split(matrix.matrix3);
+            JointPose {
+                translation: matrix.transform_point3(pivot.as_dvec3()).as_vec3(),
+                rotation: rotation.as_quat(),
+                scale: DVec3::new(x.x, y.y, z.z).as_vec3(),
+                shear: DVec3::new(x.y, y.z, z.x).as_vec3(),
+            }
+        })
+    }
+}

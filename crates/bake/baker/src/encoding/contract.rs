@@ -1,0 +1,151 @@
+//! What a mode must do, so that the rest of a bake is the same for each.
+
+use glam::DVec3;
+use vatforge_core::{Finding, Result, Staging};
+use vatforge_deform::{Deformer, Deviation, Span};
+use vatforge_package::Layout;
+use vatforge_package::manifest::{Bones, Mode, Normals, Texture};
+use vatforge_package::play::{FrameStream, Holds};
+use vatforge_package::texture::Format;
+
+use crate::clips::PlannedClip;
+use crate::plan::Plan;
+
+/// One mode, made ready for one model. It holds what all of its formats and frame counts have in common.
+pub(crate) trait Encoding: Send + Sync {
+    fn takes(&self, _plan: &Plan<'_>, _format: Format) -> bool {
+        true
+    }
+
+    /// What its textures would take on a GPU with this many frames, if they fit.
+    fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64>;
+
+    /// For each clip, about the farthest that rounding to a format can move a point.
+    fn rounding_bounds(&self, plan: &Plan<'_>, format: Format) -> Vec<f64>;
+
+    /// Whether it has given up something that no format brings back.
+    fn is_lossy(&self) -> bool {
+        false
+    }
+
+    /// Plays frames at any rate, before any rounding.
+    fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a>;
+
+    /// Decides what is stored, and leaves each clip with its range and bounds. `is_retimed` says that the plan has other
+    /// frames than those that this encoding was made ready for.
+    fn encode(&self, plan: &mut Plan<'_>, format: Format, is_retimed: bool) -> Result<Box<dyn Encoded>>;
+}
+
+/// One mode in one format, with its frames chosen. Every method takes the plan that it was encoded for.
+pub(crate) trait Encoded: Send + Sync {
+    /// The manifest's entries for a package of this name.
+    fn storage(&self, plan: &Plan<'_>, name: &str) -> Storage;
+
+    /// Every point as the static mesh has it.
+    fn shape<'a>(&'a self, plan: &'a Plan<'_>) -> Span<'a>;
+
+    fn index_uv(&self, point: u32) -> [f32; 2];
+
+    /// The point of a node's space that moves in a straight line between frames, as the mesh around it does.
+    fn anchor(&self, _plan: &Plan<'_>, _node: usize) -> DVec3 {
+        DVec3::ZERO
+    }
+
+    /// The worst errors on the stored frames. It gives nothing, and stops early, once one is over the tolerance.
+    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<Deviation>>;
+
+    /// Whether the stored frames are within the tolerance, if the mode can tell with less work than measuring takes.
+    /// Such a mode measures as it writes.
+    fn passes_quickly(&self, _plan: &Plan<'_>, _tolerance: Tolerance) -> Result<Option<bool>> {
+        Ok(None)
+    }
+
+    /// Whether the user has accepted whatever this does to the normals.
+    fn has_excused_normals(&self) -> bool {
+        false
+    }
+
+    /// Plays the frames as they will be written, for measuring the moments between them.
+    fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a>;
+
+    /// Gives a player one texture's texels, as it would read them from the file.
+    fn stream<'a>(&'a self, plan: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a>;
+
+    /// Writes the files that [`Self::storage`] names, and gives the worst errors if it measured them on the way.
+    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<Deviation>>;
+
+    /// Says what was given up to store the model in this way, and what that cost.
+    fn findings(&self, _worst: Deviation) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Explains an error on the stored frames that is over the limit.
+    fn blame(&self, plan: &Plan<'_>) -> Blame;
+}
+
+/// One thread's means of blending two frames as a shader would, and holding the result against the source.
+pub(crate) trait Replay {
+    /// Takes a clip's `k`th frame into slot 0 or 1. It may pose `source` to do so.
+    fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32, source: &mut Deformer<'_>) -> Result<()>;
+
+    fn swap_slots(&mut self);
+
+    /// How far the blend of the two slots is from the pose that `source` has.
+    fn miss(&mut self, planned: &PlannedClip, share: f32, source: &mut Deformer<'_>) -> f32;
+}
+
+/// How far the stored frames may be from the source.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tolerance {
+    pub metres: f64,
+    pub normal_degrees: f32,
+}
+
+impl Tolerance {
+    pub const ANY: Self = Self { metres: f64::INFINITY, normal_degrees: f32::INFINITY };
+
+    pub fn allows(self, worst: Deviation, has_excused_normals: bool) -> bool {
+        f64::from(worst.position) <= self.metres && (has_excused_normals || worst.normal_degrees <= self.normal_degrees)
+    }
+}
+
+/// The manifest's entries that depend on the mode.
+#[derive(Debug)]
+pub(crate) struct Storage {
+    pub mode: Mode,
+    pub layout: Layout,
+    pub position: Texture,
+    pub normal: Option<Normals>,
+    pub tangent: Option<Texture>,
+    pub color: Option<Texture>,
+    pub bones: Option<Bones>,
+}
+
+impl Storage {
+    /// For a mode that has nothing but one texture.
+    pub fn new(mode: Mode, layout: Layout, position: Texture) -> Self {
+        Self { mode, layout, position, normal: None, tangent: None, color: None, bones: None }
+    }
+}
+
+/// Why the stored frames are too far from the source.
+pub(crate) struct Blame {
+    pub culprit: String,
+    pub cure: &'static str,
+    /// Whether the user chose the culprit.
+    pub was_asked_for: bool,
+}
+
+impl Blame {
+    /// Blames the format if the user or a budget chose it, and otherwise gives the mode's own explanation.
+    pub fn format_or(plan: &Plan<'_>, format: Format, culprit: String, cure: &'static str) -> Self {
+        let search = &plan.settings.search;
+        if search.is_format_stated {
+            Self { culprit: format.to_string(), cure: "use --position-format auto", was_asked_for: true }
+        } else if search.budget.is_some() {
+            Self { culprit: format.to_string(), cure: "raise --budget", was_asked_for: false }
+        } else {
+            Self { culprit, cure, was_asked_for: false }
+        }
+    }
+}

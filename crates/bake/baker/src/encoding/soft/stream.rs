@@ -1,0 +1,67 @@
+//! Poses frames as a player asks for them, so that a bake can be played without being written.
+
+use vatforge_core::Result;
+use vatforge_deform::{Deformer, Detail};
+use vatforge_package::Quantizer;
+use vatforge_package::play::{Channels, FrameStream, Holds};
+use vatforge_package::texture::{Format, Rounder};
+
+use super::colors;
+use crate::plan::Plan;
+use crate::settings::Normals;
+
+pub(super) struct PosedStream<'a> {
+    plan: &'a Plan<'a>,
+    holds: Holds,
+    deformer: Deformer<'a>,
+    rounder: Rounder,
+    color: Box<dyn Fn(usize, u32) -> [f32; 4] + Send + Sync + 'a>,
+}
+
+impl<'a> PosedStream<'a> {
+    pub fn new(plan: &'a Plan<'a>, holds: Holds, position_format: Format) -> Self {
+        let format = match (holds, &plan.colors) {
+            (Holds::Positions, _) => position_format,
+            (Holds::Colors, Some(colors)) => colors.format,
+            _ => Format::Png8,
+        };
+        let is_plain = holds == Holds::Positions && plan.settings.textures.normals != Normals::Packed;
+        let deformer = Deformer::new(&plan.model, if is_plain { Detail::Positions } else { Detail::Shading });
+        let rounder = Rounder::new(format, plan.model.settings.level);
+        Self { plan, holds, deformer, rounder, color: Box::new(colors::lookup(plan)) }
+    }
+
+    fn pose(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
+        let model = &self.plan.model;
+        let settings = &self.plan.settings.textures;
+        let Some((planned, k)) = self.plan.timeline.locate(frame) else { return Ok(()) };
+        self.deformer.set_pose(&planned.frame_pose(model.scene, k))?;
+        let span = self.deformer.span(0..model.point_count());
+        let quantizer = Quantizer(model.settings.level);
+        channels.resize(3, Vec::new());
+        if self.holds != Holds::Positions {
+            let directions = if self.holds == Holds::Normals { span.normals } else { span.tangents };
+            quantizer.directions(directions.unwrap_or_default(), channels);
+            return Ok(());
+        }
+        let range = settings.is_normalized.then_some(&planned.clip.range);
+        quantizer.offsets(span.positions, model.rest(0..model.point_count()).positions, range, channels);
+        if let Some(normals) = span.normals {
+            quantizer.packed_normals(normals, channels.push_mut(Vec::new()));
+        }
+        Ok(())
+    }
+}
+
+impl FrameStream for PosedStream<'_> {
+    fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
+        if self.holds == Holds::Colors {
+            let colors: Vec<_> = (0..self.plan.model.point_count()).map(|point| (self.color)(point, frame)).collect();
+            *channels = (0..4).map(|channel| colors.iter().map(|color| color[channel]).collect()).collect();
+        } else {
+            self.pose(frame, channels)?;
+        }
+        self.rounder.round(channels);
+        Ok(())
+    }
+}

@@ -1,0 +1,24 @@
+//! From a scene and [`Settings`] to a package's mesh, textures and manifest.
+//!
+//! A [`Plan`] says which points and frames there are. A [`Bake`] searches for the mode, format and frames that suit it,
+//! and then writes them or plays them. Each mode is a module of `encoding`.
+//! Nothing here knows about reports or engines. This crate is internal. The stable API is the `vatforge` crate.
+
+mod bake;
+mod clips;
+mod encoding;
+pub mod findings;
+mod lods;
+mod mesh;
+mod plan;
+mod search;
+pub mod settings;
+mod sockets;
+
+pub use bake::{Bake, Provenance, Written};
+pub use clips::{ClipChoice, ClipEvent, PlannedClip, Timeline, find_node, frame_count};
+pub use encoding::bind_pose;
+pub use mesh::parts_by_material;
+pub use plan::{Colors, PartChoice, PartInfo, Place, Plan, SPAN};
+pub use search::{TradeOff, trade_offs};
+pub use settings::Settings;

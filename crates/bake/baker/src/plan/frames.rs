@@ -1,0 +1,101 @@
+//! The points and frames of a bake, and how work on them is shared out.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use vatforge_core::{Result, Workers};
+use vatforge_deform::{Level, Model};
+use vatforge_package::texture::Format;
+use vatforge_scene::{Part, Scene};
+
+use super::parts::PartChoice;
+use crate::clips::{PlannedClip, Timeline};
+use crate::settings::{Normals, Settings};
+
+/// Points posed at a time, so that they stay in the CPU's first cache.
+pub const SPAN: usize = 1024;
+/// Points times frames in one job.
+const JOB_TEXELS: usize = 1 << 18;
+
+/// Cheap to clone, since a search keeps one for each way that it tries.
+#[derive(Clone)]
+pub struct Plan<'a> {
+    pub settings: &'a Settings,
+    pub parts: Arc<PartChoice>,
+    pub model: Arc<Model<'a>>,
+    pub timeline: Timeline,
+    pub colors: Option<Colors<'a>>,
+    pub workers: Workers,
+    /// The longest diagonal of any one frame's bounding box, once the frames have been surveyed.
+    pub(super) size: Option<f64>,
+}
+
+/// Colours that change from frame to frame.
+#[derive(Clone)]
+pub struct Colors<'a> {
+    pub format: Format,
+    pub at: Arc<ColorAt<'a>>,
+}
+
+/// Gives the RGBA of a node's vertex, in an animation and at a time.
+type ColorAt<'a> = dyn Fn(usize, usize, Option<usize>, f64) -> [f32; 4] + Send + Sync + 'a;
+
+impl<'a> Plan<'a> {
+    pub fn new(scene: &'a Scene, settings: &'a Settings, workers: &Workers) -> Result<Self> {
+        let parts = PartChoice::new(scene, &settings.parts)?;
+        parts.require_some(scene)?;
+        let timeline = Timeline::new(scene, &settings.clips)?;
+        let model = Model::new(scene, &parts.baked, model_settings(scene, &parts.baked, settings))?.into();
+        Ok(Self { settings, parts: parts.into(), model, timeline, colors: None, workers: workers.clone(), size: None })
+    }
+
+    /// The model's size in metres. It is zero until the frames have been surveyed.
+    pub fn size(&self) -> f64 {
+        self.size.unwrap_or_default()
+    }
+
+    /// How far a stored position may be from the source, in metres.
+    pub fn error_limit(&self) -> f64 {
+        self.settings.search.max_error.metres(self.size())
+    }
+
+    pub fn baked_parts(&self) -> impl Iterator<Item = &'a Part> {
+        self.parts.baked.iter().map(|&part| &self.model.scene.parts[part])
+    }
+
+    /// Cuts the wanted clips into jobs of a few milliseconds: a clip's index, and some of its frames.
+    pub(crate) fn frame_jobs(&self, is_wanted: impl Fn(&PlannedClip) -> bool) -> Vec<(usize, Range<u32>)> {
+        let step = (JOB_TEXELS / self.model.point_count()).clamp(1, 64);
+        let clips = self.timeline.clips.iter().enumerate().filter(|(_, planned)| is_wanted(planned));
+        let jobs = clips.flat_map(|(index, PlannedClip { clip, .. })| {
+            (0..clip.frame_count)
+                .step_by(step)
+                .map(move |first| (index, first..clip.frame_count.min(first + step as u32)))
+        });
+        jobs.collect()
+    }
+
+    pub(crate) fn for_each_clip<T: Send>(
+        &self,
+        stage: &'static str,
+        work: impl Fn(&PlannedClip) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.workers.run(stage, self.timeline.clips.len(), || (), |(), clip| Ok(work(&self.timeline.clips[clip])))
+    }
+
+    /// Every point, [`SPAN`] at a time.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let count = self.model.point_count();
+        (0..count).step_by(SPAN).map(move |first| first..count.min(first + SPAN))
+    }
+}
+
+fn model_settings(scene: &Scene, parts: &[usize], settings: &Settings) -> vatforge_deform::Settings {
+    let has_normal_map = |&part: &usize| {
+        scene.parts[part].material.is_some_and(|index| scene.appearance.normal_map_uv_set(index).is_some())
+    };
+    let normals = settings.textures.normals != Normals::None;
+    let tangents = settings.mesh.tangents.unwrap_or_else(|| normals && parts.iter().any(has_normal_map));
+    let hard_edge_degrees = settings.mesh.hard_edge_degrees;
+    vatforge_deform::Settings { normals, tangents, hard_edge_degrees, level: Level::new() }
+}

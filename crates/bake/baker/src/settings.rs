@@ -1,0 +1,144 @@
+//! What each stage of a bake is told, with every default already worked out.
+
+use vatforge_core::{ByteSize, Length};
+use vatforge_package::manifest::ModeChoice;
+use vatforge_package::texture::{Compression, Format};
+use vatforge_package::{LayoutLimits, MeshFormat};
+
+pub use crate::clips::choice::ClipChoice;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub clips: ClipSettings,
+    pub parts: PartSettings,
+    pub mesh: MeshSettings,
+    pub textures: TextureSettings,
+    pub skin: SkinSettings,
+    pub search: SearchSettings,
+    pub lods: LodSettings,
+}
+
+/// Which clips are baked, and what is done to their motion.
+#[derive(Debug, Clone)]
+pub struct ClipSettings {
+    /// With no choices, every clip is baked.
+    pub choices: Vec<ClipChoice>,
+    pub adds_rest_pose: bool,
+    /// The rate of every clip, or the highest rate when frames are thinned.
+    pub fps: f64,
+    pub looping: Vec<String>,
+    pub once: Vec<String>,
+    pub closed: Vec<String>,
+    pub extracts_root_motion: bool,
+    pub root_joint: Option<String>,
+    /// The names of the nodes that become sockets, each once.
+    pub sockets: Vec<String>,
+}
+
+/// Globs that choose among the mesh nodes.
+#[derive(Debug, Clone)]
+pub struct PartSettings {
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct MeshSettings {
+    pub hard_edge_degrees: Option<f64>,
+    /// Whether tangents are baked. Without an answer, they are when a material has a normal map.
+    pub tangents: Option<bool>,
+    pub index_uv: usize,
+    pub format: MeshFormat,
+}
+
+vatforge_core::choice! {
+    /// Where normals are stored.
+    #[derive(Default)]
+    #[non_exhaustive]
+    Normals {
+        /// In a texture of their own.
+        #[default]
+        Texture,
+        /// In the position texture's alpha, which saves a fetch. Needs png16, png8x2 or exr32.
+        Packed,
+        /// Nowhere, for unlit materials.
+        None,
+    }
+}
+
+impl Normals {
+    /// Whether a position texture in this format has room for them. Packing takes 16 exact bits of alpha.
+    #[doc(hidden)]
+    pub fn fit(self, format: Format) -> bool {
+        self != Self::Packed || !matches!(format, Format::Exr16 | Format::Png8)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct TextureSettings {
+    pub normals: Normals,
+    /// Whether texels are shares of a range, instead of metres.
+    pub is_normalized: bool,
+    pub shares_range: bool,
+    pub limits: LayoutLimits,
+    /// The longest side that an error may suggest, because the engine loads no more.
+    pub longest_loadable_side: u32,
+    pub compression: Compression,
+}
+
+/// What a bake may give up to make a model skinnable.
+#[derive(Debug, Clone, Copy)]
+pub struct SkinSettings {
+    /// The most influences that the user lets a vertex keep.
+    pub influences: Option<usize>,
+    pub skins_normals: bool,
+}
+
+/// What a bake may choose, and by which limits.
+#[derive(Debug, Clone)]
+pub struct SearchSettings {
+    pub mode: ModeChoice,
+    /// The formats that may be used, best first.
+    pub formats: Vec<Format>,
+    pub is_format_stated: bool,
+    pub budget: Option<ByteSize>,
+    pub max_error: Length,
+    pub is_error_stated: bool,
+    /// Whether clips may have fewer frames than [`ClipSettings::fps`] gives them.
+    pub thins_frames: bool,
+}
+
+impl SearchSettings {
+    /// Whether the smallest way wins, instead of the first format that will do.
+    pub fn goes_by_size(&self) -> bool {
+        self.mode == ModeChoice::Auto || self.budget.is_some()
+    }
+
+    /// Whether the error limit holds between frames too. The default one is far finer than 30 fps blends, so under a
+    /// budget it would forbid dropping any frame.
+    pub fn limits_blending(&self) -> bool {
+        self.thins_frames && (self.budget.is_none() || self.is_error_stated)
+    }
+
+    /// The option that sets [`ClipSettings::fps`].
+    pub fn rate_option(&self) -> &'static str {
+        if self.thins_frames { "max-fps" } else { "fps" }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct LodSettings {
+    /// Each simplified mesh's share of the triangles, the largest first.
+    pub shares: Vec<f64>,
+    pub has_shadow_mesh: bool,
+    pub view: vatforge_package::manifest::LodView,
+    pub cull_distance: Option<Length>,
+}
+
+impl Settings {
+    /// The formats that a search tries. Eight bits are only worth their error when size decides.
+    pub(crate) fn formats(&self) -> Vec<Format> {
+        let tries_bytes = self.search.goes_by_size() && !self.search.is_format_stated && self.textures.is_normalized;
+        tries_bytes.then_some(Format::Png8).into_iter().chain(self.search.formats.iter().copied()).collect()
+    }
+}

@@ -1,0 +1,32 @@
+//! Plays a package or an export as a GPU would, and holds the result against the rules and the source.
+//!
+//! Everything is decoded through a `Player`, so nothing here knows how a mode is stored.
+//! This crate is internal. The stable API is the `vatforge` crate.
+
+mod comparer;
+mod errors;
+mod examine;
+mod images;
+mod index_uv;
+mod limits;
+mod matching;
+mod mesh;
+mod motion;
+mod pass;
+mod rates;
+mod reference;
+mod spans;
+mod stale;
+mod standards;
+mod tally;
+mod texels;
+mod verdicts;
+mod words;
+
+pub use errors::ClipErrors;
+pub use examine::{Examined, examine_package, examine_player};
+pub use images::{over_budget, too_large};
+pub use limits::Limits;
+pub use standards::{Original, Standards};
+pub use verdicts::Accuracy;
+pub use words::{REBAKE, length};

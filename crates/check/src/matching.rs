@@ -1,0 +1,174 @@
+//! Pairs the mesh's vertices with the source's points, and compares their triangles: the rule `topology`.
+//!
+//! A texel's number is its point's in a bake of this very source. That is only a hint, since the source may have been
+//! exported again and the mesh rewritten, so where it is in doubt a vertex takes the point that is and moves most like it.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::Vec3;
+use vatforge_bake::parts_by_material;
+use vatforge_core::{Finding, KdTree, Result, Rule, squared_distance};
+use vatforge_deform::{Deformer, Detail, MeshPart, Model, Span};
+use vatforge_package::StaticMesh;
+use vatforge_package::play::{Channels, Layer, Player, Posed, UniqueVertex, UniqueVertices, Wanted};
+
+use crate::reference::Reference;
+use crate::spans::span;
+use crate::texels::Stream;
+
+/// Moments at which motion is compared.
+const SAMPLES: usize = 6;
+/// The rest position, normal and tangent, then a position for each sample.
+const KEY: usize = 9 + 3 * SAMPLES;
+/// Rest positions are exact, where motion was rounded.
+const REST_WEIGHT: f32 = 100.0;
+/// Of the mesh's size: enough to tell the sides of a hard edge apart.
+const DIRECTION_WEIGHT: f32 = 0.01;
+
+type Key = [f32; KEY];
+
+pub(crate) struct Matched<'a> {
+    pub reference: &'a Reference<'a>,
+    /// The point of each unique vertex.
+    pub points: Vec<u32>,
+    /// Each vertex has the point of its own number.
+    pub is_in_order: bool,
+    is_certain: bool,
+}
+
+impl<'a> Matched<'a> {
+    pub fn new(reference: &'a Reference<'a>, player: &Player<'_>) -> Result<Self> {
+        let model = &reference.plan.model;
+        let rest = reference.rest();
+        let vertices = &player.vertices;
+        let texels_are_points = player.manifest.has_texel_per_point();
+        let hints = vertices
+            .list
+            .iter()
+            .map(|vertex| Some(vertex.texel).filter(|&texel| (texel as usize) < model.point_count()));
+        let hints: Vec<Option<u32>> =
+            if texels_are_points { hints.collect() } else { by_vertex_order(model, vertices) };
+        let is_confirmed = |(vertex, hint): (&UniqueVertex, &Option<u32>)| {
+            hint.is_some_and(|point| {
+                let agrees = |normal: Vec3| vertex.normal == Vec3::ZERO || vertex.normal.distance(normal) < 1e-3;
+                vertex.position == rest.position(point as usize) && rest.normal(point as usize).is_none_or(agrees)
+            })
+        };
+        let is_certain = !reference.is_stale && vertices.list.iter().zip(&hints).all(is_confirmed);
+        let points: Vec<u32> = if is_certain {
+            hints.into_iter().flatten().collect()
+        } else {
+            let [ours, theirs] = keys(reference, player)?;
+            let tree = KdTree::new(&theirs);
+            let choose = |(key, hint): (&Key, Option<u32>)| {
+                let nearest = tree.nearest(key);
+                let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);
+                // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
+                let is_there =
+                    |hint: u32| texels_are_points || rest.position(hint as usize) == rest.position(nearest as usize);
+                hint.filter(|&hint| is_there(hint) && miss(hint) <= miss(nearest)).unwrap_or(nearest)
+            };
+            ours.iter().zip(hints).map(choose).collect()
+        };
+        // Where a texel is not a point, twin points may be one unique vertex.
+        let is_certain = is_certain && texels_are_points;
+        Ok(Self { reference, is_in_order: points.iter().copied().eq(0..points.len() as u32), points, is_certain })
+    }
+
+    pub fn topology(&self, mesh: &StaticMesh, vertices: &UniqueVertices) -> Option<Finding> {
+        let model = &self.reference.plan.model;
+        let rest = self.reference.rest();
+        // Points that were paired by likeness may have been taken for their twins, so they are known by place alone.
+        let mut places = HashMap::new();
+        let name = |point: u32| match self.is_certain {
+            true => point,
+            false => *places.entry((rest.position(point as usize) + 0.0).to_array().map(f32::to_bits)).or_insert(point),
+        };
+        let names: Vec<u32> = (0..model.point_count() as u32).map(name).collect();
+        // Optimisers delete a triangle that has one corner twice.
+        let named = |points: [u32; 3]| {
+            let [a, b, c] = points.map(|point| names[point as usize]);
+            (a != b && b != c && a != c).then(|| [a, b, c].min([b, c, a]).min([c, a, b]))
+        };
+        let mut ours = Vec::new();
+        let mut of_vertex = vertices.of_vertex.as_slice();
+        for primitive in &mesh.primitives {
+            let own = of_vertex.split_off(..primitive.vertices.positions.len())?;
+            for triangle in &primitive.triangles {
+                let [a, b, c] = triangle.map(|vertex| Some(self.points[own[vertex as usize]? as usize]));
+                ours.extend(named([a?, b?, c?]));
+            }
+        }
+        let mut theirs: Vec<_> = model.parts.iter().flat_map(MeshPart::triangle_points).filter_map(named).collect();
+        ours.sort_unstable();
+        theirs.sort_unstable();
+        if ours == theirs {
+            return None;
+        }
+        let [ours, theirs] = [ours, theirs].map(HashSet::<[u32; 3]>::from_iter);
+        let (missing, foreign) = (theirs.difference(&ours).count(), ours.difference(&theirs).count());
+        let message =
+            format!("the mesh lacks {missing} of the source's triangles, and has {foreign} that the source does not");
+        let fix = "bake the package again, and edit the source instead of the baked mesh";
+        (missing + foreign > 0).then(|| Finding::new(Rule::Topology, missing.max(foreign), message, fix))
+    }
+}
+
+/// Gives each unique vertex's point, provided that the mesh's vertices are in the order in which a bake wrote them.
+fn by_vertex_order(model: &Model<'_>, vertices: &UniqueVertices) -> Vec<Option<u32>> {
+    let mut hints = vec![None; vertices.list.len()];
+    let written = parts_by_material(model).into_iter().flat_map(|(_, parts)| parts).flat_map(|part| &part.vertices);
+    for (unique, vertex) in vertices.of_vertex.iter().zip(written) {
+        unique.iter().for_each(|&unique| hints[unique as usize] = Some(vertex.point));
+    }
+    hints
+}
+
+/// Gives the keys of the unique vertices, and of the source's points.
+fn keys(reference: &Reference<'_>, player: &Player<'_>) -> Result<[Vec<Key>; 2]> {
+    let model = &reference.plan.model;
+    let count = model.point_count();
+    let Player { manifest, vertices, .. } = player;
+    let rest = reference.rest();
+    let size = (0..count).map(|point| rest.position(point).distance(rest.position(0))).fold(1e-9, f32::max);
+    let has = |direction: fn(&UniqueVertex) -> Vec3| vertices.list.iter().any(|vertex| direction(vertex) != Vec3::ZERO);
+    let weigh = |has: bool| if has { DIRECTION_WEIGHT * size } else { 0.0 };
+    let weights = [REST_WEIGHT, weigh(has(|vertex| vertex.normal)), weigh(has(|vertex| vertex.tangent))];
+    let key = |vectors: [Vec3; 3]| {
+        let mut key = [0.0; KEY];
+        (0..3).for_each(|place| put(&mut key, place, vectors[place] * weights[place]));
+        key
+    };
+    let of_point =
+        |point| [rest.position(point), rest.normal(point).unwrap_or_default(), rest.tangent(point).unwrap_or_default()];
+    let mut ours: Vec<Key> =
+        vertices.list.iter().map(|vertex| key([vertex.position, vertex.normal, vertex.tangent])).collect();
+    let mut theirs: Vec<Key> = (0..count).map(|point| key(of_point(point))).collect();
+
+    let mut stream = Stream::open(player, Layer::positions(manifest));
+    let mut frames = Vec::<Channels>::new();
+    let mut deformer = Deformer::new(model, Detail::Positions);
+    let mut posed = Posed::new(Wanted::Positions);
+    for sample in 0..SAMPLES {
+        let frame = (u64::from(manifest.frame_count) * (2 * sample as u64 + 1) / (2 * SAMPLES as u64)) as u32;
+        let mut clips = manifest.clips.iter().zip(&reference.clips);
+        let holder = clips.find(|(clip, _)| (clip.first_frame..clip.first_frame + clip.frame_count).contains(&frame));
+        if let Some((clip, Some(planned))) = holder
+            && stream.read(frame..frame + 1, &mut frames) == 1
+        {
+            player.decode(clip, [[frames.first(), None, None, None]; 2], 0.0, &mut posed);
+            deformer.set_pose(&planned.pose(model.scene, clip.frame_time(frame - clip.first_frame)))?;
+            let add = |keys: &mut [Key], span: Span<'_>| {
+                keys.iter_mut().enumerate().for_each(|(index, key)| put(key, 3 + sample, span.position(index)));
+            };
+            add(&mut ours, span(&posed, 0..vertices.list.len()));
+            add(&mut theirs, deformer.span(0..count));
+        }
+    }
+    Ok([ours, theirs])
+}
+
+fn put(key: &mut Key, place: usize, vector: Vec3) {
+    let vector = if vector.is_finite() { vector } else { Vec3::ZERO };
+    vector.write_to_slice(&mut key[3 * place..]);
+}

@@ -1,0 +1,147 @@
+//! What a player plays, as the other layouts see it: a mesh, and one run of frames.
+
+use glam::{Vec3, Vec4};
+use vatforge_core::{Error, Result};
+use vatforge_package::play::{Playback, Player};
+use vatforge_package::{FrameBlend, Primitive, StaticMesh};
+
+use crate::axes::Bounds;
+use crate::clip_list::Span;
+
+/// Where every supplied shader looks for the index UV.
+const INDEX_SET: usize = 1;
+
+pub(crate) struct Frames<'a> {
+    playback: Playback<'a>,
+    /// The mesh, without its index UV.
+    mesh: StaticMesh,
+    /// The point of each vertex of each primitive.
+    points: Vec<Vec<u32>>,
+    pub spans: Vec<Span>,
+    /// Each frame's clip, and its frame in the package.
+    frames: Vec<(usize, u32)>,
+    /// The frame that was asked for last, with its index.
+    decoded: (Option<usize>, Frame),
+}
+
+/// One frame's values, by point. A list is empty when it was not baked.
+#[derive(Debug, Default)]
+pub(crate) struct Frame {
+    /// What is added to the mesh's positions.
+    pub offsets: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+    pub colors: Vec<Vec4>,
+}
+
+/// Over all frames.
+pub(crate) struct Reach {
+    /// The mesh's own are included.
+    pub positions: Bounds,
+    /// Zero is included.
+    pub offsets: Bounds,
+}
+
+impl<'a> Frames<'a> {
+    pub fn new(player: Player<'a>, mut mesh: StaticMesh) -> Result<Self> {
+        let manifest = &player.manifest;
+        let point = |&uv: &[f32; 2]| manifest.layout.point_at(uv).filter(|&point| point < manifest.layout.points);
+        let points_of =
+            |primitive: &Primitive| primitive.vertices.uv_sets.get(manifest.mesh.index_uv)?.iter().map(point).collect();
+        let points: Option<Vec<Vec<u32>>> = mesh.primitives.iter().map(points_of).collect();
+        let points = points.filter(|points| !points.is_empty());
+        let points =
+            points.ok_or_else(|| Error::new("the mesh does not match the manifest", "bake the package again"))?;
+        mesh.primitives
+            .iter_mut()
+            .for_each(|primitive| drop(primitive.vertices.uv_sets.remove(manifest.mesh.index_uv)));
+        mesh.appearance.unshift_uv_sets(manifest.mesh.index_uv + 1);
+        let (mut spans, mut frames) = (Vec::new(), Vec::new());
+        for (index, clip) in manifest.clips.iter().enumerate() {
+            // Their shaders blend the last frame into the first, so a loop must not end with its first pose.
+            let count = clip.frame_count - u32::from(clip.looping && clip.frame_count > 2);
+            let fps = if clip.duration > 0.0 { f64::from(clip.frame_count - 1) / clip.duration } else { manifest.fps };
+            let (name, fps, looping) = (clip.name.clone(), Some((1e4 * fps).round() / 1e4), Some(clip.looping));
+            spans.push(Span { name, first: frames.len(), count: count as usize, fps, looping });
+            frames.extend((clip.first_frame..clip.first_frame + count).map(|frame| (index, frame)));
+        }
+        Ok(Self { playback: Playback::new(player)?, mesh, points, spans, frames, decoded: Default::default() })
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.playback.player.manifest.layout.points as usize
+    }
+
+    pub fn frame_count(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// For materials that know only one rate. It is exact for a single clip.
+    pub fn fps(&self) -> f64 {
+        match self.spans[..] {
+            [Span { fps: Some(fps), .. }] => fps,
+            _ => self.playback.player.manifest.fps,
+        }
+    }
+
+    pub fn has_normals(&self) -> bool {
+        self.playback.player.manifest.normal.is_some()
+    }
+
+    pub fn has_colors(&self) -> bool {
+        self.playback.player.manifest.color.is_some()
+    }
+
+    pub fn mirrored_tangents(&self) -> usize {
+        let tangents = self.mesh.primitives.iter().flat_map(|primitive| &primitive.vertices.tangents);
+        tangents.filter(|tangent| tangent[3] < 0.0).count()
+    }
+
+    /// Past the end, the last frame repeats.
+    pub fn frame(&mut self, index: usize) -> Result<&Frame> {
+        let index = index.min(self.frames.len() - 1);
+        if self.decoded.0 != Some(index) {
+            let (clip, frame) = self.frames[index];
+            let posed = self.playback.pose(clip, FrameBlend { from: frame, to: frame, share: 0.0 })?;
+            let points = 0..posed.positions[0].len();
+            let frame = Frame {
+                offsets: points.clone().map(|point| posed.position(point)).collect(),
+                normals: points.clone().map_while(|point| posed.normal(point)).map(Vec3::normalize_or_zero).collect(),
+                tangents: points.map_while(|point| posed.tangent(point)).map(Vec3::normalize_or_zero).collect(),
+                colors: posed.tints.clone(),
+            };
+            self.decoded = (Some(index), frame);
+        }
+        Ok(&self.decoded.1)
+    }
+
+    pub fn reach(&mut self) -> Result<Reach> {
+        let mut moves = vec![Bounds::cube(0.0, 0.0); self.point_count()];
+        for index in 0..self.frame_count() {
+            moves.iter_mut().zip(&self.frame(index)?.offsets).for_each(|(moves, &offset)| *moves = moves.with(offset));
+        }
+        let rests = self.mesh.primitives.iter().flat_map(|primitive| &primitive.vertices.positions);
+        let ends = |(&rest, &point): (&[f32; 3], &u32)| {
+            [moves[point as usize].min, moves[point as usize].max].map(|offset| Vec3::from(rest) + offset)
+        };
+        let positions = Bounds::around(rests.zip(self.points.iter().flatten()).flat_map(ends));
+        if !positions.extent().is_finite() {
+            return Err(Error::new("a position is not finite", "bake the package again"));
+        }
+        Ok(Reach { positions, offsets: Bounds::around(moves.iter().flat_map(|moves| [moves.min, moves.max])) })
+    }
+
+    /// The mesh, with each point's texel on the first frame as the index UV of a texture of this size.
+    pub fn mesh(&self, size: [usize; 2], texel: impl Fn(usize) -> [usize; 2]) -> StaticMesh {
+        let uv =
+            |&point: &u32| [0, 1].map(|axis| ((texel(point as usize)[axis] as f64 + 0.5) / size[axis] as f64) as f32);
+        let mut mesh = self.mesh.clone();
+        for (primitive, points) in mesh.primitives.iter_mut().zip(&self.points) {
+            let sets = &mut primitive.vertices.uv_sets;
+            sets.resize(sets.len().max(INDEX_SET), vec![[0.0; 2]; points.len()]);
+            sets.insert(INDEX_SET, points.iter().map(uv).collect());
+        }
+        mesh.appearance.shift_uv_sets(INDEX_SET);
+        mesh
+    }
+}

@@ -1,0 +1,57 @@
+//! Converts other tools' exports, and writes finished packages in their layouts.
+
+use std::path::Path;
+
+use vatforge_core::{Error, Result, Staging, file_name};
+use vatforge_interop::Export;
+use vatforge_package::Package;
+use vatforge_package::manifest::SUFFIX;
+use vatforge_package::play::UniqueVertices;
+
+use crate::bake::bake_source;
+use crate::layout;
+use crate::options::BakeOptions;
+use crate::options::record::ERROR_LIMIT;
+use crate::report::Asset;
+use crate::source::{Source, is_manifest, not_an_export};
+
+/// Turns another tool's export into a package in the folder `output`, or with [`BakeOptions::layout`], an export or a
+/// package into that tool's files.
+///
+/// `input` is an export's folder or any of its files, or a package's `NAME.vat.json`. SideFX Labs VAT 3 Soft and Rigid,
+/// VAT 1 and 2 Soft, and OpenVAT are read. Every frame is kept; [`BakeOptions::fps`] says how fast they play.
+pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
+    let input = input.as_ref();
+    options.validate()?;
+    let converted = match Export::find(input)? {
+        Some(_) => bake_source(&Source::load(input, options)?, output.as_ref(), options),
+        None if is_manifest(input) => rewrite(&Package::open(input)?, output.as_ref(), options),
+        None => Err(not_an_export(input)),
+    };
+    converted.map_err(|error| error.in_file(input))
+}
+
+/// Writes a package that is already on disk in the layout that `options` name.
+fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<Asset> {
+    let manifest = &package.manifest;
+    if !manifest.has_texel_per_point() {
+        return Err(Error::new("the other tools' layouts hold soft bakes only", "bake its source with --layout"));
+    }
+    options.require_only_layout_options()?;
+    let file = file_name(&package.path);
+    let writing = options.for_layout(&options.package_name(file.strip_suffix(SUFFIX).unwrap_or(&file)));
+    let writing = writing.ok_or_else(|| {
+        Error::options("this is already a vatforge package", "give --layout to write it for another tool's shaders")
+    })?;
+    let search = options.resolve().search;
+    let size = manifest.clips.iter().map(|clip| clip.bounds.diagonal()).fold(0.0, f64::max);
+    let own_limit = manifest.settings.get(ERROR_LIMIT).and_then(|limit| limit.as_f64());
+    let mut asset = Asset::of_package(&package.path, manifest, None);
+    asset.metrics.error_limit =
+        Some(own_limit.filter(|_| !search.is_error_stated).unwrap_or(search.max_error.metres(size)));
+
+    let player = package.player(UniqueVertices::at_origin(manifest))?;
+    let mut staging = Staging::new(output, &package.paths());
+    let asset = layout::stage(player, package.read_level(0)?, asset, writing, &search, &mut staging)?;
+    layout::commit(staging, asset)
+}

@@ -1,0 +1,154 @@
+//! The one place where options get their defaults, and become the settings of each stage.
+
+use std::num::NonZero;
+
+use vatforge_bake::Settings;
+use vatforge_bake::settings::{
+    ClipSettings, LodSettings, MeshSettings, Normals, PartSettings, SearchSettings, SkinSettings, TextureSettings,
+};
+use vatforge_core::{Length, Workers, check_file_name};
+use vatforge_interop::{ExportOptions, WriteOptions};
+use vatforge_package::manifest::{LodView, ModeChoice};
+use vatforge_package::texture::Format;
+use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
+use vatforge_scene::CacheOptions;
+use vatforge_targets::{Profile, Target};
+
+use super::bake::BakeOptions;
+use super::choices::{RootMotion, Tangents};
+use super::fps::Fps;
+
+const DEFAULT_FPS: f64 = 30.0;
+const DEFAULT_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
+const DEFAULT_MAX_SIZE: u32 = 8192;
+const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
+/// Leaves room for the longest suffix within a file name's 255 bytes.
+pub(super) const MAX_NAME_BYTES: usize = 200;
+
+impl BakeOptions {
+    pub(crate) fn resolve(&self) -> Settings {
+        Settings {
+            clips: self.clip_settings(),
+            parts: PartSettings { include: self.include.clone(), exclude: self.exclude.clone() },
+            mesh: MeshSettings {
+                hard_edge_degrees: self.hard_edge_angle,
+                tangents: (self.tangents != Tangents::Auto).then_some(self.tangents == Tangents::On),
+                index_uv: self.index_uv,
+                format: self.mesh_format.unwrap_or(MeshFormat::Glb),
+            },
+            textures: TextureSettings {
+                normals: self.normals,
+                is_normalized: !self.no_normalize,
+                shares_range: self.shared_range,
+                limits: self.layout_limits(),
+                longest_loadable_side: self.profile().map_or(MAX_SIDE, |profile| profile.max_size),
+                compression: self.compression,
+            },
+            skin: SkinSettings { influences: self.influences, skins_normals: self.skin_normals },
+            search: self.search_settings(),
+            lods: LodSettings {
+                shares: self.lods.clone(),
+                has_shadow_mesh: self.shadow_mesh,
+                view: LodView { fov_degrees: self.lod_fov, height_pixels: self.lod_height },
+                cull_distance: self.cull_distance,
+            },
+        }
+    }
+
+    fn clip_settings(&self) -> ClipSettings {
+        let is_first = |&(index, name): &(usize, &String)| !self.sockets[..index].contains(name);
+        ClipSettings {
+            choices: self.clips.clone(),
+            adds_rest_pose: self.rest_pose,
+            fps: self.fixed_fps().or(self.max_fps).unwrap_or(DEFAULT_FPS),
+            looping: self.looping.clone(),
+            once: self.once.clone(),
+            closed: self.close_loop.clone(),
+            extracts_root_motion: self.root_motion == RootMotion::Extract,
+            root_joint: self.root_joint.clone(),
+            sockets: self.sockets.iter().enumerate().filter(is_first).map(|(_, name)| name.clone()).collect(),
+        }
+    }
+
+    /// A budget frees whatever the user did not fix.
+    fn search_settings(&self) -> SearchSettings {
+        let usual = self.profile().map_or(DEFAULT_FORMATS, |profile| profile.auto_formats);
+        let mut formats = self.position_format.fixed().map_or(usual.to_vec(), |only| vec![only]);
+        formats.retain(|format| !self.no_normalize || format.is_float());
+        SearchSettings {
+            mode: self.mode.unwrap_or(if self.budget.is_some() { ModeChoice::Auto } else { ModeChoice::Soft }),
+            formats,
+            is_format_stated: self.position_format.fixed().is_some(),
+            budget: self.budget,
+            max_error: self.max_error.unwrap_or(DEFAULT_MAX_ERROR),
+            is_error_stated: self.max_error.is_some(),
+            thins_frames: self.fps.map_or(self.budget.is_some(), |fps| fps == Fps::Auto),
+        }
+    }
+
+    fn layout_limits(&self) -> LayoutLimits {
+        let usual = self.profile().map_or(DEFAULT_MAX_SIZE, |profile| profile.default_max_size);
+        LayoutLimits {
+            columns: self.columns,
+            max_size: self.max_size.unwrap_or(usual),
+            power_of_two: self.power_of_two,
+        }
+    }
+
+    fn fixed_fps(&self) -> Option<f64> {
+        if let Some(Fps::Fixed(rate)) = self.fps { Some(rate) } else { None }
+    }
+
+    pub(super) fn profile(&self) -> Option<Profile> {
+        self.target.map(Target::profile)
+    }
+
+    pub(crate) fn workers(&self) -> Workers {
+        Workers::new(self.threads, &self.monitor)
+    }
+
+    pub(crate) fn for_caches(&self) -> CacheOptions {
+        CacheOptions {
+            files: self.cache.clone(),
+            fps: self.cache_fps,
+            default_fps: self.clip_settings().fps,
+            unit: self.cache_unit.map(|unit| unit.metres(1.0)),
+            up: self.cache_up,
+            threads: NonZero::new(self.threads),
+        }
+    }
+
+    pub(crate) fn for_exports(&self) -> ExportOptions {
+        let mut hints = ExportOptions::default();
+        hints.fps = self.fixed_fps();
+        hints.frames = self.export_frames;
+        hints.axes = self.export_axes;
+        hints.units = self.export_units;
+        hints.bounds = self.export_bounds;
+        hints.start_frame = self.export_start_frame;
+        hints
+    }
+
+    /// Gives nothing unless a layout was asked for.
+    pub(crate) fn for_layout(&self, name: &str) -> Option<WriteOptions> {
+        Some(WriteOptions {
+            layout: self.layout?,
+            name: name.into(),
+            format: self.position_format.fixed().unwrap_or(Format::Exr16),
+            mesh_format: self.mesh_format,
+            packed_normals: self.normals == Normals::Packed,
+            limits: self.layout_limits(),
+            compression: self.compression,
+            half_float_limit: None,
+        })
+    }
+
+    /// The stem of the package's files. One taken from the source loses what some file system would refuse.
+    pub(crate) fn package_name(&self, source_stem: &str) -> String {
+        self.name.clone().unwrap_or_else(|| {
+            let portable = |letter: char| if check_file_name(&format!("{letter}x")).is_ok() { letter } else { '_' };
+            let name: String = source_stem.chars().map(portable).collect();
+            name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned()
+        })
+    }
+}
