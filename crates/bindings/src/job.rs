@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Error, Fps, Input, Monitor, Result, Spelling};
+use vatforge::{Asset, BakeOptions, Baseline, ByteSize, CheckOptions, Error, Input, Length, Monitor, Result, Spelling};
 use vatforge_core::yaml::{self, Fault};
 
 use crate::Failure;
@@ -32,7 +33,7 @@ pub enum Job {
 #[derive(Debug)]
 pub struct Done {
     pub asset: Asset,
-    /// Empty unless the job was to memory.
+    /// There are no files here unless the job was a bake to memory.
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
@@ -78,24 +79,31 @@ impl Job {
     }
 }
 
-/// Threads, and what an export leaves out, are not a check's keys in a recipe, but they are its flags.
+/// These are flags of `check`, but not keys of a check in a recipe.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct CheckFlags {
+    threads: usize,
+    baseline: Option<PathBuf>,
+    max_error: Option<Length>,
+    budget: Option<ByteSize>,
+}
+
 fn check_options(mut keys: Value) -> Result<CheckOptions> {
-    let (mut shared, mut baseline) = (Map::new(), None);
-    if let Some(own) = keys.as_object_mut() {
-        baseline = own.remove("baseline").map(decode::<String>).transpose()?;
-        let is_shared =
-            |key: &str| matches!(key, "threads" | "fps" | "max-error" | "budget") || key.starts_with("export-");
-        (shared, *own) = std::mem::take(own).into_iter().partition(|(key, _)| is_shared(key));
-    }
-    let (mut options, shared): (CheckOptions, BakeOptions) = (decode(keys)?, decode(shared.into())?);
-    options.threads = shared.threads;
-    options.baseline = baseline.map(Baseline::read).transpose()?;
-    options.limits.position_error = shared.max_error.or(options.limits.position_error);
-    options.limits.budget = shared.budget.or(options.limits.budget);
-    let export = &mut options.export;
-    export.fps = if let Some(Fps::Fixed(rate)) = shared.fps { Some(rate) } else { None };
-    (export.frames, export.axes, export.units) = (shared.export_frames, shared.export_axes, shared.export_units);
-    (export.bounds, export.start_frame) = (shared.export_bounds, shared.export_start_frame);
+    let mut take = |is_wanted: fn(&str) -> bool| {
+        let Some(left) = keys.as_object_mut() else { return Map::new().into() };
+        let taken: Map<String, Value>;
+        (taken, *left) = std::mem::take(left).into_iter().partition(|(key, _)| is_wanted(key));
+        Value::from(taken)
+    };
+    let export = decode(take(|key| key == "fps" || key.starts_with("export-")))?;
+    let flags: CheckFlags = decode(take(|key| matches!(key, "threads" | "baseline" | "max-error" | "budget")))?;
+    let mut options: CheckOptions = decode(keys)?;
+    options.export = export;
+    options.threads = flags.threads;
+    options.baseline = flags.baseline.map(Baseline::read).transpose()?;
+    options.limits.position_error = flags.max_error.or(options.limits.position_error);
+    options.limits.budget = flags.budget.or(options.limits.budget);
     Ok(options)
 }
 
@@ -112,6 +120,16 @@ mod tests {
 
     fn bake(options: &str, spelling: Spelling) -> std::result::Result<Done, Failure> {
         Job::BakeToMemory { source: vatforge_testdata::scout::PATH.into() }.run(options, Monitor::default(), spelling)
+    }
+
+    #[test]
+    fn the_flags_of_a_check_reach_its_options() {
+        let keys =
+            serde_json::json!({"fps": 12, "export-frames": 9, "threads": 3, "max-error": "2m", "half-uvs": true});
+        let options = check_options(keys).unwrap();
+        assert_eq!((options.export.fps, options.export.frames), (Some(12.0), Some(9)));
+        assert_eq!((options.threads, options.half_uvs), (3, true));
+        assert_eq!(options.limits.position_error, Some(Length::Metres(2.0)));
     }
 
     #[test]

@@ -65,7 +65,7 @@ pub fn made_unique(names: Vec<String>) -> Vec<String> {
     names.into_iter().map(rename).collect()
 }
 
-/// Quoted, and cut to a readable length.
+/// Lists names for a message, quoted and cut to a readable length.
 pub fn list<T: AsRef<str>>(names: &[T]) -> String {
     let shown = names.iter().take(LISTED).map(|name| excerpt(name.as_ref())).collect::<Vec<_>>().join(", ");
     if names.len() > LISTED { format!("{shown} and {} more", names.len() - LISTED) } else { shown }

@@ -34,7 +34,7 @@ pub struct Staging {
     memory: Option<BTreeMap<String, Vec<u8>>>,
     hashes: BTreeMap<String, String>,
     bytes: u64,
-    /// Deepest last.
+    /// The deepest folder comes last.
     made_folders: Vec<PathBuf>,
 }
 

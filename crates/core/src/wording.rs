@@ -14,11 +14,11 @@ pub const PLURALS: [(&str, &str); 5] =
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Spelling {
-    /// As `--max-error`, for the command line.
+    /// The command line writes `--max-error`.
     Flag,
     /// As `max-error`, for recipes and for options given as JSON.
     Key,
-    /// As `max_error`, for Rust's fields and Python's keywords.
+    /// Rust's fields and Python's keywords are written `max_error`.
     Identifier,
 }
 

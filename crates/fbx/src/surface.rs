@@ -35,7 +35,7 @@ pub struct Surface<'a> {
     /// Takes the file's values to those of [`Self::points`].
     pub placement: DAffine3,
     pub points: Vec<ShadingPoint>,
-    /// Per corner.
+    /// This holds the shading point of each polygon corner.
     pub corner_points: Vec<u32>,
 }
 

@@ -92,7 +92,7 @@ impl Document<'_> {
         Ok(index.pick(&self.root.accessors, "accessors")?.count.0)
     }
 
-    /// Components per element.
+    /// Gives the number of components in each element of an accessor.
     pub fn width(&self, index: Whole) -> Result<usize> {
         self.with_accessor(index, width_of)
     }

@@ -28,7 +28,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// A file that was read because the document names it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SideFile {
-    /// Relative to the document, with forward slashes.
+    /// The path is relative to the document, and has forward slashes.
     pub path: String,
     pub hash: String,
 }

@@ -11,15 +11,15 @@ use crate::layer::{self, Layer};
 pub struct Field<'a> {
     pub(crate) plan: &'a Plan,
     pub(crate) threads: usize,
-    /// Row by row. Empty ones are left out.
+    /// The cells run row by row, and empty ones are left out.
     pub(crate) cells: Vec<Cell>,
-    /// One for each variant.
+    /// There is a tally for each variant.
     pub tallies: Vec<Tally>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tally {
-    /// By density and weights, before spacing.
+    /// Density and weights asked for this many instances, before spacing took some away.
     pub asked: u64,
     pub placed: u64,
 }
@@ -30,7 +30,7 @@ pub(crate) struct Cell {
     pub row: usize,
     pub bounds: Box3,
     rounding: Rounding,
-    /// By variant.
+    /// Each variant has a list of its instances.
     instances: Vec<Vec<Instance>>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Field<'a> {
         Self { plan, threads, cells, tallies }
     }
 
-    /// Of those that hold something.
+    /// Counts the cells that hold an instance.
     pub fn cell_count(&self) -> usize {
         self.cells.len()
     }

@@ -30,7 +30,7 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    /// One for each spacing, the widest first.
+    /// Gives a lattice for each spacing, the widest first.
     pub fn for_rules(size: DVec2, rules: &[Rules]) -> Vec<Self> {
         let mut order: Vec<_> = (0..rules.len()).filter(|&variant| rules[variant].density > 0.0).collect();
         order.sort_by(|&a, &b| rules[b].spacing.total_cmp(&rules[a].spacing));

@@ -15,7 +15,7 @@ pub struct Animation {
     pub channels: Vec<Channel>,
     /// Which of the scene's sources holds it.
     pub file: usize,
-    /// Its index in that file.
+    /// This is the animation's index in the file that it came from.
     pub index: usize,
     /// The rate of its frames, for a clip that is already baked and must keep each one.
     pub fps: Option<f64>,

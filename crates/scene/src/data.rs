@@ -27,7 +27,7 @@ pub struct SceneData {
 
 #[derive(Debug, Clone, Default)]
 pub struct Node {
-    /// Empty when the file gives none.
+    /// The name is empty when the file gives none.
     pub name: String,
     pub parent: Option<usize>,
     pub transform: Transform,
@@ -64,7 +64,7 @@ impl Transform {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trs {
     pub translation: DVec3,
-    /// Of any length.
+    /// The quaternion need not have unit length.
     pub rotation: DQuat,
     pub scale: DVec3,
 }
@@ -99,9 +99,9 @@ impl Trs {
 
 #[derive(Debug, Clone, Default)]
 pub struct Skin {
-    /// Node indices.
+    /// Each joint is an index into the scene's nodes.
     pub joints: Vec<usize>,
-    /// One for each joint.
+    /// There is one matrix for each joint.
     pub inverse_binds: Vec<DAffine3>,
 }
 
@@ -133,7 +133,7 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SourceFile {
-    /// Without its folder.
+    /// The file's name is kept without its folder.
     pub name: String,
     pub hash: String,
     pub side_files: Vec<SideFile>,

@@ -4,7 +4,7 @@ use vatforge_core::{Error, Result};
 
 /// Vertices in the scene, counting every copy of an instanced mesh.
 pub const VERTICES: usize = 8_000_000;
-/// Triangles, counted likewise.
+/// A triangle counts once for each node that draws it.
 pub const TRIANGLES: usize = 16_000_000;
 /// Skin influences and non-zero morph deltas together, counted likewise.
 pub const DEFORMER_ENTRIES: usize = 64_000_000;
@@ -25,7 +25,7 @@ pub fn check(count: usize, limit: usize, what: &str) -> Result<()> {
     Err(Error::new(format!("{count} {what} are too many: the limit is {limit}"), "split or simplify the model"))
 }
 
-/// Refuses NaN too.
+/// Refuses values that are too large to pose, or are NaN.
 pub fn check_magnitude(values: impl IntoIterator<Item = f64>, what: &str) -> Result<()> {
     match values.into_iter().find(|value| value.is_nan() || value.abs() > MAGNITUDE) {
         None => Ok(()),

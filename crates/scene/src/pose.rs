@@ -6,13 +6,13 @@ use glam::DAffine3;
 pub struct Pose {
     /// An index into the scene's animations, or none for the rest pose.
     pub animation: Option<usize>,
-    /// On the source's own timeline.
+    /// The time is in seconds on the source's own timeline.
     pub time: f64,
     /// Each node's transform in the world.
     pub world: Vec<DAffine3>,
     /// Each node's morph weights.
     pub morph_weights: Vec<Vec<f64>>,
-    /// [`Self::sample_cache`] applies it.
+    /// [`Self::sample_cache`] adds this share of a loop's seam to the caches.
     pub cache_seam: Option<CacheSeam>,
 }
 

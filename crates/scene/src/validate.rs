@@ -55,7 +55,7 @@ impl Scene {
         Ok(Self { data, parents_first })
     }
 
-    /// For changing a scene; [`Self::new`] checks the result.
+    /// Gives the data up so that it can be changed. [`Self::new`] checks the result.
     pub fn into_data(self) -> SceneData {
         self.data
     }

@@ -6,7 +6,7 @@ use crate::{Binding, Deformer, Skinning};
 /// The worst differences between a skinned [`Binding`] and the model.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Deviation {
-    /// In metres.
+    /// The distance is in metres.
     pub position: f32,
     pub normal_degrees: f32,
     pub tangent_degrees: f32,

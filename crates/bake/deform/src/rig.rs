@@ -59,7 +59,7 @@ impl Rig {
 /// A [`Rig`] in one pose.
 #[derive(Debug, Clone, Default)]
 pub struct Palette {
-    /// Four columns each.
+    /// Each joint's matrix is stored as four columns.
     pub(crate) matrices: Vec<[f32; 12]>,
     /// Three columns each. Empty when no joint is stretched, for then `matrices` turn normals correctly.
     pub(crate) normal_matrices: Vec<[f32; 9]>,

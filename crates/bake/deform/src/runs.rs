@@ -27,7 +27,7 @@ pub(crate) struct Run {
 #[derive(Debug)]
 pub(crate) struct Rigid {
     joint: u32,
-    /// Of the unposed points.
+    /// These are the least and greatest corners of the box around the unposed points.
     corners: [Vec3; 2],
     /// This takes unposed points to the binding's shape.
     placement: Affine3A,

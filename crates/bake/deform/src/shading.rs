@@ -25,7 +25,7 @@ enum NormalSource {
 pub(crate) struct MovingPart<'a> {
     pub index: usize,
     pub part: &'a Part,
-    /// By source vertex.
+    /// This holds the control point of each source vertex.
     pub control_points: Vec<u32>,
     normals: NormalSource,
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3};
 #[derive(Debug, Clone, Default)]
 pub struct Skinning {
     pub(crate) matrices: Vec<[f32; 12]>,
-    /// Empty while `matrices` serve for normals too.
+    /// This list is empty while `matrices` serve for normals too.
     pub(crate) normal_matrices: Vec<[f32; 9]>,
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Point {
 pub struct MeshPart {
     /// An index into the scene's parts.
     pub part: usize,
-    /// In the source's order. An unused vertex is left out, and one that hard edges split appears several times.
+    /// Vertices keep the source's order. An unused one is left out, and one that hard edges split appears several times.
     pub vertices: Vec<MeshVertex>,
     pub triangles: Vec<[u32; 3]>,
 }
@@ -30,9 +30,9 @@ pub struct MeshVertex {
     /// The vertex of the part's geometry that has its UVs and colours.
     pub source: u32,
     pub point: u32,
-    /// In the mesh's pose.
+    /// The normal is that of the static mesh's pose.
     pub normal: Vec3,
-    /// In the mesh's pose, with its handedness. Meaningless unless tangents are baked.
+    /// The tangent is that of the static mesh's pose, with its handedness. It means nothing unless tangents are baked.
     pub tangent: Vec4,
 }
 

@@ -35,7 +35,7 @@ impl SurfaceDistance {
         self.full.raise(&mut self.worst_squared, positions, self.simplified.triangles.iter().map(centre));
     }
 
-    /// In the positions' units.
+    /// Gives the largest distance so far, in the positions' units.
     pub fn worst(&self) -> f32 {
         self.worst_squared.sqrt()
     }

@@ -26,7 +26,7 @@ pub struct Simplifier<'a> {
     triangles: &'a [Triangle],
     corners: Vec<u32>,
     islands: Islands,
-    /// In a unit box, as the simplifier measures them.
+    /// The positions are scaled into a unit box, as the simplifier measures them.
     positions: Vec<[f32; 3]>,
     attributes: Vec<[f32; ATTRIBUTES]>,
 }

@@ -34,7 +34,7 @@ impl Sketch {
         self.frames += 1;
     }
 
-    /// In metres.
+    /// Gives the few numbers that sum up a point's motion, in metres.
     pub(crate) fn of(&self, point: u32) -> [f32; WIDTH] {
         let scale = (self.frames.max(1) as f32 * WIDTH as f32).sqrt().recip();
         self.sums[point as usize].map(|sum| sum * scale)

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Vertex {
-    /// Indexes the rest positions and the sketch.
+    /// The point is an index into the rest positions and the sketch.
     pub point: u32,
     /// No triangle may mix these.
     pub primitive: usize,

@@ -4,9 +4,15 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::{Error, Result};
 
+const ODD_SPACES: [char; 2] = ['\u{A0}', '\u{200B}'];
+
 /// Refuses text that parses, but not as its author meant.
 pub(super) fn refuse_slips(text: &str) -> Result<()> {
-    for (event, span) in Parser::new_from_str(text).map_while(|event| event.ok()) {
+    for event in Parser::new_from_str(text) {
+        let (event, span) = match event {
+            Ok(parsed) => parsed,
+            Err(error) => return refuse_unseen_spaces(text, error.marker().line()),
+        };
         let Event::Scalar { value, style, .. } = event else { continue };
         // "maps\terrain.png" has a tab in it, and "a\Props" a paragraph separator.
         let has_escape =
@@ -15,9 +21,7 @@ pub(super) fn refuse_slips(text: &str) -> Result<()> {
             ScalarStyle::Plain { .. } if value.starts_with(['“', '”', '„', '‘', '’']) => {
                 Error::new("the text is in typographic quotes, which YAML does not read as quotes", "type plain ones")
             }
-            ScalarStyle::Plain { .. } if value.starts_with(['\u{A0}', '\u{200B}']) || value.contains(":\u{A0}") => {
-                Error::new("the line has a no-break or invisible space, as text from a web page does", "retype it")
-            }
+            ScalarStyle::Plain { .. } if value.starts_with(ODD_SPACES) || value.contains(":\u{A0}") => odd_space(),
             ScalarStyle::DoubleQuoted { .. }
                 if has_escape && span.slice(text).is_some_and(|typed| typed.contains('\\')) =>
             {
@@ -28,6 +32,25 @@ pub(super) fn refuse_slips(text: &str) -> Result<()> {
         return Err(error.at(format_args!("line {}", span.start.line())));
     }
     Ok(())
+}
+
+/// A syntax error that comes from a tab or an odd space is reported on the line before, and in words that do not help.
+fn refuse_unseen_spaces(text: &str, reported_line: usize) -> Result<()> {
+    for (number, line) in (1..).zip(text.lines()).skip(reported_line.saturating_sub(1)).take(2) {
+        let error = if line.trim_start_matches(' ').starts_with('\t') {
+            Error::new("the line is indented with a tab, which YAML forbids", "indent with spaces")
+        } else if line.contains(ODD_SPACES) {
+            odd_space()
+        } else {
+            continue;
+        };
+        return Err(error.at(format_args!("line {number}")));
+    }
+    Ok(())
+}
+
+fn odd_space() -> Error {
+    Error::new("the line has a no-break or invisible space, as text from a web page does", "retype its spaces")
 }
 
 /// A list or a map that the parser is inside.

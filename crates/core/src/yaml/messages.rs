@@ -17,6 +17,12 @@ pub(super) fn explain(error: &Parser) -> Error {
             Error::new(format!("the key {} is given twice", excerpt(key.as_deref().unwrap_or("?"))), "keep one")
         }
         Parser::MultipleDocuments { .. } => Error::new("a second YAML document starts here", "remove the --- line"),
+        Parser::NullIntoString { .. } => Error::new("found nothing", "write some text"),
+        Parser::Eof { .. } => Error::new("the file has no settings", "check that it was saved"),
+        Parser::Unexpected { .. } | Parser::SerdeInvalidType { .. } => Error::new(
+            format!("this is the wrong kind of value ({message})"),
+            "start each item of a list with a hyphen, and write keys as key: value",
+        ),
         // Our own types give their remedy after a semicolon.
         Parser::Message { msg, .. } => {
             let (cause, remedy) = msg.split_once("; ").unwrap_or((msg, "correct the value"));
@@ -27,8 +33,8 @@ pub(super) fn explain(error: &Parser) -> Error {
             "split it, or use fewer aliases",
         ),
         _ => Error::new(
-            format!("this is not valid here ({message})"),
-            "check the value, the brackets and the indentation, and put text that has *, \\ or \": \" in single quotes",
+            format!("this is not valid YAML ({message})"),
+            "check the indentation and brackets, and put text that has *, \\ or \": \" in single quotes",
         ),
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Codes {
     pub is_split: Option<bool>,
     /// The share of the texture's width and height that is not padding.
     pub active: [f64; 2],
-    /// Only the last two digits when read.
+    /// A count that was read from a file has only its last two digits.
     pub rows: usize,
     /// What a rigid piece's greatest stored scale stands for.
     pub max_scale: f32,

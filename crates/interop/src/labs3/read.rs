@@ -94,7 +94,7 @@ fn is_hdr(position: &Image, grid: &Grid, stated: Option<bool>) -> bool {
     position.is_float() && (grid.is_raw(position) || stated != Some(false))
 }
 
-/// In the engine's axes and units.
+/// Gives the bounds that the metadata states, in the engine's axes and units.
 fn stated_bounds(metadata: &Metadata) -> Option<Bounds> {
     let corner = |end: &str| {
         let [x, y, z] = ["x", "y", "z"].map(|axis| metadata.number(&format!("bound{end}{axis}")));
@@ -115,7 +115,7 @@ struct Space {
     axes: Option<Axes>,
     /// The textures' units per metre.
     units: Option<f32>,
-    /// In source axes and metres.
+    /// The bounds are in source axes and metres.
     bounds: Option<Bounds>,
 }
 

@@ -11,7 +11,7 @@ use super::{ExportClip, Files, Grid, Image, Log, Mesh, Role, rules};
 #[derive(Debug)]
 pub struct Colors {
     image: Image,
-    /// Per node of the scene's parts, and per vertex.
+    /// For each node of the scene's parts, this lists the texel of each vertex.
     texels: Vec<Vec<usize>>,
     stride: usize,
     clips: Vec<ExportClip>,

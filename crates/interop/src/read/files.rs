@@ -58,7 +58,7 @@ struct Member {
     path: PathBuf,
     export: String,
     role: Role,
-    /// Lower is preferred.
+    /// Of two files for one job, the one with the lower rank is used.
     rank: usize,
 }
 

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::Image;
 
-/// In texels. Further from a centre than this, a UV has been changed or was made for another texture.
+/// A UV that is more texels than this from a centre has been changed, or was made for another texture.
 const CENTRE_TOLERANCE: f64 = 0.05;
 
 #[derive(Debug, Clone)]
@@ -12,7 +12,7 @@ pub(crate) struct Grid {
     pub uvs: Vec<[f32; 2]>,
     /// Per vertex, an index into an image's texels on the first frame.
     pub texels: Vec<usize>,
-    /// The same, in order and without repeats.
+    /// This lists `texels` in order and without repeats.
     pub distinct: Vec<usize>,
     /// The part of the image that the UVs span; the rest is padding.
     pub active: [usize; 2],

@@ -10,7 +10,7 @@ pub(crate) struct Log {
     pub notes: Vec<Finding>,
     /// These matter only to an engine that plays the export as it is.
     pub playback: Vec<Finding>,
-    /// Of the textures checked so far.
+    /// The textures checked so far take this much memory on a GPU.
     pub gpu_bytes: u64,
     pub longest_side: usize,
     /// Clipping has moved the whole mesh.

@@ -27,7 +27,7 @@ pub(crate) enum Normals {
         image: Image,
         raw: bool,
     },
-    /// In the position texture, this many texels on.
+    /// A normal is in the position texture, this many texels after its position.
     Below(usize),
     /// In the position's alpha, in these axes or else in the position's.
     Packed(Option<Axes>),
@@ -39,7 +39,7 @@ pub(crate) struct Reading {
     pub axes: Axes,
     /// What texels of 0 and 1 stand for.
     pub range: Bounds,
-    /// Of `range`, per metre.
+    /// This many of the units of `range` make a metre.
     pub units: f32,
     /// Turns the mesh into metres.
     pub mesh_scale: f32,
@@ -52,7 +52,7 @@ impl Reading {
         Self { axes, range, units, mesh_scale: 1.0, absolute: false }
     }
 
-    /// In source axes and metres.
+    /// Decodes a texel into source axes and metres.
     pub fn vector(&self, texel: Vec3) -> Vec3 {
         self.axes.load(self.range.at(texel)) / self.units
     }

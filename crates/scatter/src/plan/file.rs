@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::str::FromStr;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 use vatforge_core::lenient::{self, Numbers};
 
 #[derive(Deserialize)]
@@ -47,11 +48,19 @@ pub(super) struct VariantFile {
     pub scale: Option<Pair>,
     pub yaw: Option<Pair>,
     pub face: Option<Numbers>,
-    #[serde(default, deserialize_with = "lenient::number")]
+    #[serde(default, deserialize_with = "number_or_switch")]
     pub align: Option<f64>,
     pub clips: Option<ClipShares>,
     pub phase: Option<Pair>,
     pub speed: Option<Pair>,
+}
+
+/// A switch stands for 0 or 1.
+fn number_or_switch<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Bool(is_on) => Ok(Some(is_on.into())),
+        other => lenient::number(other).map_err(de::Error::custom),
+    }
 }
 
 /// Two numbers, or one that stands for both.

@@ -15,7 +15,7 @@ const JOBS_IN_MEMORY: usize = 64;
 struct Rows<'a> {
     cell: &'a Cell,
     variant: usize,
-    /// Of the first, within its node.
+    /// This is the index of the first of these instances within its node.
     index: usize,
     instances: &'a [Instance],
 }

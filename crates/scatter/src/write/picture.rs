@@ -9,7 +9,7 @@ use crate::{Field, Plan};
 const LONG_SIDE: f64 = 1200.0;
 const GROUND: DVec3 = DVec3::new(246.0, 243.0, 234.0);
 const INK: DVec3 = DVec3::splat(30.0);
-/// In pixels. Smaller cells would be all border, and smaller discs have no room to show their front.
+/// The sizes are in pixels. Smaller cells would be all border, and smaller discs have no room to show their front.
 const LEAST_OUTLINED_CELL: f64 = 6.0;
 const LEAST_RADIUS_WITH_FRONT: f64 = 3.0;
 

@@ -22,7 +22,7 @@ const SPOOL_MEMORY: usize = 16 << 20;
 pub(super) struct Store {
     reader: Mutex<Source>,
     big_endian: bool,
-    /// For messages.
+    /// The path is kept only for messages.
     path: PathBuf,
 }
 
@@ -123,7 +123,7 @@ pub(super) struct Frames {
     pub store: Arc<Store>,
     pub offset: u64,
     pub points: usize,
-    /// Rising, in seconds.
+    /// The frames' times rise, and are in seconds.
     pub times: Vec<f64>,
 }
 
@@ -170,7 +170,7 @@ impl Frames {
 /// Plays stored frames on a mesh.
 #[derive(Debug)]
 pub(super) struct Playback {
-    /// One for each of the scene's animations. Any animation beyond them holds the first frame.
+    /// There is a clip for each of the scene's animations. Any animation beyond them holds the first frame.
     pub clips: Arc<[Frames]>,
     /// The cache's points that this mesh uses.
     pub range: Range<usize>,

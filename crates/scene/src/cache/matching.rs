@@ -61,7 +61,7 @@ pub(super) struct Space {
 
 pub(super) struct Pairing {
     pub parts: Vec<usize>,
-    /// For each vertex of those parts in turn.
+    /// This lists the cache's point for each vertex of the paired parts in turn.
     pub points: Vec<u32>,
     pub space: Space,
     /// Whether some frame of the cache lies on the mesh.

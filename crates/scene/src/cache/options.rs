@@ -54,7 +54,7 @@ impl UpAxis {
 }
 
 impl CacheOptions {
-    /// From a file's space to glTF's. The options win over what the file says.
+    /// Gives the transform from a file's space to glTF's. The options win over what the file says.
     pub(super) fn to_gltf_space(&self, unit: f64, up: UpAxis) -> DAffine3 {
         let up = if self.up == UpAxis::Auto { up } else { self.up };
         DAffine3::from_mat3(up.to_y_up() * self.unit.unwrap_or(unit))

@@ -15,7 +15,7 @@ const MOST_CORNERS_FOR_EARS: usize = 4096;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Corner {
     pub point: u32,
-    /// With V from the bottom.
+    /// V counts from the bottom.
     pub uv: Option<[f32; 2]>,
     pub normal: Option<[f32; 3]>,
     pub color: Option<[f32; 3]>,
@@ -33,7 +33,7 @@ pub(super) struct Face {
 pub(super) struct Polygons {
     pub points: Vec<[f32; 3]>,
     pub faces: Vec<Face>,
-    /// For each face, counter-clockwise.
+    /// Each face's corners run counter-clockwise.
     pub corners: Ragged<Corner>,
 }
 

@@ -18,9 +18,9 @@ use crate::{CacheFrame, Pose, VertexCache};
 
 pub(super) struct GeometryCache {
     points: usize,
-    /// In order of time, and never empty.
+    /// The frames are in order of time, and there is at least one.
     frames: Vec<Frame>,
-    /// From the cache's numbers to the mesh's.
+    /// This transform takes the cache's numbers to the mesh's.
     placement: DAffine3,
 }
 
@@ -28,7 +28,7 @@ struct Frame {
     time: f64,
     file: Arc<[u8]>,
     offset: usize,
-    /// 4 or 8.
+    /// A stored number takes 4 or 8 bytes.
     number_bytes: usize,
     big_endian: bool,
 }

@@ -15,7 +15,7 @@ pub(super) struct DualQuaternionSkin {
     pub node: usize,
     pub skin: Skin,
     pub points: Vec<ShadingPoint>,
-    /// Per point.
+    /// Each point has a list of joints and weights.
     pub influences: Influences,
     /// Per point, how far it goes from linear to dual-quaternion.
     pub shares: Vec<f64>,

@@ -17,7 +17,7 @@ const SCALE_TOLERANCE: f64 = 1e-5;
 
 pub(super) struct Hierarchy<'a> {
     fbx: &'a ufbx::Scene,
-    /// Per FBX node, the extra node above it. These come after the file's own.
+    /// Each FBX node may have an extra node above it. The extra nodes come after the file's own.
     helpers: Vec<Option<usize>>,
 }
 

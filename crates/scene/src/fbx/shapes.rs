@@ -98,14 +98,14 @@ fn spread(weight: f64, stops: &[f64]) -> Vec<f64> {
 /// point, so each authored normal turns as the faces around it do.
 struct Shading<'a> {
     surface: &'a Surface<'a>,
-    /// Per control point.
+    /// This lists the faces around each control point.
     faces: Ragged<u32>,
     points: Ragged<u32>,
     /// Per control point, in the file's space; zero between shapes.
     offsets: Vec<DVec3>,
-    /// Per face, its normal times its area.
+    /// Each face has its normal times its area here.
     face_areas: Vec<DVec3>,
-    /// Per shading point, the sum over its faces.
+    /// Each shading point has the sum of `face_areas` over its faces.
     point_areas: Vec<DVec3>,
 }
 

@@ -27,7 +27,7 @@ pub(super) struct Binding<'a> {
     pub model: &'a Rig<'a>,
     pub library: &'a Rig<'a>,
     pub twins: Twins,
-    /// Parents first.
+    /// A parent's link comes before its children's.
     pub links: Vec<Link>,
 }
 

@@ -21,7 +21,7 @@ const SHORT_BONE: f64 = 0.01;
 /// A bone whose end is off by this share of its length is another bone. A few may be, such as a weapon's slot.
 const FOREIGN_BONE: f64 = 0.25;
 const FOREIGN_BONES_ALLOWED: f64 = 0.15;
-/// Radians.
+/// Axes that differ by fewer radians than this count as the same.
 const SAME_AXES: f64 = 0.01;
 
 /// A rotation and a uniform scale.
@@ -59,7 +59,7 @@ pub(super) struct Bone {
 
 pub(super) struct Fit {
     pub world: Frame,
-    /// Per model node.
+    /// There is a frame for each of the model's nodes.
     pub frames: Vec<Frame>,
     pub axes: Axes,
     pub bones: Vec<Bone>,

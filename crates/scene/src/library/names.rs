@@ -6,9 +6,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::rig::Rig;
 
 pub(super) struct Twins {
-    /// Per model node, the library's.
+    /// This gives each of the model's nodes its twin in the library.
     pub of_model: Vec<Option<usize>>,
-    /// Per library node, the model's.
+    /// This gives each of the library's nodes its twin in the model.
     pub of_library: Vec<Option<usize>>,
     /// Names in the model that fit several nodes equally well.
     pub ambiguous: BTreeSet<String>,

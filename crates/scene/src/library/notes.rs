@@ -14,7 +14,7 @@ use crate::data::listed;
 /// Smaller differences are rounding: a share of the skeleton's size, and degrees.
 const LEAST_OFFSET: f64 = 0.001;
 const LEAST_DEGREES: f64 = 1.0;
-/// Of the library's own notes, those about its clips.
+/// The library's own notes are passed on only when they concern its clips.
 const PASSED_ON: [Rule; 2] = [Rule::DroppedChannel, Rule::EmptyTake];
 
 pub(super) fn collect(binding: &Binding, fit: &Fit, morphs: &Morphs, sheared: &BTreeSet<usize>) -> Vec<Finding> {

@@ -68,7 +68,7 @@ impl<'a> Rig<'a> {
         libm::cbrt(self.world[node].matrix3.determinant().abs())
     }
 
-    /// From the parent upwards.
+    /// Gives a node's ancestors, from its parent upwards.
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.scene.nodes[node].parent, |&node| self.scene.nodes[node].parent)
     }

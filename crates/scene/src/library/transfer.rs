@@ -21,10 +21,10 @@ const MAX_GAP_SAMPLES: f32 = 1024.0;
 const MAX_SAMPLES: usize = 20_000_000;
 /// How long a stepped key takes among smooth ones.
 const STEP_SECONDS: f32 = 1e-4;
-/// Relative to a matrix's size.
+/// The tolerance is relative to a matrix's size.
 const TOLERANCE: f64 = 1e-4;
 
-/// Per library node, a track for each of [`Property::OF_TRANSFORM`].
+/// Maps a library node to a track for each of [`Property::OF_TRANSFORM`].
 type Tracks<'a> = HashMap<usize, [Option<&'a Track>; 3]>;
 
 pub(super) struct Transfer<'a> {
@@ -208,7 +208,7 @@ fn is_uniform(scale: DVec3) -> bool {
     scale.max_element() - scale.min_element() <= TOLERANCE * scale.abs().max_element()
 }
 
-/// Nothing for a matrix with shear.
+/// Splits a transform into translation, rotation and scale, which fails for a matrix with shear.
 fn as_trs(transform: Transform) -> Option<Trs> {
     match transform {
         Transform::Trs(trs) => Some(trs),

@@ -21,7 +21,7 @@ pub(super) struct Sequence {
     /// The file that the user named.
     named: PathBuf,
     name: String,
-    /// In order of their numbers.
+    /// Each file is listed with its number, and the numbers rise.
     files: Vec<(u32, PathBuf)>,
 }
 

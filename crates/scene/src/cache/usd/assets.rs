@@ -98,7 +98,7 @@ impl Assets {
         self.log.borrow_mut().refusal.get_or_insert(error);
     }
 
-    /// From the root layer's folder.
+    /// Gives a path as seen from the root layer's folder.
     fn relative(&self, path: &Path) -> String {
         let folder: Vec<Component> =
             Path::new(&self.root).parent().map(|up| up.components().collect()).unwrap_or_default();

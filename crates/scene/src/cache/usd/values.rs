@@ -11,7 +11,7 @@ use crate::limits;
 pub(super) struct Sampled {
     query: AttributeQuery,
     name: String,
-    /// In time codes. Empty for a constant.
+    /// The samples' times are in time codes. A constant has none.
     pub times: Vec<f64>,
 }
 
