@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use vatforge::{Report, Severity};
+use vatforge::{Report, ReportFile, Severity};
 
 use crate::outcome::{Outcome, Status};
 use crate::render::{Detail, Kind};
@@ -49,59 +49,29 @@ enum FailOn {
 
 impl Reporting {
     /// Refuses, before any work is done, reports that could not be delivered.
-    pub fn validate(&self, inputs: &[&Path]) -> Outcome<()> {
+    pub fn validate(&self, inputs: &[&Path], force: bool) -> Outcome<()> {
         if self.report.iter().filter(|destination| destination.path.is_none()).count() > 1 {
             return Err("two reports would be printed; give all but one a path, as --report json=report.json".into());
         }
-        let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path));
-        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| resolved(input).ok()).collect();
-        let mut paths = self.report.iter().filter_map(|destination| destination.path.as_ref());
-        if let Some(path) = paths.clone().find(|path| is_model_or_texture(path)) {
-            return Err(format!(
-                "{}: this is a name for a model, a manifest or a texture; give the report another",
-                path.display()
-            )
-            .into());
-        }
-        match paths.find(|path| resolved(path).is_ok_and(|path| inputs.contains(&path))) {
-            Some(path) => {
-                Err(format!("{}: the report would overwrite this input file; choose another path", path.display())
-                    .into())
-            }
-            None => Ok(()),
-        }
+        Ok(self.files(force).try_for_each(|(_, file)| file.validate(inputs))?)
     }
 
-    pub fn deliver(&self, report: &Report, detail: Detail) -> Outcome {
+    fn files(&self, force: bool) -> impl Iterator<Item = (Kind, ReportFile<'_>)> {
+        self.report.iter().filter_map(move |one| Some((one.kind, ReportFile { path: one.path.as_deref()?, force })))
+    }
+
+    pub fn deliver(&self, report: &Report, detail: Detail, force: bool) -> Outcome {
         let threshold = match self.fail_on {
             FailOn::Note => Some(Severity::Note),
             FailOn::Warning => Some(Severity::Warning),
             FailOn::Error => Some(Severity::Error),
             FailOn::Never => None,
         };
-        let mut printed = Kind::Text;
-        for Destination { kind, path } in &self.report {
-            match path {
-                Some(path) => write_file(path, &kind.render(report, detail, threshold))?,
-                None => printed = *kind,
-            }
-        }
+        self.files(force).try_for_each(|(kind, file)| file.write(&kind.render(report, detail, threshold)))?;
+        let printed = self.report.iter().find(|one| one.path.is_none()).map_or(Kind::Text, |one| one.kind);
         print(&printed.render(report, detail, threshold))?;
         Ok(if threshold.is_some() && report.worst() >= threshold { Status::Findings } else { Status::Done })
     }
-}
-
-/// A run also reads and writes files that no flag names, such as a package's textures.
-fn is_model_or_texture(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
-    [".vat.json", ".glb", ".gltf", ".bin", ".fbx", ".exr", ".png"].iter().any(|suffix| name.ends_with(suffix))
-}
-
-fn write_file(path: &Path, text: &str) -> Outcome<()> {
-    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text));
-    Ok(written.map_err(|error| {
-        format!("{}: cannot write the report ({error}); check the path and the free space", path.display())
-    })?)
 }
 
 /// A reader that has stopped listening, such as `head`, is no failure.

@@ -77,3 +77,15 @@ for fault in write:error=ENOSPC write:signal=KILL /^rename:signal=KILL; do
   echo "$fault: $((call - 1)) places"
   ((call > 4)) || exit 1
 done
+
+echo "--- A rename that fails, once or from then on"
+for lasting in '' +; do
+  for ((call = 1; ; call++)); do
+    rm -rf out && cp -r old out
+    strace -f -o /dev/null -e "inject=/^rename:error=EACCES:when=$call$lasting" "${bake[@]}" -o out >/dev/null 2>&1 && break
+    diff -r out old
+    ((call < 100)) || exit 1
+  done
+  diff -r out new
+  ((call > 4)) || exit 1
+done

@@ -28,9 +28,10 @@ pub struct Bake {
 
 impl Bake {
     pub fn run(self) -> Outcome {
+        let force = self.options.force;
         let mut inputs = super::inputs(&self.input, &self.options);
         inputs.extend(self.judging.inputs());
-        self.reporting.validate(&inputs)?;
+        self.reporting.validate(&inputs, force)?;
         let (mut rules, options) = (self.judging.options()?, progress::watched(self.options));
         let asset = if self.check {
             rules.monitor = options.monitor.clone();
@@ -39,10 +40,11 @@ impl Bake {
             self.judging.require_no_check()?;
             let mut asset = vatforge::bake(&self.input, &self.output, &options)?;
             rules.judge(&mut asset);
+            rules.judge_waivers(std::slice::from_mut(&mut asset));
             asset
         };
         // The progress bar must be gone before anything is printed.
         drop((rules, options));
-        self.reporting.deliver(&asset.into(), Detail::Summary)
+        self.reporting.deliver(&asset.into(), Detail::Summary, force)
     }
 }

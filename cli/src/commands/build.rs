@@ -20,14 +20,15 @@ pub struct Build {
 
 impl Build {
     pub fn run(mut self) -> Outcome {
+        let force = self.options.overwrite;
         let recipe = Recipe::read(&self.recipe)?;
-        self.reporting.validate(&recipe.inputs()?.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
+        self.reporting.validate(&recipe.inputs()?.iter().map(PathBuf::as_path).collect::<Vec<_>>(), force)?;
         self.options.monitor = progress::monitor();
         let report = recipe.build(&self.options)?;
         // The progress bar goes with its monitor.
         drop(self.options);
 
-        let status = self.reporting.deliver(&report, Detail::Brief)?;
+        let status = self.reporting.deliver(&report, Detail::Brief, force)?;
         let in_state = |state| report.assets.iter().filter(move |asset| asset.build == Some(state));
         // Neither a failure nor an outdated package is a matter of taste, so --fail-on silences neither.
         let failures: Vec<_> = in_state(BuildState::Failed).filter_map(|asset| asset.findings.first()).collect();

@@ -25,6 +25,9 @@ pub struct Check {
     /// What each package's textures may take on the GPU, as 8MiB.
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true)]
     budget: Option<ByteSize>,
+    /// Replace a report file that vatforge did not write, or that was changed since.
+    #[arg(long)]
+    force: bool,
     /// Threads to use; 0 is one for each core. The results are the same for any number.
     #[arg(long, default_value_t = 0)]
     threads: usize,
@@ -40,7 +43,7 @@ impl Check {
     pub fn run(self) -> Outcome {
         let packages = self.packages.iter().map(vatforge::find_packages).collect::<Result<Vec<_>, _>>()?.concat();
         let given = packages.iter().chain(&self.source).map(PathBuf::as_path);
-        self.reporting.validate(&given.chain(self.judging.inputs()).collect::<Vec<_>>())?;
+        self.reporting.validate(&given.chain(self.judging.inputs()).collect::<Vec<_>>(), self.force)?;
         let mut options = self.judging.options()?;
         options.limits.position_error = self.max_error.or(options.limits.position_error);
         options.limits.budget = self.budget.or(options.limits.budget);
@@ -52,7 +55,7 @@ impl Check {
         };
         // The progress bar must be gone before anything is printed.
         drop(options);
-        let status = self.reporting.deliver(&report, Detail::Summary)?;
+        let status = self.reporting.deliver(&report, Detail::Summary, self.force)?;
         let mut findings = report.assets.iter().flat_map(|asset| &asset.findings);
         match findings.find(|finding| finding.rule == "cannot-check") {
             Some(first) => Err(format!("{}; {}", first.message, first.fix).into()),

@@ -22,8 +22,9 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self) -> Outcome {
-        self.reporting.validate(&[&self.export])?;
+        let force = self.options.force;
+        self.reporting.validate(&[&self.export], force)?;
         let asset = vatforge::convert(&self.export, &self.output, &progress::watched(self.options))?;
-        self.reporting.deliver(&asset.into(), Detail::Summary)
+        self.reporting.deliver(&asset.into(), Detail::Summary, force)
     }
 }

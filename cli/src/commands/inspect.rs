@@ -19,8 +19,9 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Outcome {
-        self.reporting.validate(&super::inputs(&self.file, &self.options))?;
+        let force = self.options.force;
+        self.reporting.validate(&super::inputs(&self.file, &self.options), force)?;
         let asset = vatforge::inspect(&self.file, &progress::watched(self.options))?;
-        self.reporting.deliver(&asset.into(), Detail::Contents)
+        self.reporting.deliver(&asset.into(), Detail::Contents, force)
     }
 }

@@ -34,8 +34,8 @@ phase, speed.";
 impl Scatter {
     pub fn run(self) -> Outcome {
         let outputs = [&self.options.csv, &self.options.map].into_iter().flatten().map(PathBuf::as_path);
-        self.reporting.validate(&outputs.chain([self.plan.as_path()]).collect::<Vec<_>>())?;
+        self.reporting.validate(&outputs.chain([self.plan.as_path()]).collect::<Vec<_>>(), self.options.force)?;
         let asset = vatforge::scatter(&self.plan, &self.output, &self.options)?;
-        self.reporting.deliver(&asset.into(), Detail::Summary)
+        self.reporting.deliver(&asset.into(), Detail::Summary, self.options.force)
     }
 }

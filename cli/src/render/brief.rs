@@ -26,7 +26,8 @@ fn headline(asset: &Asset) -> String {
 }
 
 fn tally(report: &Report) -> String {
-    let states = [BuildState::Built, BuildState::Unchanged, BuildState::Outdated, BuildState::Failed].map(|state| {
+    use BuildState::{Built, Failed, Orphaned, Outdated, Removed, Unchanged};
+    let states = [Built, Unchanged, Outdated, Failed, Orphaned, Removed].map(|state| {
         let assets = report.assets.iter().filter(|asset| asset.build == Some(state)).count();
         (assets > 0).then(|| format!("{} {state}", count(assets)))
     });

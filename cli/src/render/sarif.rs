@@ -11,10 +11,9 @@ use super::{facts, plain};
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(report: &Report) -> Value {
-    let results = (report.assets.iter()).flat_map(|asset| {
-        facts::findings(asset)
-            .filter(|one| facts::is_alert(one.0))
-            .map(move |(finding, reason)| result(asset, finding, reason))
+    // GitHub ignores suppressions, and would show a waived finding as an open alert.
+    let results = report.assets.iter().flat_map(|asset| {
+        asset.findings.iter().filter(|finding| facts::is_alert(finding)).map(move |finding| result(asset, finding))
     });
     let driver = json!({
         "name": "vatforge",
@@ -38,18 +37,14 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(asset: &Asset, finding: &Finding, reason: Option<&str>) -> Value {
-    let mut result = json!({
+fn result(asset: &Asset, finding: &Finding) -> Value {
+    json!({
         "ruleId": finding.rule,
         "level": finding.severity,
         "message": {"text": literal(&format!("{}. Fix: {}", finding.message, finding.fix))},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri(&asset.path)}, "region": {"startLine": 1}}}],
         "occurrenceCount": finding.count.max(1),
-    });
-    if let Some(reason) = reason {
-        result["suppressions"] = json!([{"kind": "external", "justification": plain(reason)}]);
-    }
-    result
+    })
 }
 
 /// In a message, braces mark an argument and brackets a link.

@@ -2,8 +2,11 @@
 
 mod changes;
 mod checks;
+mod gates;
 #[cfg(unix)]
 mod interruptions;
+mod keeping;
 mod project;
 mod recipes;
 mod runs;
+mod starting;

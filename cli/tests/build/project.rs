@@ -55,6 +55,21 @@ impl Project {
         Run { code: output.status.code().unwrap(), out, err }
     }
 
+    /// All that a command printed, which must end with `code`.
+    #[track_caller]
+    pub fn exits(&self, code: i32, words: &str) -> String {
+        let run = self.run(words);
+        assert_eq!(run.code, code, "{words}\n{}{}", run.err, run.out);
+        run.out + &run.err
+    }
+
+    /// The same files without their stamps, as after a clone, or as the last release left them.
+    pub fn cloned(&self) -> Self {
+        let copy = Self::new("", &[]);
+        self.files("").iter().for_each(|(name, bytes)| copy.write(name, bytes));
+        copy
+    }
+
     /// The report's assets, from a build that must end with `code`.
     pub fn build(&self, flags: &str, code: i32) -> Vec<Value> {
         let run = self.run(&format!("build --report json {flags}"));

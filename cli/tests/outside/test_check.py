@@ -167,8 +167,7 @@ def test_sarif_meets_its_schema(report):
     schema = json.loads((TOOLS / "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json").read_text())
     jsonschema.validate(log, schema, format_checker=jsonschema.FormatChecker())
     results = {result["ruleId"]: result for result in log["runs"][0]["results"]}
-    assert set(results) == {"position-error", "between-frames", "budget"}
-    assert [rule for rule, result in results.items() if "suppressions" in result] == ["budget"]
+    assert set(results) == {"position-error", "between-frames"}, "the waived budget is left out"
 
 
 def test_junit_counts_what_its_parser_counts(report):

@@ -32,6 +32,33 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The start of a file, which tells what wrote it. A file that cannot be read has none.
+pub fn read_head(path: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    if let Ok((file, _)) = open_file(path) {
+        file.take(1 << 14).read_to_end(&mut head).ok();
+    }
+    head
+}
+
+pub fn head_has(head: &[u8], text: &str) -> bool {
+    String::from_utf8_lossy(head).contains(text)
+}
+
+/// An empty file, as `mktemp` makes, has nothing to lose, and neither has a device such as `/dev/stdout`.
+pub(crate) fn holds_something(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+}
+
+/// The way from a folder to a file, with forward slashes, which stays true when a project is moved. Both must exist.
+pub fn path_from(folder: &Path, file: &Path) -> Option<String> {
+    let folder = Path::new(".").join(folder).canonicalize().ok()?;
+    let file = file.canonicalize().ok()?;
+    let (steps, rest) =
+        folder.ancestors().enumerate().find_map(|(up, top)| Some((up, file.strip_prefix(top).ok()?)))?;
+    Some("../".repeat(steps) + &rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 pub(crate) fn unreadable(error: io::Error) -> Error {
     match error.kind() {
         ErrorKind::NotFound => Error::new("the file does not exist", "check the path"),

@@ -14,10 +14,12 @@ mod length;
 pub mod lenient;
 pub mod names;
 mod nearest;
+mod output;
 mod progress;
 mod require;
 mod rule;
 mod staging;
+mod stamp;
 mod text;
 mod union_find;
 mod walk;
@@ -28,16 +30,20 @@ pub mod yaml;
 
 pub use byte_size::ByteSize;
 pub use error::{Context, Error, ErrorKind, Result};
-pub use files::{Folder, MAX_FILE_BYTES, SideFiles, file_name, open_file, read_file, relative_path};
+pub use files::{
+    Folder, MAX_FILE_BYTES, SideFiles, file_name, head_has, open_file, path_from, read_file, read_head, relative_path,
+};
 pub use finding::Finding;
 pub use hash::{Hasher, hash_bytes, hash_file};
 pub use kd_tree::{KdTree, squared_distance};
 pub use length::Length;
 pub use nearest::{nearest, suggest};
+pub use output::{OutputKind, in_the_way};
 pub use progress::{Monitor, Progress};
 pub use require::{require, require_within};
 pub use rule::{Rule, Severity};
 pub use staging::{StagedFile, Staging, check_file_name};
+pub use stamp::Stamp;
 pub use text::{decode_text, excerpt, parse_json};
 pub use union_find::UnionFind;
 pub use walk::{walk, walk_where};

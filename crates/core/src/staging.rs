@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, ErrorKind, Hasher, Result, excerpt, hash_bytes, hash_file};
+use crate::{Error, ErrorKind, Hasher, Result, Stamp, excerpt, hash_bytes, hash_file};
 
 use crate::claim::Claim;
+use crate::files::holds_something;
 
 fn failed(path: &Path, error: &io::Error) -> Error {
     Error::write(format!("cannot write here ({error})"), "check the path, its permissions and the free space")
@@ -28,7 +29,7 @@ pub fn check_file_name(name: &str) -> Result<()> {
 pub struct Staging {
     folder: PathBuf,
     inputs: Vec<PathBuf>,
-    staged: Vec<(Temporary, PathBuf)>,
+    staged: Vec<(Temporary, String)>,
     claim: Option<Claim>,
     /// Takes the place of the folder.
     memory: Option<BTreeMap<String, Vec<u8>>>,
@@ -71,10 +72,17 @@ impl Staging {
 
     /// Writes one file in the same careful way.
     pub fn write_one(path: &Path, bytes: &[u8], inputs: &[PathBuf]) -> Result<()> {
+        let (mut staging, mut file) = Self::of_file(path, inputs)?;
+        file.append(bytes)?;
+        staging.add(file)?;
+        staging.commit()
+    }
+
+    pub(crate) fn of_file(path: &Path, inputs: &[PathBuf]) -> Result<(Self, StagedFile)> {
         let name = path.file_name().ok_or_else(|| failed(path, &io::ErrorKind::IsADirectory.into()))?;
         let mut staging = Self::new(path.parent().unwrap_or(Path::new("")), inputs);
-        staging.write(&name.to_string_lossy(), bytes)?;
-        staging.commit()
+        let file = staging.create(&name.to_string_lossy())?;
+        Ok((staging, file))
     }
 
     /// Starts a file, to be handed back to [`Self::add`]. `name` may have folders, with forward slashes.
@@ -113,7 +121,7 @@ impl Staging {
                 let hash = hash
                     .map_or_else(|| hash_file(&temporary.0), Ok)
                     .map_err(|error| error.of_kind(ErrorKind::Write))?;
-                self.staged.push((temporary, staged.path));
+                self.staged.push((temporary, staged.name.clone()));
                 hash
             }
             Sink::Memory(bytes) => {
@@ -151,31 +159,58 @@ impl Staging {
         self.bytes
     }
 
-    /// Renames the files in the order in which they were added, so a manifest goes last.
-    pub fn commit(self) -> Result<()> {
-        self.commit_replacing(&BTreeMap::new())
+    /// The files whose place is taken by one with other bytes, and that one's hash if it can be read.
+    pub fn occupied(&self) -> BTreeMap<String, Option<String>> {
+        let taken = self.hashes.keys().filter(|name| holds_something(&self.path(name)));
+        let found = taken.map(|name| (name.clone(), hash_file(&self.path(name)).ok()));
+        found.filter(|(name, hash)| hash.as_ref() != self.hashes.get(name)).collect()
     }
 
-    /// Commits, then removes those of an earlier package's files that were not replaced and that nobody has changed.
-    pub fn commit_replacing(mut self, earlier_hashes: &BTreeMap<String, String>) -> Result<()> {
-        for (temporary, path) in &self.staged {
-            fs::rename(&temporary.0, path).map_err(|error| failed(path, &error))?;
+    /// Leaves the file that is in this one's place.
+    pub fn withdraw(&mut self, name: &str) {
+        self.staged.retain(|(_, staged)| staged != name);
+    }
+
+    /// Marks the files added so far as ours.
+    pub fn stamp(&self, kind: &str, source: Option<String>) {
+        for (temporary, name) in &self.staged {
+            Stamp { kind: kind.into(), hash: self.hashes[name].clone(), source: source.clone() }.write(&temporary.0);
         }
-        self.made_folders.clear();
-        for (name, hash) in earlier_hashes.iter().filter(|(name, _)| !self.hashes.contains_key(*name)) {
+    }
+
+    /// Renames the files in the order in which they were added, so a manifest goes last.
+    pub fn commit(self) -> Result<()> {
+        Self::commit_all(vec![self])
+    }
+
+    /// If one rename fails, those before it are undone.
+    pub fn commit_all(mut stagings: Vec<Self>) -> Result<()> {
+        let mut done = Vec::new();
+        if let Err(error) = stagings.iter_mut().try_for_each(|staging| staging.rename_files(&mut done)) {
+            done.into_iter().rev().for_each(Replaced::undo);
+            return Err(error);
+        }
+        stagings.iter_mut().for_each(|staging| staging.made_folders.clear());
+        Ok(())
+    }
+
+    fn rename_files(&mut self, done: &mut Vec<Replaced>) -> Result<()> {
+        let Some(claim) = &mut self.claim else { return Ok(()) };
+        for (temporary, name) in &self.staged {
             let path = self.folder.join(name);
-            if check_file_name(name).is_ok()
-                && !self.is_input(&path)
-                && hash_file(&path).is_ok_and(|found| found == *hash)
-            {
-                // The new package is complete, so a leftover is no reason to fail.
-                fs::remove_file(path).ok();
+            let earlier = path.symlink_metadata().is_ok().then(|| Temporary(claim.next_path()));
+            if let Some(Temporary(spare)) = &earlier {
+                // The earlier file keeps its name until the rename, so that a kill leaves no gap. FAT has no links.
+                let kept = fs::hard_link(&path, spare).or_else(|_| fs::copy(&path, spare).map(drop));
+                kept.map_err(|error| failed(&path, &error))?;
             }
+            fs::rename(&temporary.0, &path).map_err(|error| failed(&path, &error))?;
+            done.push(Replaced { path, earlier });
         }
         Ok(())
     }
 
-    fn is_input(&self, path: &Path) -> bool {
+    pub fn is_input(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|path| self.inputs.contains(&path))
     }
 
@@ -248,6 +283,24 @@ impl Sink {
     }
 }
 
+/// A file that is in place, and the one that was there before.
+struct Replaced {
+    path: PathBuf,
+    earlier: Option<Temporary>,
+}
+
+impl Replaced {
+    /// The failure that led here is the one to report.
+    fn undo(self) {
+        match self.earlier {
+            // Renaming has just failed once, and may again.
+            Some(earlier) => fs::rename(&earlier.0, &self.path).or_else(|_| fs::copy(&earlier.0, &self.path).map(drop)),
+            None => fs::remove_file(&self.path),
+        }
+        .ok();
+    }
+}
+
 struct Temporary(PathBuf);
 
 impl Drop for Temporary {
@@ -269,14 +322,14 @@ mod tests {
     }
 
     #[test]
-    fn only_unchanged_leftovers_are_removed() {
+    fn a_failed_rename_puts_the_earlier_files_back() {
         let folder = tempfile::tempdir().unwrap();
-        let mut first = Staging::new(folder.path(), &[]);
-        ["old", "edited"].iter().for_each(|name| first.write(name, b"1").unwrap());
-        let earlier = first.hashes().clone();
-        first.commit().unwrap();
-        fs::write(folder.path().join("edited"), b"2").unwrap();
-        Staging::new(folder.path(), &[]).commit_replacing(&earlier).unwrap();
-        assert_eq!(["old", "edited"].map(|name| folder.path().join(name).exists()), [false, true]);
+        fs::write(folder.path().join("old"), b"1").unwrap();
+        let mut staging = Staging::new(folder.path(), &[]);
+        ["old", "new", "gone/last"].iter().for_each(|name| staging.write(name, b"2").unwrap());
+        fs::remove_dir(folder.path().join("gone")).unwrap();
+        assert_eq!(staging.commit().unwrap_err().kind, ErrorKind::Write);
+        assert_eq!(fs::read(folder.path().join("old")).unwrap(), b"1");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -54,10 +54,25 @@ pub struct Export {
 impl Export {
     /// Takes a folder, or any file of an export. Gives nothing for anything else, our own packages included.
     pub fn find(path: &Path) -> Result<Option<Self>> {
-        Ok(Files::find(path)?.map(|files| Self { given: path.to_owned(), files }))
+        let files =
+            Files::find(path)?.filter(|files| files.get(Role::Mesh) != Some(path) || !has_a_model_for_mesh(files));
+        Ok(files.map(|files| Self { given: path.to_owned(), files }))
     }
 
-    fn name(&self) -> &str {
+    /// The exports whose position textures are in this very folder. A texture with no mesh or metadata is none.
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let is_export =
+            |files: &Files| files.has_metadata() || files.get(Role::Mesh).is_some() && !has_a_model_for_mesh(files);
+        let found = Files::all_in(folder).into_iter().filter(is_export);
+        found.filter_map(|files| Some(Self { given: files.get(Role::Position)?.to_owned(), files })).collect()
+    }
+
+    /// The position texture, which alone always leads to the other files.
+    pub fn position(&self) -> &Path {
+        self.files.get(Role::Position).unwrap_or(&self.given)
+    }
+
+    pub fn name(&self) -> &str {
         &self.files.name
     }
 
@@ -137,4 +152,14 @@ impl Export {
         files.extend(mesh.source.side_files.iter().map(|side| mesh_path.with_file_name(&side.path)));
         Ok((SourceFile { name: file_name(position), hash: hash_file(position)?, side_files }, files))
     }
+}
+
+/// An export's mesh is static, so one that is skinned or animated only has a similar name. Blender may leave both in an
+/// OpenVAT mesh, whose metadata then settles it.
+fn has_a_model_for_mesh(files: &Files) -> bool {
+    let mesh = files.get(Role::Mesh).filter(|_| files.get(Role::Remap).is_none());
+    mesh.and_then(|path| vatforge_scene::read(path).ok()).is_some_and(|scene| {
+        let mut channels = scene.animations.iter().flat_map(|animation| &animation.channels);
+        scene.parts.iter().any(|part| part.skin.is_some()) || channels.any(|channel| channel.track.moves())
+    })
 }

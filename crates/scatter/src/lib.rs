@@ -14,4 +14,4 @@ mod write;
 pub use field::{Field, Tally};
 pub use instance::Rounding;
 pub use plan::{Plan, Variant};
-pub use write::{Outputs, color_of};
+pub use write::{FIELD, Outputs, color_of};

@@ -5,19 +5,21 @@ use std::path::Path;
 
 use vatforge_bake::{Bake, Provenance, findings};
 use vatforge_core::{Result, Staging};
+use vatforge_package::Manifest;
 use vatforge_package::manifest;
 use vatforge_package::play::UniqueVertices;
-use vatforge_package::{Manifest, Package};
 
 use crate::input::Input;
 use crate::layout;
 use crate::options::BakeOptions;
+use crate::replace::Placing;
 use crate::report::Asset;
 use crate::source::{Source, lossless};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
 /// Findings do not make it fail. When it does fail, it has written nothing, and an earlier package there is whole.
+/// Without [`BakeOptions::force`] it replaces only its own earlier files, and keeps engine files that were edited.
 pub fn bake(source: impl Into<Input>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     options.validate()?;
     let source = Source::of(source.into(), options)?;
@@ -52,7 +54,7 @@ pub fn bake_to_memory(source: impl Into<Input>, options: &BakeOptions) -> Result
 
 pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions) -> Result<Asset> {
     let mut staging = Staging::new(output, &source.inputs);
-    stage(source, &mut staging, options)?.commit(staging)
+    stage(source, &mut staging, options)?.commit(staging, &Placing::new(&source.inputs, options.force))
 }
 
 /// A bake whose files are written, but not yet in place.
@@ -63,12 +65,11 @@ pub(crate) struct Staged {
 }
 
 impl Staged {
-    pub fn commit(self, staging: Staging) -> Result<Asset> {
-        if self.manifest.is_none() {
-            return layout::commit(staging, self.asset);
-        }
-        let earlier = Package::open(&staging.path(&vatforge_core::file_name(self.asset.path.as_ref())));
-        staging.commit_replacing(&earlier.map(|earlier| earlier.manifest.hashes).unwrap_or_default())?;
+    pub fn commit(mut self, staging: Staging, placing: &Placing<'_>) -> Result<Asset> {
+        let files: Vec<_> = staging.hashes().keys().map(|name| staging.path(name)).collect();
+        let outdated = placing.commit(staging, self.asset.path.as_ref(), self.manifest.as_ref())?;
+        let strays = self.manifest.is_none().then(|| vatforge_interop::leftovers(&files)).flatten();
+        self.asset.add_findings(outdated.into_iter().chain(strays));
         Ok(self.asset)
     }
 }

@@ -8,10 +8,11 @@ use vatforge_package::Package;
 use vatforge_package::manifest::SUFFIX;
 use vatforge_package::play::UniqueVertices;
 
-use crate::bake::bake_source;
+use crate::bake::{Staged, bake_source};
 use crate::layout;
 use crate::options::BakeOptions;
 use crate::options::record::ERROR_LIMIT;
+use crate::replace::Placing;
 use crate::report::Asset;
 use crate::source::{Source, is_manifest, not_an_export};
 
@@ -19,7 +20,7 @@ use crate::source::{Source, is_manifest, not_an_export};
 /// package into that tool's files.
 ///
 /// `input` is an export's folder or any of its files, or a package's `NAME.vat.json`. SideFX Labs VAT 3 Soft and Rigid,
-/// VAT 1 and 2 Soft, and OpenVAT are read. Every frame is kept; [`BakeOptions::fps`] says how fast they play.
+/// VAT 1 and 2 Soft, and OpenVAT are read. Every frame is kept; [`BakeOptions::fps`] is their rate if no file states one.
 pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     let input = input.as_ref();
     options.validate()?;
@@ -53,5 +54,7 @@ fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<As
     let player = package.player(UniqueVertices::at_origin(manifest))?;
     let mut staging = Staging::new(output, &package.paths());
     let asset = layout::stage(player, package.read_level(0)?, asset, writing, &search, &mut staging)?;
-    layout::commit(staging, asset)
+    let inputs = std::slice::from_ref(&package.path);
+    let placing = Placing { rewritten: Some(manifest), ..Placing::new(inputs, options.force) };
+    Staged { asset, manifest: None }.commit(staging, &placing)
 }

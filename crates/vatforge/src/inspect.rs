@@ -7,6 +7,7 @@ use vatforge_core::{Error, ErrorKind, Finding, Result, Rule};
 use vatforge_interop::Export;
 use vatforge_package::Package;
 
+use crate::check::file_bytes;
 use crate::options::BakeOptions;
 use crate::report::{Asset, ClipInfo};
 use crate::source::{Source, is_manifest};
@@ -33,7 +34,7 @@ fn inspect_package(package: &Package) -> Result<Asset> {
     let manifest = &package.manifest;
     let mesh = package.read_mesh(&manifest.mesh.file)?;
     let mut asset = Asset::of_package(&package.path, manifest, Some(&mesh));
-    asset.metrics.file_bytes = package.paths().iter().map(|path| Some(path.metadata().ok()?.len())).sum();
+    asset.metrics.file_bytes = Some(file_bytes(package));
     asset.add_findings(findings::half_uvs(manifest, &mesh));
     Ok(asset)
 }

@@ -28,14 +28,6 @@ pub(crate) fn stage(
     Ok(described(asset, written))
 }
 
-/// Puts the staged files in place, and says so if others beside them could pass for a part of the export.
-pub(crate) fn commit(staging: Staging, mut asset: Asset) -> Result<Asset> {
-    let files: Vec<_> = staging.hashes().keys().map(|name| staging.path(name)).collect();
-    staging.commit()?;
-    asset.add_findings(vatforge_interop::leftovers(&files));
-    Ok(asset)
-}
-
 /// It is only a warning when the user chose the format and stated no limit.
 fn position_error(written: &Written, limit: f64, search: &SearchSettings) -> Finding {
     let message = format!(

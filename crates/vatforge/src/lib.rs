@@ -43,7 +43,9 @@ mod options;
 mod preview;
 #[cfg(feature = "recipes")]
 mod recipe;
+mod replace;
 mod report;
+mod report_file;
 mod sample;
 #[cfg(feature = "scatter")]
 mod scatter;
@@ -67,6 +69,7 @@ pub use recipe::{Recipe, init};
 pub use report::{
     Asset, BuildState, ClipInfo, LodInfo, Metrics, Report, ScatterInfo, TextureInfo, VariantInfo, Waived,
 };
+pub use report_file::ReportFile;
 pub use sample::{SampleOptions, sample};
 #[cfg(feature = "scatter")]
 pub use scatter::{ScatterOptions, scatter};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use vatforge_bake::{Bake, Provenance};
 use vatforge_check::ClipErrors;
-use vatforge_core::{Error, Result, Staging, file_name, read_file};
+use vatforge_core::{Error, OutputKind, Result, Staging, file_name, head_has, read_file};
 use vatforge_package::manifest::SUFFIX;
 use vatforge_package::{MAX_SIDE, Manifest, Package};
 use vatforge_targets::{ClipPlots, ErrorPlot, Preview};
@@ -17,6 +17,8 @@ use crate::source::Source;
 
 /// In base64 this is still below the longest string that Chromium can hold.
 const MAX_BYTES: u64 = 350 << 20;
+const PAGE: OutputKind =
+    OutputKind { name: "preview", recognises: |_, head| head_has(head, "<title>vatforge preview</title>") };
 
 /// Checks a package or an export, and writes one HTML page that plays it offline. Returns the check's result.
 ///
@@ -59,7 +61,7 @@ pub fn preview(
         report: json!({ "findings": asset.findings, "metrics": asset.metrics, "export": asset.export }),
         errors: clip_errors.map(|clips| clips.iter().map(plots).collect()),
     };
-    Staging::write_one(output, page.to_html().as_bytes(), &[&inputs[..], sources].concat())?;
+    PAGE.write(output, page.to_html().as_bytes(), &[&inputs[..], sources].concat(), options.force)?;
     Ok(asset)
 }
 

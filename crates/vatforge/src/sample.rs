@@ -4,13 +4,14 @@ use std::path::Path;
 
 use vatforge_bake::Bake;
 use vatforge_core::names::find_clips;
-use vatforge_core::{Error, Result, Staging, excerpt};
+use vatforge_core::{Error, Result, excerpt};
 use vatforge_interop::ExportOptions;
 use vatforge_package::manifest::Clip;
 use vatforge_package::play::{Playback, Player, UniqueVertices};
 use vatforge_package::{Package, StaticMesh};
 
 use crate::options::BakeOptions;
+use crate::replace::{POSE, require_no_source};
 use crate::source::{Source, lossless};
 
 /// Which pose [`sample`] writes. The default is the start of the first clip.
@@ -33,6 +34,10 @@ pub struct SampleOptions {
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub lod: usize,
 
+    /// Replace a file that vatforge did not write, or that was changed since.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub force: bool,
+
     /// For another tool's export, which is sampled as [`convert`](crate::convert) would play it.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub export: ExportOptions,
@@ -43,10 +48,15 @@ pub fn sample(package: impl AsRef<Path>, output: impl AsRef<Path>, options: &Sam
     let path = package.as_ref();
     let output = output.as_ref();
     let written = match Source::find_export(path, &options.export)? {
-        Some(export) => draw_export(&export, options).and_then(|glb| Staging::write_one(output, &glb, &export.inputs)),
+        Some(export) => {
+            draw_export(&export, options).and_then(|glb| POSE.write(output, &glb, &export.inputs, options.force))
+        }
         None => {
             let package = Package::open(path)?;
-            draw_package(&package, options).and_then(|glb| Staging::write_one(output, &glb, &package.paths()))
+            if POSE.is_blocked(output) {
+                require_no_source(&package.manifest, output)?;
+            }
+            draw_package(&package, options).and_then(|glb| POSE.write(output, &glb, &package.paths(), options.force))
         }
     };
     written.map_err(|error| error.in_file(path))

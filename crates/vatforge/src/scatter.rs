@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use vatforge_core::names::list;
 use vatforge_core::{Finding, Monitor, Result, Rule, Workers};
-use vatforge_scatter::{Field, Outputs, Plan, color_of};
+use vatforge_scatter::{FIELD, Field, Outputs, Plan, color_of};
 
+use crate::replace::require_no_source;
 use crate::report::{Asset, ScatterInfo, VariantInfo};
 
 /// What [`scatter`] writes besides the GLB.
@@ -21,6 +22,10 @@ pub struct ScatterOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE.png"))]
     pub map: Option<PathBuf>,
 
+    /// Replace files that vatforge did not write, or that were changed since.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub force: bool,
+
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     pub threads: usize,
@@ -31,8 +36,13 @@ pub struct ScatterOptions {
 /// The result has [`Asset::scatter`]. Its `max_error` is the most that rounding moved any part of an instance.
 pub fn scatter(plan: impl AsRef<Path>, output: impl AsRef<Path>, options: &ScatterOptions) -> Result<Asset> {
     let (plan, output) = (Plan::read(plan.as_ref())?, output.as_ref());
+    if FIELD.is_blocked(output) {
+        plan.variants.iter().try_for_each(|variant| require_no_source(&variant.package().manifest, output))?;
+    }
     let field = Field::scatter(&plan, Workers::new(options.threads, &Monitor::default()).threads());
-    let bytes = field.write(Outputs { glb: output, csv: options.csv.as_deref(), map: options.map.as_deref() })?;
+    let outputs =
+        Outputs { glb: output, csv: options.csv.as_deref(), map: options.map.as_deref(), force: options.force };
+    let bytes = field.write(outputs)?;
 
     let variants = plan.variants.iter().zip(&field.tallies).enumerate().map(|(index, (variant, tally))| {
         let [red, green, blue] = color_of(index);

@@ -124,6 +124,19 @@ impl Files {
         if path.is_dir() { Self::in_folder(path) } else { Ok(Self::around(path)) }
     }
 
+    /// Those whose position textures are in this very folder.
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let mut members = list(folder, |_| false);
+        members.retain(|member| member.role == Role::Position);
+        members.sort_by_key(|member| (member.export.clone(), member.rank));
+        members.dedup_by(|a, b| a.export == b.export);
+        members.iter().filter_map(|member| Self::around(&member.path)).collect()
+    }
+
+    pub fn has_metadata(&self) -> bool {
+        [Role::Data, Role::Material, Role::MinMax, Role::Remap].into_iter().any(|role| self.get(role).is_some())
+    }
+
     fn in_folder(folder: &Path) -> Result<Option<Self>> {
         let members = list(folder, |name| SUBFOLDERS.contains(&name) || name.ends_with("_vat"));
         match Vec::from_iter(export_names(&members))[..] {

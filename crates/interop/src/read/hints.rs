@@ -8,7 +8,7 @@ use vatforge_core::{Error, Result, require_within};
 
 use crate::axes::{Axes, Bounds};
 
-/// What a reader is told. Each hint overrules the files.
+/// What a reader is told. Each hint but the rate overrules the files.
 #[derive(Clone, Copy)]
 pub struct Hints<'a> {
     pub given: &'a ExportOptions,
@@ -27,7 +27,7 @@ impl Hints<'_> {
     }
 }
 
-/// What an export's files may leave out. Each field overrules the files.
+/// What an export's files may leave out. Each field but `fps` overrules the files.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(
@@ -37,7 +37,7 @@ impl Hints<'_> {
 )]
 #[non_exhaustive]
 pub struct ExportOptions {
-    /// The export's frames a second.
+    /// The export's frames a second, if its files do not state them.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true))]
     pub fps: Option<f64>,
 

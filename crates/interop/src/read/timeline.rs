@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use serde_json::Value;
-use vatforge_core::{Error, Result};
+use vatforge_core::{Error, Result, Rule};
 use vatforge_scene::Animation;
 
 use super::{Hints, Log};
@@ -63,7 +63,16 @@ pub(crate) fn clips(
     if listed.spans.is_empty() {
         listed.spans.push(Span { name: name.to_owned(), first: 0, count: frames, fps: None, looping: None });
     }
-    let fps_of = |span: &Span| hints.given.fps.or(span.fps).or(timing.fps);
+    // Every frame is kept, so another rate would be another speed.
+    let stated = |span: &Span| span.fps.or(timing.fps);
+    let usable = |span: &Span| stated(span).filter(|fps| FPS_RANGE.contains(fps));
+    let fps_of = |span: &Span| usable(span).or(hints.given.fps).or(stated(span));
+    if let Some(fps) =
+        listed.spans.iter().filter_map(usable).find(|&fps| hints.given.fps.is_some_and(|given| given != fps))
+    {
+        let message = format!("the export states {fps} fps, so --fps was not used");
+        log.note(Rule::ExportInferred, 1, message, "drop --fps; to change the speed, set it in the player");
+    }
     if listed.spans.iter().any(|span| fps_of(span).is_none()) {
         log.assumed(format!("the export does not state its frame rate; {DEFAULT_FPS} fps was used"), "--fps");
     }

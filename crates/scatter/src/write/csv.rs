@@ -8,7 +8,8 @@ use crate::field::Cell;
 use crate::instance::{Instance, SHORT_ONE};
 use crate::{Field, Variant};
 
-const HEADER: &str = "Name,Variant,CellColumn,CellRow,X,Y,Z,QX,QY,QZ,QW,Scale,Clip,ClipIndex,Position,Speed\r\n";
+pub(super) const HEADER: &str =
+    "Name,Variant,CellColumn,CellRow,X,Y,Z,QX,QY,QZ,QW,Scale,Clip,ClipIndex,Position,Speed\r\n";
 const ROWS_PER_JOB: usize = 2048;
 const JOBS_IN_MEMORY: usize = 64;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-use vatforge_core::{Result, StagedFile};
+use vatforge_core::{MAX_FILE_BYTES, Result, StagedFile, head_has, read_file};
 use vatforge_gltf::{Component, GlbBuilder};
 use vatforge_package::manifest::Box3;
 
@@ -61,6 +61,12 @@ const ATTRIBUTES: [Attribute; 4] = [
         append: |instance, out| i16::append_to(&instance.playback, out),
     },
 ];
+
+/// The index comes at the end of the JSON, so the whole file is searched.
+pub(super) fn is_field(path: &Path, head: &[u8]) -> bool {
+    let has_index = |bytes: Vec<u8>| head_has(&bytes, r#""vatforgeScatter":"#);
+    head_has(head, r#""generator":"vatforge""#) && read_file(path, MAX_FILE_BYTES).is_ok_and(has_index)
+}
 
 pub(super) fn write(field: &Field, path: &Path, file: &mut StagedFile) -> Result<()> {
     let mut builder = GlbBuilder::default();

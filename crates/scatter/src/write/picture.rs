@@ -21,6 +21,15 @@ pub fn color_of(variant: usize) -> [u8; 3] {
     PALETTE[variant % PALETTE.len()].map(|byte| (usize::from(byte) * 2 / (2 + variant / PALETTE.len())) as u8)
 }
 
+/// A map is a PNG of eight-bit RGB with our long side, and has no chunk before its pixels, as painting programs add.
+pub(super) fn is_map(head: &[u8]) -> bool {
+    let Ok(reader) = png::Decoder::new(std::io::Cursor::new(head)).read_info() else { return false };
+    let info = reader.info();
+    f64::from(info.width.max(info.height)) == LONG_SIDE
+        && (info.color_type, info.bit_depth) == (png::ColorType::Rgb, png::BitDepth::Eight)
+        && head.get(37..41) == Some(b"IDAT")
+}
+
 struct Canvas {
     width: usize,
     height: usize,

@@ -56,7 +56,7 @@ fn the_table_and_the_map_show_the_same_instance() {
     site.paint("w.png", 2, |x, y| if (x, y) == (1, 0) { 255 } else { 0 });
     let plan = site.plan("area: {size: 4}", &[&format!("{variant}, weights: w.png")]);
     let [glb, csv, map] = ["a.glb", "b/a.csv", "a.png"].map(|name| site.path(name));
-    Field::scatter(&plan, 1).write(Outputs { glb: &glb, csv: Some(&csv), map: Some(&map) }).unwrap();
+    Field::scatter(&plan, 1).write(Outputs { glb: &glb, csv: Some(&csv), map: Some(&map), force: false }).unwrap();
     let table = fs::read_to_string(csv).unwrap();
     let expected = r#"cell_0_0_0_0,"'@a",0,0,1,0,-1,0,0,0,1,1,"'=1+""é"",2",2,2,1.5"#;
     assert_eq!(table.lines().skip(1).collect::<Vec<_>>(), [expected]);
@@ -76,7 +76,7 @@ fn a_refused_output_leaves_no_file_and_no_input_changed() {
     for (map, cause) in
         [("w.png", "overwrite this input"), ("mesh.glb", "overwrite this input"), ("x/../a.glb", "two outputs")]
     {
-        let outputs = Outputs { glb: &site.path("a.glb"), csv: None, map: Some(&site.path(map)) };
+        let outputs = Outputs { glb: &site.path("a.glb"), csv: None, map: Some(&site.path(map)), force: true };
         assert!(Field::scatter(&plan, 1).write(outputs).unwrap_err().cause.contains(cause));
         assert_eq!(fs::read_dir(site.path("")).unwrap().count(), 4);
     }

@@ -78,7 +78,7 @@ impl Site {
 
     pub fn write(&self, plan: &Plan, threads: usize) -> Scattered {
         let field = Field::scatter(plan, threads);
-        field.write(Outputs { glb: &self.path("out/field.glb"), csv: None, map: None }).unwrap();
+        field.write(Outputs { glb: &self.path("out/field.glb"), csv: None, map: None, force: false }).unwrap();
         let bytes = fs::read(self.path("out/field.glb")).unwrap();
         let json = serde_json::from_slice(&bytes[20..20 + word(&bytes, 12)]).unwrap();
         assert_eq!(word(&bytes, 8), bytes.len());

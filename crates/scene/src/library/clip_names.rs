@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::names::letters;
-use crate::{Animation, SourceFile};
+use crate::{Animation, Scene, SourceFile};
 
 /// What tools call a clip that nobody named, without digits and punctuation.
 const DEFAULT_NAMES: [&str; 17] = [
@@ -48,6 +48,17 @@ pub(super) fn choose(clips: &mut [Animation], own: &[Animation], sources: &[Sour
             *suffix += 1;
             clip.name = format!("{wanted}_{suffix}");
         }
+    }
+}
+
+impl Scene {
+    /// The name that one of the model's own clips takes from its file, if the one that it has says nothing.
+    pub fn name_after_file(&self, clip: &Animation) -> Option<String> {
+        // The clips of exports, caches and arrays are named by their readers.
+        let is_keyed = clip.file == 0 && clip.fps.is_none() && !clip.channels.is_empty();
+        let stem = stem(&self.sources.first().filter(|_| is_keyed && says_nothing(&clip.name))?.name);
+        let is_alone = self.animations.iter().filter(|other| other.file == 0).nth(1).is_none();
+        Some(if is_alone { stem.to_owned() } else { format!("{stem}_{}", clip.index) })
     }
 }
 

@@ -3,15 +3,28 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use vatforge_core::{Error, Result, Staging, read_file};
+use vatforge_core::{Error, OutputKind, Result, read_file};
 
 use super::job::Outcome;
+use super::options::BuildOptions;
 use crate::recipe::Jobs;
 
-/// Without a `target`, each package's manifest is one.
+/// Ours has only rules without commands, and each of their inputs on a line of its own.
+const DEPFILE: OutputKind = OutputKind {
+    name: "depfile",
+    recognises: |_, head| {
+        let text = String::from_utf8_lossy(head);
+        let mut lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+        let is_input = |line: &str| line.starts_with("  ");
+        lines.next().is_some_and(|first| first.ends_with(": \\\n"))
+            && lines.all(|line| is_input(line) || line.ends_with(":\n") || line.ends_with(": \\\n"))
+    },
+};
+
+/// Without a depfile target, each package's manifest is one.
 pub(super) fn write(
     path: &Path,
-    target: Option<&Path>,
+    options: &BuildOptions,
     recipe: &Path,
     jobs: &Jobs<'_>,
     outcomes: &[Outcome],
@@ -21,7 +34,7 @@ pub(super) fn write(
     };
     let mut all = read(outcomes);
     let mut text = String::new();
-    if let Some(target) = target {
+    if let Some(target) = &options.depfile_target {
         // A folder's time changes when it gains a file.
         all.extend(jobs.folders.iter().cloned());
         text += &rule(target, &all)?;
@@ -38,11 +51,8 @@ pub(super) fn write(
     if read_file(path, text.len() as u64).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    Staging::write_one(
-        path,
-        text.as_bytes(),
-        &Vec::from_iter(all.into_iter().chain(jobs.list.iter().map(|job| job.manifest()))),
-    )
+    let inputs = Vec::from_iter(all.into_iter().chain(jobs.list.iter().map(|job| job.manifest())));
+    DEPFILE.write(path, text.as_bytes(), &inputs, options.overwrite)
 }
 
 fn rule(target: &Path, inputs: &BTreeSet<PathBuf>) -> Result<String> {

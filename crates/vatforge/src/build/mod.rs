@@ -3,6 +3,7 @@
 mod depfile;
 mod job;
 mod options;
+mod orphans;
 mod record;
 mod run;
 mod schedule;

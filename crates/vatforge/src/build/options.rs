@@ -18,6 +18,14 @@ pub struct BuildOptions {
     #[cfg_attr(feature = "clap", arg(long))]
     pub force: bool,
 
+    /// Let a bake replace files that vatforge did not write, or that were edited since.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub overwrite: bool,
+
+    /// Remove the packages that the recipe no longer makes.
+    #[cfg_attr(feature = "clap", arg(long, conflicts_with = "verify"))]
+    pub prune: bool,
+
     /// Take only every Nth asset, starting with the Ith, as 2/4.
     #[cfg_attr(feature = "clap", arg(long, value_name = "I/N"))]
     pub shard: Option<Shard>,

@@ -7,26 +7,30 @@ use std::collections::btree_map::Entry::Vacant;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use vatforge_core::{Result, Rule, Staging, hash_bytes, hash_file, parse_json, read_file};
+use vatforge_core::{Result, Rule, Staging, hash_bytes, hash_file, parse_json, path_from, read_file};
 use vatforge_package::{Package, manifest};
 
-use crate::recipe::Job;
+use crate::recipe::{Job, Recipe};
+use crate::replace::is_engine_file;
 use crate::report::Asset;
 use crate::source::Source;
 
-const FOLDER: &str = ".vatforge";
+pub(super) const FOLDER: &str = ".vatforge";
 const MAX_RECORD_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Record {
     /// The hash of the program's version, the settings and the source's path.
     key: String,
+    /// The path of the recipe from the output folder, which other recipes may share.
+    #[serde(default)]
+    recipe: Option<String>,
     pub inputs: Inputs,
     /// The hash of the manifest, which has those of the other files.
     manifest: String,
     /// The hashes of the files of another tool's layout, which has no manifest to list them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    layout_files: BTreeMap<String, String>,
+    pub layout_files: BTreeMap<String, String>,
     pub asset: Asset,
 }
 
@@ -53,13 +57,14 @@ impl Inputs {
 impl Record {
     pub fn new(
         job: &Job<'_>,
-        base: &Path,
+        recipe: &Recipe,
         inputs: Inputs,
         layout_files: BTreeMap<String, String>,
         asset: &Asset,
     ) -> Result<Self> {
         let asset = Asset { path: String::new(), ..asset.clone() };
-        Ok(Self { key: key(job, base), inputs, manifest: hash_file(&job.manifest())?, layout_files, asset })
+        let (key, recipe) = (key(job, recipe.folder()), path_from(&job.entry.output, recipe.path()));
+        Ok(Self { key, recipe, inputs, manifest: hash_file(&job.manifest())?, layout_files, asset })
     }
 
     pub fn folder(job: &Job<'_>) -> PathBuf {
@@ -72,7 +77,22 @@ impl Record {
 
     /// A record that is missing or damaged only costs a bake.
     pub fn read(job: &Job<'_>) -> Option<Self> {
-        parse_json(&read_file(&Self::path(job), MAX_RECORD_BYTES).ok()?).ok()
+        Self::read_at(&Self::path(job))
+    }
+
+    pub fn read_at(path: &Path) -> Option<Self> {
+        parse_json(&read_file(path, MAX_RECORD_BYTES).ok()?).ok()
+    }
+
+    /// Whether this recipe wrote it. That is unknown if the record names none, or one that has been renamed or deleted.
+    pub fn is_of(&self, recipe: &Recipe, output: &Path) -> Option<bool> {
+        let named = output.join(self.recipe.as_ref()?).canonicalize().ok()?;
+        Some(recipe.path().canonicalize().is_ok_and(|own| own == named))
+    }
+
+    /// The path of a layout's metadata, from the output folder.
+    pub fn layout_index(&self) -> Option<&String> {
+        self.layout_files.iter().find(|(_, hash)| **hash == self.manifest).map(|(name, _)| name)
     }
 
     pub fn write(&self, job: &Job<'_>) -> Result<()> {
@@ -91,7 +111,7 @@ impl Record {
 
     fn has_whole_files(&self, job: &Job<'_>) -> bool {
         match job.entry.bake.layout {
-            Some(_) => self.layout_files.iter().all(|(name, hash)| has_hash(&job.entry.output.join(name), hash)),
+            Some(_) => damaged_file(&job.entry.output, &self.layout_files).is_none(),
             None => Package::open(&job.manifest())
                 .is_ok_and(|package| damaged_file(&job.entry.output, &package.manifest.hashes).is_none()),
         }
@@ -117,14 +137,13 @@ impl Record {
 /// The first of a package's files that is missing or not as it was written.
 pub(super) fn damaged_file<'a>(folder: &Path, hashes: &'a BTreeMap<String, String>) -> Option<&'a String> {
     let is_whole = |name: &str, hash: &str| {
-        // Engines rewrite their import settings, and packages share the scripts in subfolders.
-        let is_engines = name.contains('/') || name.ends_with(".import") || name.ends_with(".meta");
-        if is_engines { folder.join(name).is_file() } else { has_hash(&folder.join(name), hash) }
+        // Engine files are the user's to edit, and a bake would keep them.
+        if is_engine_file(name) { folder.join(name).is_file() } else { has_hash(&folder.join(name), hash) }
     };
     hashes.iter().find(|(name, hash)| !is_whole(name, hash)).map(|(name, _)| name)
 }
 
-pub(super) fn has_hash(path: &Path, hash: &str) -> bool {
+fn has_hash(path: &Path, hash: &str) -> bool {
     hash_file(path).is_ok_and(|found| found == hash)
 }
 

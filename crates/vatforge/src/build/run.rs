@@ -11,6 +11,7 @@ use super::{depfile, schedule, verify};
 use crate::bake::stage;
 use crate::check::CheckOptions;
 use crate::recipe::{Job, Recipe};
+use crate::replace::{BY_BUILD, Placing};
 use crate::report::{Asset, BuildState, Report};
 
 impl Recipe {
@@ -20,6 +21,8 @@ impl Recipe {
     /// concerns the whole run, as when a pattern matches nothing or two assets have one name.
     pub fn build(&self, options: &BuildOptions) -> Result<Report> {
         let mut jobs = self.jobs()?;
+        // Orphans belong to no shard, so the first takes them.
+        let orphans = if options.shard.is_none_or(|shard| shard.has(0)) { self.orphans(&jobs) } else { Vec::new() };
         let in_shard = |(index, job)| options.shard.is_none_or(|shard| shard.has(index)).then_some(job);
         jobs.list = jobs.list.into_iter().enumerate().filter_map(in_shard).collect();
 
@@ -28,20 +31,27 @@ impl Recipe {
         let recalled = workers.run("comparing", jobs.list.len(), || (), recall)?;
         let pending: Vec<&Job<'_>> =
             jobs.list.iter().zip(&recalled).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect();
-        let mut made =
-            schedule::run(&pending, options, |job, share| self.make(job, share, options.verify))?.into_iter();
+        let mut made = schedule::run(&pending, options, |job, share| self.make(job, share, options))?.into_iter();
         let mut outcomes: Vec<Outcome> =
             recalled.into_iter().filter_map(|known| known.or_else(|| made.next())).collect();
 
         if let Some(path) = &options.depfile {
-            depfile::write(path, options.depfile_target.as_deref(), self.path(), &jobs, &outcomes)?;
+            depfile::write(path, options, self.path(), &jobs, &outcomes)?;
         }
         for (job, Outcome { asset, .. }) in jobs.list.iter().zip(&mut outcomes) {
-            if matches!(asset.build, Some(BuildState::Built | BuildState::Unchanged)) {
+            if is_judged(asset) {
                 CheckOptions { baseline: options.baseline.clone(), ..job.entry.check.clone() }.judge(asset);
             }
         }
-        Ok(Report { assets: outcomes.into_iter().map(|outcome| outcome.asset).collect() })
+        let inputs: Vec<_> = outcomes.iter().flat_map(|outcome| &outcome.inputs).collect();
+        let orphans: Vec<Asset> = orphans.into_iter().map(|orphan| orphan.settle(options, &inputs)).collect();
+        let mut assets: Vec<Asset> = outcomes.into_iter().map(|outcome| outcome.asset).collect();
+        // A waiver may be for an asset that was not judged.
+        if options.shard.is_none() && assets.iter().all(is_judged) {
+            judge_waivers(&jobs.list, &mut assets);
+        }
+        assets.extend(orphans);
+        Ok(Report { assets })
     }
 
     /// The last build's result, if nothing has changed since.
@@ -52,8 +62,8 @@ impl Recipe {
     }
 
     /// Fails only when it is cancelled.
-    fn make(&self, job: &Job<'_>, share: &Share, only_verify: bool) -> Result<Outcome> {
-        let made = if only_verify { verify::verify(job, share) } else { self.write(job, share) };
+    fn make(&self, job: &Job<'_>, share: &Share, options: &BuildOptions) -> Result<Outcome> {
+        let made = if options.verify { verify::verify(job, share) } else { self.write(job, share, options.overwrite) };
         made.or_else(|error| {
             if error.kind() == ErrorKind::Cancelled {
                 return Err(error);
@@ -63,7 +73,7 @@ impl Recipe {
         })
     }
 
-    fn write(&self, job: &Job<'_>, share: &Share) -> Result<Outcome> {
+    fn write(&self, job: &Job<'_>, share: &Share, overwrite: bool) -> Result<Outcome> {
         // Hashes come before the bake, so that a file which is saved meanwhile is baked again next time.
         let mut inputs = Inputs::default();
         inputs.add(&job.named_inputs(), self.folder())?;
@@ -74,8 +84,37 @@ impl Recipe {
         let mut staging = Staging::new(&job.entry.output, &[&source.inputs[..], &job.neighbours].concat());
         let staged = stage(&source, &mut staging, &options)?;
         let layout_files = if staged.manifest.is_none() { staging.hashes().clone() } else { Default::default() };
-        let asset = share.check(job, &source, staged.commit(staging)?, &options)?;
-        Record::new(job, self.folder(), inputs, layout_files, &asset)?.write(job)?;
+        let record = Record::read(job).filter(|record| record.is_of(self, &job.entry.output) != Some(false));
+        let placing = Placing {
+            writer: BY_BUILD,
+            may_change_source: record.is_some(),
+            recorded: record.map(|record| record.layout_files).unwrap_or_default(),
+            ..Placing::new(&source.inputs, overwrite)
+        };
+        let asset = share.check(job, &source, staged.commit(staging, &placing)?, &options)?;
+        Record::new(job, self, inputs, layout_files, &asset)?.write(job)?;
         Ok(Outcome::new(asset, job, BuildState::Built, source.inputs))
+    }
+}
+
+fn is_judged(asset: &Asset) -> bool {
+    matches!(asset.build, Some(BuildState::Built | BuildState::Unchanged))
+}
+
+/// A waiver in the defaults, or beside a pattern, needs a finding in only one of the assets that have it.
+fn judge_waivers(jobs: &[Job<'_>], assets: &mut [Asset]) {
+    let mut seen = Vec::new();
+    for (index, job) in jobs.iter().enumerate() {
+        for waiver in &job.entry.check.waivers {
+            if seen.contains(&waiver) {
+                continue;
+            }
+            seen.push(waiver);
+            let holders = jobs.iter().zip(&*assets).filter(|(job, _)| job.entry.check.waivers.contains(waiver));
+            if waiver.is_unused(holders.map(|(_, asset)| asset)) {
+                assets[index].findings.push(waiver.finding());
+                job.entry.check.judge(&mut assets[index]);
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@ use vatforge_package::manifest::to_readable_json;
 use vatforge_package::{Manifest, Package};
 
 use super::job::{Outcome, Share};
-use super::record::{damaged_file, has_hash};
+use super::record::damaged_file;
 use crate::bake::stage;
 use crate::recipe::Job;
 use crate::report::{Asset, BuildState};
@@ -38,8 +38,9 @@ pub(super) fn verify(job: &Job<'_>, share: &Share) -> Result<Outcome> {
     let reason = match package.zip(staged.manifest) {
         // A setting such as 1.0 is read back as 1, so the new manifest is compared as its file would be.
         Some((old, new)) => difference(&old.manifest, &Manifest::parse(&to_readable_json(&new))?),
-        None => (staging.hashes().iter().find(|(name, hash)| !has_hash(&job.entry.output.join(name), hash)))
-            .map(|(name, _)| format!("{name} is missing or would change")),
+        None => {
+            damaged_file(&job.entry.output, staging.hashes()).map(|name| format!("{name} is missing or would change"))
+        }
     };
     if let Some(reason) = reason {
         return outdated(reason);

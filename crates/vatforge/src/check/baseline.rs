@@ -68,9 +68,18 @@ impl Baseline {
         Self(Arc::new(figures))
     }
 
+    fn find(&self, asset: &Asset) -> Option<&Metrics> {
+        let path = portable(&asset.path);
+        self.0.by_path.get(&path).or_else(|| self.0.by_name.get(last_name(&path))?.as_ref())
+    }
+
+    pub(super) fn has_errors_of(&self, asset: &Asset) -> bool {
+        self.find(asset).is_some_and(|then| then.max_error.or(then.max_error_between_frames).is_some())
+    }
+
     pub(super) fn compare(&self, asset: &Asset, limits: &Limits) -> Option<Finding> {
-        let (path, Self(figures), now) = (portable(&asset.path), self, &asset.metrics);
-        let Some(then) = figures.by_path.get(&path).or_else(|| figures.by_name.get(last_name(&path))?.as_ref()) else {
+        let now = &asset.metrics;
+        let Some(then) = self.find(asset) else {
             let fix = "make this run's JSON report the baseline";
             return Some(
                 Finding::new(Rule::Baseline, 0, "the baseline does not have this asset", fix)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use vatforge_check::Limits;
-use vatforge_core::{Monitor, Result, Rule, Severity, Workers, lenient};
+use vatforge_core::{Finding, Monitor, Result, Rule, Severity, Workers, lenient};
 use vatforge_interop::ExportOptions;
 use vatforge_targets::Target;
 
@@ -36,6 +36,9 @@ pub struct CheckOptions {
     /// For another tool's export: what its files leave out.
     #[serde(skip)]
     pub export: ExportOptions,
+    /// For a preview: replace a file that is not an earlier page, or that was changed since.
+    #[serde(skip)]
+    pub force: bool,
     /// Threads to use; 0 is one for each core. The results are the same for any number.
     #[serde(skip)]
     pub threads: usize,
@@ -65,6 +68,10 @@ impl CheckOptions {
             findings.retain(|finding| finding.rule != Rule::Baseline);
             findings.extend(baseline.compare(asset, &self.limits));
         }
+        let explains_it = |finding: &Finding| matches!(finding.rule, Rule::NoSource | Rule::CannotCheck);
+        if asset.metrics.max_error.is_none() && findings.iter().all(|finding| !explains_it(finding)) {
+            findings.extend(self.unmeasured(asset));
+        }
         self.limits.drop_tolerated(&mut findings);
         // A finding that counts nothing only says that all is well.
         for finding in findings.iter_mut().filter(|finding| finding.count > 0) {
@@ -79,5 +86,29 @@ impl CheckOptions {
             }
         }
         asset.add_findings(standing);
+    }
+
+    /// The finding for an asset without errors, if something was asked of them.
+    fn unmeasured(&self, asset: &Asset) -> Option<Finding> {
+        let demand = match &self.baseline {
+            _ if self.limits.need_source() => "a limit on the error was given",
+            Some(baseline) if baseline.has_errors_of(asset) => "the baseline has this asset's errors",
+            _ => return None,
+        };
+        let message =
+            format!("{demand}, but this run measured none, which takes a source that the asset can be held against");
+        let fix = "add the source with --source; check an export alone, with its model";
+        Some(Finding::new(Rule::NoSource, 1, message, fix))
+    }
+
+    /// Warns of the waivers that accept nothing in any of these assets, once all have been judged. A check has done so
+    /// already.
+    pub fn judge_waivers(&self, assets: &mut [Asset]) {
+        let unused = self.waivers.iter().filter(|waiver| waiver.is_unused(assets.iter()));
+        let findings: Vec<Finding> = unused.map(Waiver::finding).collect();
+        if let Some(first) = assets.first_mut().filter(|_| !findings.is_empty()) {
+            first.findings.extend(findings);
+            self.judge(first);
+        }
     }
 }

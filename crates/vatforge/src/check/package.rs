@@ -35,10 +35,6 @@ pub(crate) fn check_package(
         let message = format!("none of the sources is {name}, so the package was not compared with it");
         findings.push(Finding::new(Rule::NoSource, 1, message, "add that file, or its folder, with --source"));
     }
-    if sources.is_empty() && options.limits.need_source() {
-        let message = "a limit on the error was given, but errors are measured only against the source";
-        findings.push(Finding::new(Rule::NoSource, 1, message, "add the source with --source"));
-    }
     options.judge(&mut checked.asset);
     Ok(checked)
 }
@@ -69,7 +65,7 @@ pub(super) fn examine(
 }
 
 /// Counts the engine files too, as a bake does.
-fn file_bytes(package: &Package) -> u64 {
+pub(crate) fn file_bytes(package: &Package) -> u64 {
     let manifest = &package.manifest;
     let others = manifest.hashes.keys().filter(|name| relative_path(name).is_ok() && !name.contains("../"));
     let names: BTreeSet<&String> = manifest.files().chain(others).collect();

@@ -37,10 +37,12 @@ const REMEASURED: [Rule; 5] =
 pub fn check(package: impl AsRef<Path>, sources: &[PathBuf], options: &CheckOptions) -> Result<Asset> {
     let path = package.as_ref();
     options.validate()?;
-    match Source::find_export(path, &options.export)? {
-        Some(found) => Ok(export::check_export(&found, sources, options, false)?.asset),
-        None => Ok(package::check_package(&Package::open(path)?, &Sources::new(sources, true)?, options, false)?.asset),
-    }
+    let mut asset = match Source::find_export(path, &options.export)? {
+        Some(found) => export::check_export(&found, sources, options, false)?.asset,
+        None => package::check_package(&Package::open(path)?, &Sources::new(sources, true)?, options, false)?.asset,
+    };
+    options.judge_waivers(std::slice::from_mut(&mut asset));
+    Ok(asset)
 }
 
 /// Checks several packages, each against those of `sources` that have the names or hashes in its manifest.
@@ -64,7 +66,9 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
             }
         }
     };
-    Ok(Report { assets: packages.iter().map(one).collect::<Result<_>>()? })
+    let mut assets = packages.iter().map(one).collect::<Result<Vec<_>>>()?;
+    options.judge_waivers(&mut assets);
+    Ok(Report { assets })
 }
 
 /// Does what [`bake`](crate::bake) and then [`check`] do, but reads the source once and gives one result.
@@ -81,7 +85,9 @@ pub fn bake_and_check(
     check.validate()?;
     let source = Source::of(source.into(), bake)?;
     let baked = bake_source(&source, output.as_ref(), bake).map_err(|error| error.in_file(&source.path))?;
-    check_baked(&source, baked, bake, check)
+    let mut asset = check_baked(&source, baked, bake, check)?;
+    check.judge_waivers(std::slice::from_mut(&mut asset));
+    Ok(asset)
 }
 
 /// Checks what `bake_source` has just written, and keeps what only the bake could know.

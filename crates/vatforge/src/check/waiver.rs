@@ -7,6 +7,7 @@ use vatforge_core::yaml::Yaml;
 use vatforge_package::manifest::SUFFIX;
 
 use super::baseline::{last_name, portable};
+use crate::report::Asset;
 use vatforge_core::names::glob;
 use vatforge_core::{Error, Finding, Result, Rule};
 
@@ -50,6 +51,18 @@ impl Waiver {
             return Err(Error::of_option("waive", format!("{} has no reason", self.rule), "say why it is acceptable"));
         }
         Ok(())
+    }
+
+    pub(crate) fn is_unused<'a>(&self, mut assets: impl Iterator<Item = &'a Asset>) -> bool {
+        let is_covered = |asset: &Asset| asset.waived.iter().any(|waived| self.covers(&asset.path, &waived.finding));
+        self.rule != Rule::UnusedWaiver.id() && !assets.any(is_covered)
+    }
+
+    /// The warning for a waiver that is unused.
+    pub(crate) fn finding(&self) -> Finding {
+        let scope = self.asset.as_ref().map(|asset| format!(" for {}", excerpt(asset))).unwrap_or_default();
+        let message = format!("the waiver of {}{scope} matches no finding", self.rule);
+        Finding::new(Rule::UnusedWaiver, 1, message, "remove it, or correct its rule or asset")
     }
 
     pub(super) fn covers(&self, path: &str, finding: &Finding) -> bool {

@@ -55,7 +55,7 @@ pub struct BakeOptions {
     pub rest_pose: bool,
 
     /// Frames a second, 30 by default. With auto, each clip gets the fewest that keep the error between frames within
-    /// the error limit. An export keeps its frames, and a number says how fast they play.
+    /// the error limit. An export keeps its frames, and a number is their rate if its files state none.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, help_heading = "Clips"))]
     pub fps: Option<Fps>,
 
@@ -303,6 +303,12 @@ pub struct BakeOptions {
     #[serde(deserialize_with = "lenient::whole")]
     pub export_start_frame: Option<i32>,
 
+    /// Replace files that vatforge did not write or that were edited since, and the package of another source.
+    #[cfg_attr(feature = "clap", arg(long))]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    #[serde(skip_serializing, deserialize_with = "lenient::switch")]
+    pub force: bool,
+
     /// Threads to use; 0 is one for each core. The files are the same for any number.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
     #[serde(deserialize_with = "lenient::whole")]
@@ -365,6 +371,7 @@ impl Default for BakeOptions {
             export_units: None,
             export_bounds: None,
             export_start_frame: None,
+            force: false,
             threads: 0,
             monitor: Monitor::default(),
         }

@@ -102,7 +102,7 @@ impl Recipe {
 }
 
 /// The same for any two paths that are one file on some system.
-fn identity(path: &Path) -> String {
+pub(crate) fn identity(path: &Path) -> String {
     let mut resolved = PathBuf::new();
     for step in std::path::absolute(path).as_deref().unwrap_or(path).components() {
         if step == Component::ParentDir {

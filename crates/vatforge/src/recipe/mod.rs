@@ -5,6 +5,7 @@ pub(crate) mod file;
 mod init;
 mod jobs;
 mod pattern;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,8 @@ use vatforge_core::yaml::Yaml;
 use self::entry::{Entry, entries};
 use self::file::file_at;
 pub use self::init::init;
-pub(crate) use self::jobs::{Job, Jobs};
+pub(crate) use self::jobs::{Job, Jobs, identity};
+pub(crate) use self::pattern::GENERATED;
 use crate::Result;
 
 /// A project: its assets, and how each is baked and checked.

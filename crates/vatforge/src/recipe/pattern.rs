@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 use vatforge_core::names::glob;
 use vatforge_core::yaml::{folded, typed_path};
 use vatforge_core::{Result, file_name, walk_where};
-use vatforge_package::{Package, manifest};
+
+use crate::replace::is_baked;
+
+/// Folders that tools fill with copies and with other people's models.
+pub(crate) const GENERATED: [&str; 5] = ["node_modules", "target", "Library", "Intermediate", "Saved"];
 
 pub(super) fn has_wildcards(text: &str) -> bool {
     text.contains(['*', '?'])
@@ -51,6 +55,7 @@ pub(super) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>)
     }
     // A broken link stays, to be reported as a missing source.
     let is_file = |path: &PathBuf| !path.is_dir() && path.symlink_metadata().is_ok();
+    // A second build must not bake the meshes of the first.
     Ok(found.into_iter().filter(|path| is_file(path) && !is_baked(path)).collect())
 }
 
@@ -61,17 +66,6 @@ fn or_here(folder: &Path) -> &Path {
 /// Patterns pass over such files as the `._hero.glb` that macOS leaves on shared drives.
 pub(super) fn is_hidden(path: &Path) -> bool {
     file_name(path).starts_with('.')
-}
-
-/// Whether a package beside the file owns it. Without this, a second build would bake the meshes of the first.
-pub(super) fn is_baked(path: &Path) -> bool {
-    let name = file_name(path);
-    name.match_indices(['_', '.']).any(|(at, _)| {
-        let package = path.with_file_name(format!("{}{}", &name[..at], manifest::SUFFIX));
-        // A damaged manifest still owns its mesh, and the build will replace both.
-        let is_mesh = || name[at..].starts_with("_mesh") && package.exists();
-        Package::open(&package).map_or_else(|_| is_mesh(), |package| package.manifest.hashes.contains_key(&name))
-    })
 }
 
 /// Takes out the files that any of `patterns` matches: by name, or by path when it has a slash.

@@ -5,7 +5,6 @@ output: baked
 
 # For every asset that does not say otherwise.
 defaults:
-  fps: 30
   # max-error: 1mm       # How far a baked vertex may be from the source. By default, 0.05% of the model's size.
   # target: unity        # Also write this engine's shaders and import scripts.
   # limits: {between-frames: 2%}
@@ -15,10 +14,10 @@ SOURCES
   # A second, cheaper package from one model:
   # - source: characters/hero.glb
   #   name: hero_far
-  #   fps: 15
+  #   max-error: 2cm
   #   clips:
   #     - Idle
   #     - {name: Walk, loop: true}
   #     - {name: Take 001, as: Wave, start: 1.0, end: 2.5}
   #   waivers:
-  #     - {rule: between-frames, reason: seen only from far away}
+  #     - {rule: loop-seam, reason: seen only from far away}

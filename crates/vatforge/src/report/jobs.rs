@@ -14,10 +14,14 @@ pub enum BuildState {
     Built,
     /// Its package was up to date.
     Unchanged,
-    /// Verifying found that a build would change its package. The finding `stale` says why.
+    /// Verifying found that a build would change its package. The finding `stale` or `orphaned` says why.
     Outdated,
     /// It could not be baked or written. The finding `build-failed` says why.
     Failed,
+    /// The recipe no longer makes its package, which is still there.
+    Orphaned,
+    /// The recipe no longer makes its package, and pruning has removed it.
+    Removed,
 }
 
 impl fmt::Display for BuildState {

@@ -97,7 +97,7 @@ fn clips_get_distinct_names_and_inherit_no_pose() {
     }
     let baked = Baked::new(&rig, json!({}));
     let names: Vec<&str> = baked.manifest.clips.iter().map(|clip| clip.name.as_str()).collect();
-    assert_eq!(names, ["Slide", "Slide_2", "slide", "../a/b", "\"<b>", "clip_5"]);
+    assert_eq!(names, ["Slide", "Slide_2", "slide", "../a/b", "\"<b>", "model_5"]);
     assert_positions(&corners(&baked.posed("Slide_2", 0.0), |vertices| &vertices.positions), &TRIANGLE);
 }
 

@@ -1,8 +1,9 @@
 //! Which clips are baked, under which names, and with which edits.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use vatforge_core::names::{find_clips, made_unique};
+use vatforge_core::names::{find_clips, glob, made_unique};
 use vatforge_core::{Error, Result, excerpt};
 use vatforge_package::manifest::{Clip, ClipSource, Event};
 use vatforge_scene::{Animation, Interpolation, Scene};
@@ -21,7 +22,7 @@ const TYPING_SLACK: f64 = 0.05;
 
 /// Gives the clips in the order of the package's indices, with their frames not yet counted.
 pub(super) fn select(scene: &Scene, settings: &ClipSettings) -> Result<Vec<PlannedClip>> {
-    let names = animation_names(scene);
+    let names = animation_names(scene, settings);
     let mut clips = chosen_clips(scene, &names, settings)?;
     if settings.adds_rest_pose {
         let clip = Clip { name: REST_POSE_NAME.into(), interpolate: true, ..Clip::default() };
@@ -39,12 +40,23 @@ pub(super) fn select(scene: &Scene, settings: &ClipSettings) -> Result<Vec<Plann
 }
 
 /// Names every animation distinctly, and the same whichever clips are chosen.
-fn animation_names(scene: &Scene) -> Vec<String> {
+///
+/// A name such as `mixamo.com` gives way to the file's, unless the settings ask for the clip by it.
+fn animation_names(scene: &Scene, settings: &ClipSettings) -> Vec<String> {
     let name = |(index, animation): (usize, &Animation)| match animation.name.trim() {
         "" => format!("clip_{index}"),
         _ => animation.name.clone(),
     };
-    made_unique(scene.animations.iter().enumerate().map(name).collect())
+    let own = made_unique(scene.animations.iter().enumerate().map(name).collect());
+    let patterns = settings.choices.iter().map(|choice| &choice.name);
+    let patterns: Vec<_> =
+        patterns.chain(&settings.looping).chain(&settings.once).chain(&settings.closed).map(|one| glob(one)).collect();
+    let taken: HashSet<&String> = own.iter().collect();
+    let better = |(old, animation): (&String, &Animation)| {
+        let is_free = |new: &String| !taken.contains(new) && !patterns.iter().any(|finds| finds(old) && !finds(new));
+        scene.name_after_file(animation).filter(is_free).unwrap_or_else(|| old.clone())
+    };
+    own.iter().zip(&scene.animations).map(better).collect()
 }
 
 fn chosen_clips(scene: &Scene, names: &[String], settings: &ClipSettings) -> Result<Vec<PlannedClip>> {

@@ -7,7 +7,9 @@ fn a_waiver_covers_one_rule_of_the_assets_that_it_names() {
     let baked = Baked::new(&turning(), json!({"fps": 1, "loop": ["*"]}));
     let waived = |asset: Value| {
         let checked = baked.check_with(json!({"waivers": [{"rule": "loop-seam", "asset": asset, "reason": "hidden"}]}));
-        assert_eq!(checked.findings.len() + checked.waived.len(), 2);
+        let is_unused = checked.findings.iter().any(|finding| finding.rule == "unused-waiver");
+        assert_eq!(is_unused, checked.waived.is_empty());
+        assert_eq!(checked.findings.len() + checked.waived.len(), 2 + usize::from(is_unused));
         checked.waived.iter().map(|waived| format!("{} {}", waived.finding.rule, waived.reason)).collect::<String>()
     };
     for asset in [json!(null), json!("model"), json!("mo*"), json!("model.vat.json"), json!("*\\out\\*")] {

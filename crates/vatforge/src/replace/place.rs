@@ -1,0 +1,132 @@
+//! Puts a bake's files in place of an earlier one's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use vatforge_core::names::list;
+use vatforge_core::{
+    Error, Finding, Result, Rule, Staging, Stamp, excerpt, hash_file, head_has, in_the_way, path_from, read_head,
+};
+use vatforge_package::Manifest;
+
+use super::earlier::{BY_BAKE, Earlier};
+use super::kinds::{IMPORT_SETTINGS, has_extension, is_engine_file, is_shared, require_no_source};
+
+/// How a bake goes into its folder.
+pub(crate) struct Placing<'a> {
+    /// The files that it read, the model first.
+    pub inputs: &'a [PathBuf],
+    pub force: bool,
+    /// The kind of its stamps.
+    pub writer: &'static str,
+    /// A recipe has written here before, so a change of source is its author's wish.
+    pub may_change_source: bool,
+    /// The hashes of an earlier layout's files, if a build recorded them.
+    pub recorded: BTreeMap<String, String>,
+    /// The package that is being rewritten, whose sources are not read but must not be lost.
+    pub rewritten: Option<&'a Manifest>,
+}
+
+impl<'a> Placing<'a> {
+    pub fn new(inputs: &'a [PathBuf], force: bool) -> Self {
+        Self { inputs, force, writer: BY_BAKE, may_change_source: false, recorded: BTreeMap::new(), rewritten: None }
+    }
+
+    /// `index` is the path of the manifest, or of a layout's metadata. Gives a finding on edited files that are outdated.
+    pub fn commit(&self, mut staging: Staging, index: &Path, manifest: Option<&Manifest>) -> Result<Option<Finding>> {
+        let earlier = Earlier::at(&staging.path(""), index, self.recorded.clone());
+        let occupied = staging.occupied();
+        let is_unlisted_layout = manifest.is_none() && earlier.is_unlisted_layout(&staging);
+        let (mut foreign, mut edited) = (Vec::new(), Vec::new());
+        for (name, found) in &occupied {
+            let (path, written) = (staging.path(name), earlier.written(name));
+            let is_ours = if manifest.is_some() && path == index {
+                !written.is_empty() || earlier.manifest.is_some() || head_has(&read_head(&path), r#""vatforge""#)
+            } else if written.is_empty() {
+                // Our material for Unity names no textures, and the first thing that its user does is to assign them.
+                is_unlisted_layout && (!is_engine_file(name) || head_has(&read_head(&path), "m_TexEnvs: []"))
+            } else {
+                found.as_ref().is_some_and(|found| written.contains(found)) || earlier.is_damaged(name)
+            };
+            if is_ours || has_extension(name, &IMPORT_SETTINGS) {
+                continue;
+            }
+            match written.into_iter().next().filter(|_| is_engine_file(name)) {
+                Some(hash) => edited.push((name, hash)),
+                None => foreign.push(path),
+            }
+        }
+        if let Some(package) = self.rewritten {
+            foreign.iter().try_for_each(|path| require_no_source(package, path))?;
+        }
+        if self.force {
+            edited.clear();
+        } else if !foreign.is_empty() {
+            return Err(in_the_way(&foreign));
+        } else if !occupied.is_empty() && !self.may_change_source {
+            self.require_same_source(&earlier, index, manifest)?;
+        }
+
+        let mut outdated = Vec::new();
+        for (name, hash) in edited {
+            staging.withdraw(name);
+            outdated.extend((hash != staging.hashes()[name]).then_some(name));
+            // The new manifest has the hash of the file that was not written, so only a stamp can tell the next bake.
+            Stamp { kind: self.writer.into(), hash, source: None }.write(&staging.path(name));
+        }
+        staging.stamp(self.writer, self.inputs.first().and_then(|model| path_from(&earlier.folder, model)));
+        let mut leftovers = earlier.manifest.map(|manifest| manifest.hashes).unwrap_or_default();
+        let is_needed = |name: &str| staging.hashes().contains_key(name) || staging.is_input(&staging.path(name));
+        leftovers.retain(|name, _| !is_needed(name) && !name.contains('/'));
+        staging.commit()?;
+        remove_unchanged(&earlier.folder, &leftovers);
+
+        let message = format!("these edited files were kept, but are out of date: {}", list(&outdated));
+        let fix = "move them away, bake again and carry your edits over, or replace them with --force";
+        Ok((!outdated.is_empty()).then(|| Finding::new(Rule::EditedFile, outdated.len(), message, fix)))
+    }
+
+    /// A source that has been edited, moved or renamed is still the same one.
+    fn require_same_source(&self, earlier: &Earlier, index: &Path, manifest: Option<&Manifest>) -> Result<()> {
+        let models = earlier.manifest.as_ref().zip(manifest).and_then(|(old, new)| {
+            let shares_a_clip = old.clips.iter().any(|clip| new.clips.iter().any(|other| other.name == clip.name));
+            let is_alike = shares_a_clip || old.position_layout().points == new.position_layout().points;
+            Some((old.sources.first()?, new.sources.first()?, is_alike))
+        });
+        let stamped = Stamp::read(index).and_then(|stamp| stamp.source).filter(|_| !self.inputs.is_empty());
+        let is_read =
+            |path: &PathBuf| self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|own| own == *path));
+        let other = match (stamped, models) {
+            (_, Some((old, new, _))) if old.hash == new.hash && old.side_files == new.side_files => None,
+            (Some(path), _) => {
+                let path = earlier.folder.join(path).canonicalize().ok();
+                path.filter(|path| !is_read(path)).map(|path| path.display().to_string())
+            }
+            // Without a stamp, only the names and the contents are left to go by.
+            (None, Some((old, new, is_alike))) if old.name != new.name || !is_alike => Some(excerpt(&old.name)),
+            (None, _) => None,
+        };
+        let Some(other) = other else { return Ok(()) };
+        let remedy = "choose another --name or folder, or replace it with --force (in a build, `build --overwrite`)";
+        Err(Error::write(format!("this was baked from another source, {other}"), remedy).in_file(index))
+    }
+}
+
+/// Removes those of a bake's files that nobody has changed, each with its import settings. Shared scripts stay.
+///
+/// Gives the names of the others that are still there, since a leftover is no reason to fail.
+pub(crate) fn remove_unchanged<'a>(folder: &Path, hashes: &'a BTreeMap<String, String>) -> Vec<&'a String> {
+    let is_within = |name: &str| name.split('/').all(|step| vatforge_core::check_file_name(step).is_ok());
+    let own = || hashes.iter().filter(|(name, _)| is_within(name) && !is_shared(name));
+    for (name, hash) in own() {
+        let path = folder.join(name);
+        if hash_file(&path).is_ok_and(|found| found == *hash) {
+            fs::remove_file(&path).ok();
+        }
+        for extension in IMPORT_SETTINGS.iter().filter(|_| !path.exists()) {
+            fs::remove_file(path.with_added_extension(extension)).ok();
+        }
+    }
+    own().map(|(name, _)| name).filter(|name| folder.join(name).exists()).collect()
+}
