@@ -19,7 +19,7 @@ print(sys.argv[2], "of", names)
 sys.exit(not eval(sys.argv[2], names))' "$@"
 }
 report="$SCRATCH/report.json"
-bake() { "$VATFORGE" bake "$@" -o "$SCRATCH/sized" --name model --report json >"$report"; }
+bake() { "$VATFORGE" bake "$@" -o "$SCRATCH/sized" --name model --force --report json >"$report"; }
 
 bake "$knight" --mode auto
 holds "$report" "gpuBytes <= 6 * 2**20 and maxError <= errorLimit and maxNormalDegrees <= 1"

@@ -36,7 +36,7 @@ def peak_bytes(source, out, *flags):
 
 class Baked(Package):
     def __init__(self, source, out, *flags):
-        result = run("bake", source, "-o", out, "--name", "model", "--report", "json", *flags)
+        result = run("bake", source, "-o", out, "--name", "model", "--force", "--report", "json", *flags)
         assert result.returncode == 0, result
         self.path = out / "model.vat.json"
         super().__init__(self.path)

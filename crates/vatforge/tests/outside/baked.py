@@ -21,7 +21,7 @@ def vatforge(*arguments):
 class Baked:
     def __init__(self, source, *flags):
         folder = Path(tempfile.mkdtemp(dir=os.environ["SCRATCH"]))
-        vatforge("bake", source, "-o", folder, *flags)
+        vatforge("bake", source, "-o", folder, "--force", *flags)
         (self.path,) = folder.glob("*.vat.json")
         self.manifest = json.loads(self.path.read_text())
         self.clips = {clip["name"]: clip for clip in self.manifest["clips"]}
