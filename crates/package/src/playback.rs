@@ -10,7 +10,30 @@ pub struct FrameBlend {
     pub share: f32,
 }
 
+/// A frame of the texture, and where in its clip it stands, counted in regular frames.
+#[derive(Clone, Copy)]
+struct Stop {
+    frame: u32,
+    place: f64,
+}
+
 impl Clip {
+    /// Four to a texel, this many keep the clip table narrow enough for any GPU.
+    pub const MAX_JUMPS: usize = 4096;
+
+    /// A time that is this many frames short of a frame or a jump counts as on it, which absorbs rounding errors.
+    pub const MARGIN: f64 = 0.001;
+
+    /// The regular frames, and after them two for each jump: the poses just before it and just after.
+    pub fn stored_frames(&self) -> u32 {
+        self.frame_count + 2 * self.jumps.len() as u32
+    }
+
+    /// A time from 0 to the duration, counted in regular frames.
+    pub fn place_of(&self, time: f64) -> f64 {
+        if self.duration > 0.0 { time / self.duration * f64::from(self.frame_count - 1) } else { 0.0 }
+    }
+
     /// Seconds from the clip's start to its `k`th frame.
     pub fn frame_time(&self, k: u32) -> f64 {
         f64::from(k) * self.duration / f64::from(self.frame_count.max(2) - 1)
@@ -27,12 +50,34 @@ impl Clip {
         }
     }
 
+    /// The nearest stored frames on either side of a time that have no jump between them.
     pub fn frames_at(&self, time: f64) -> FrameBlend {
         let last = self.frame_count - 1;
-        let place = if self.duration > 0.0 { self.local_time(time) / self.duration * f64::from(last) } else { 0.0 };
-        let k = ((place + 0.001) as u32).min(last);
-        let share = if self.interpolate { (place - f64::from(k)).max(0.0) as f32 } else { 0.0 };
-        FrameBlend { from: self.first_frame + k, to: self.first_frame + (k + 1).min(last), share }
+        let place = self.place_of(self.local_time(time));
+        let k = ((place + Self::MARGIN) as u32).min(last);
+        let reached = self.jumps.partition_point(|&jump| self.place_of(jump) <= place + Self::MARGIN);
+        let from = (reached.checked_sub(1).and_then(|jump| self.after_jump(jump)))
+            .filter(|stop| stop.place >= f64::from(k) - Self::MARGIN)
+            .unwrap_or(self.regular(k));
+        let to = (self.before_jump(reached))
+            .filter(|stop| stop.place <= f64::from(k) + (1.0 + Self::MARGIN))
+            .unwrap_or(self.regular((k + 1).min(last)));
+        let span = to.place - from.place;
+        let share = if self.interpolate && span > 0.0 { ((place - from.place) / span).clamp(0.0, 1.0) } else { 0.0 };
+        FrameBlend { from: from.frame, to: to.frame, share: share as f32 }
+    }
+
+    fn regular(&self, k: u32) -> Stop {
+        Stop { frame: self.first_frame + k, place: k.into() }
+    }
+
+    fn before_jump(&self, jump: usize) -> Option<Stop> {
+        let place = self.place_of(*self.jumps.get(jump)?);
+        Some(Stop { frame: self.first_frame + self.frame_count + 2 * jump as u32, place })
+    }
+
+    fn after_jump(&self, jump: usize) -> Option<Stop> {
+        self.before_jump(jump).map(|before| Stop { frame: before.frame + 1, ..before })
     }
 }
 
@@ -59,5 +104,40 @@ mod tests {
     fn a_stepped_clip_does_not_blend_and_a_time_just_short_is_on_the_frame() {
         assert_eq!(at(false, false, 0.9), (11, 12, 0.0));
         assert_eq!(at(false, false, 0.9999), (12, 13, 0.0));
+    }
+
+    /// Frames 10 to 14 are a second apart, and the jumps have 15 and 16, 17 and 18, and so on.
+    fn jumping(jumps: &[f64]) -> Clip {
+        let jumps = jumps.into();
+        Clip { first_frame: 10, frame_count: 5, duration: 4.0, interpolate: true, jumps, ..Clip::default() }
+    }
+
+    fn blend(from: u32, to: u32, share: f32) -> FrameBlend {
+        FrameBlend { from, to, share }
+    }
+
+    #[test]
+    fn no_blend_crosses_a_jump() {
+        let clip = jumping(&[1.25, 1.75]);
+        assert_eq!(clip.stored_frames(), 9);
+        assert_eq!(clip.frames_at(0.5), blend(10, 11, 0.5));
+        assert_eq!(clip.frames_at(1.125), blend(11, 15, 0.5));
+        assert_eq!(clip.frames_at(1.2495), blend(16, 17, 0.0));
+        assert_eq!(clip.frames_at(1.375), blend(16, 17, 0.25));
+        assert_eq!(clip.frames_at(1.9375), blend(18, 12, 0.75));
+        assert_eq!(clip.frames_at(2.5), blend(12, 13, 0.5));
+        assert_eq!(Clip { looping: true, ..clip.clone() }.frames_at(5.375), blend(16, 17, 0.25));
+        assert_eq!(Clip { interpolate: false, ..clip }.frames_at(1.375), blend(16, 17, 0.0));
+    }
+
+    #[test]
+    fn a_jump_on_a_frame_or_a_rounding_error_from_it_takes_its_place() {
+        for jump in [2.0 - 1e-9, 2.0, 2.0 + 1e-9] {
+            let clip = jumping(&[jump, 4.0]);
+            assert_eq!(clip.frames_at(1.75), blend(11, 15, 0.75));
+            assert_eq!(clip.frames_at(2.25), blend(16, 13, 0.25));
+            assert_eq!(clip.frames_at(3.5), blend(13, 17, 0.5));
+            assert_eq!(clip.frames_at(4.0), blend(18, 14, 0.0));
+        }
     }
 }

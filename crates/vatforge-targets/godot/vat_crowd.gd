@@ -103,11 +103,21 @@ func root_at(clip: int, time: float) -> Transform3D:
 	var last := floori(track.size() / 3.0) - 1
 	if last < 1:
 		return Transform3D()
-	var frame := clampf(time / package["clips"][clip]["duration"], 0.0, 1.0) * last
-	var first := mini(floori(frame), last - 1)
+	var place := _place_among_keys(package["clips"][clip], time, last)
+	var first := mini(floori(place), last - 1)
 	var pair := track.slice(first * 3, first * 3 + 6)
-	var move := _vector(pair).lerp(_vector(pair.slice(3)), frame - first)
+	var move := _vector(pair).lerp(_vector(pair.slice(3)), place - first)
 	return Transform3D(Basis(Vector3.UP, move.z), Vector3(move.x, 0.0, move.y))
+
+
+func _place_among_keys(clip: Dictionary, time: float, last: int) -> float:
+	var times: Array = clip.get("trackTimes", [])
+	if times.is_empty():
+		return clampf(time / clip["duration"], 0.0, 1.0) * last
+	var next := times.bsearch(time, false)
+	if next == 0 or next > last:
+		return mini(next, last)
+	return next - 1 + inverse_lerp(times[next - 1], times[next], time)
 
 
 func _dressed(source: ArrayMesh, materials: Array[ShaderMaterial], bounds: AABB) -> ArrayMesh:

@@ -21,8 +21,11 @@
 //   vatPivotSize      (bones.pivotRange.max - bones.pivotRange.min, 0)
 //   vatSocketLayout   socketTexture.layout
 //
-// vatClips is RGBA32F, 3 texels wide, with one row for each clip:
-//   (firstFrame, frameCount, duration, 1)  (range.min, loop)  (range.max - range.min, interpolate)
+// vatClips is RGBA32F, with one row for each clip. A row starts with three texels:
+//   (firstFrame, frameCount, duration, 1 + the number of jumps)
+//   (range.min, loop)
+//   (range.max - range.min, interpolate)
+// Any jumps follow, four to a texel, each as its time / duration * (frameCount - 1).
 //
 // An instance is a vec3 `state`: (clip index, position in seconds, speed). Its clip time is
 // position + speed * clock. Count `clock` from an epoch, and move the epoch up every few minutes:
@@ -131,6 +134,45 @@ vec4 vatPositionTexel(ivec2 texel) {
 #endif
 }
 
+// Where a jump stands in its clip, counted in regular frames.
+float vatJumpPlace(int row, int jump) {
+    vec4 four = vatFetch(vatClips, ivec2(3 + (jump >> 2), row));
+    vec2 pair = (jump & 2) == 0 ? four.xy : four.zw;
+    return (jump & 1) == 0 ? pair.x : pair.y;
+}
+
+// The nearest stored frames on either side of a place that have no jump between them. `xy` is the
+// two frames, counted from the clip's first, and `zw` is their places.
+vec4 vatStops(int row, float place, float last, int jumps) {
+    // The margin keeps a time that lands a rounding error short of a frame or a jump on it.
+    float reach = place + 0.001;
+    float whole = min(floor(reach), last);
+    float next = min(whole + 1.0, last);
+    vec4 stops = vec4(whole, next, whole, next);
+    // A binary search ends on the jumps nearest the place, so they are the last to be kept.
+    int low = 0;
+    int high = jumps;
+    while (low < high) {
+        int jump = (low + high) >> 1;
+        float jumpPlace = vatJumpPlace(row, jump);
+        float frameBefore = last + 1.0 + 2.0 * float(jump);
+        if (jumpPlace <= reach) {
+            low = jump + 1;
+            if (jumpPlace >= whole - 0.001) {
+                stops.x = frameBefore + 1.0;
+                stops.z = jumpPlace;
+            }
+        } else {
+            high = jump;
+            if (jumpPlace <= whole + 1.001) {
+                stops.y = frameBefore;
+                stops.w = jumpPlace;
+            }
+        }
+    }
+    return stops;
+}
+
 VatFrames vatFrames(vec3 state, float clock) {
     int row = clamp(int(state.x + 0.5), 0, textureSize(vatClips, 0).y - 1);
     vec4 timing = vatFetch(vatClips, ivec2(0, row));
@@ -138,20 +180,21 @@ VatFrames vatFrames(vec3 state, float clock) {
     vec4 sizeAndInterpolate = vatFetch(vatClips, ivec2(2, row));
     float duration = timing.z;
     float last = timing.y - 1.0;
-    float frame = 0.0;
+    float place = 0.0;
     if (duration > 0.0) {
         float time = state.y + state.z * clock;
         if (minAndLoop.w > 0.5 && (time < 0.0 || time > duration)) {
             time -= duration * floor(time / duration);
         }
-        frame = clamp(time / duration, 0.0, 1.0) * last;
+        place = clamp(time / duration, 0.0, 1.0) * last;
     }
-    // The margin keeps a time that lands a rounding error short of a frame on that frame.
-    float whole = min(floor(frame + 0.001), last);
+    vec4 stops = vatStops(row, place, last, int(timing.w) - 1);
+    float span = stops.w - stops.z;
+    float blend = span > 0.0 ? clamp((place - stops.z) / span, 0.0, 1.0) : 0.0;
     return VatFrames(
-        int(timing.x + whole),
-        int(timing.x + min(whole + 1.0, last)),
-        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        int(timing.x + stops.x),
+        int(timing.x + stops.y),
+        blend * sizeAndInterpolate.w,
         minAndLoop.xyz,
         sizeAndInterpolate.xyz);
 }
@@ -189,6 +232,14 @@ vec3 vatCofactorTimes(mat3 m, vec3 v) {
     return determinant(m) < 0.0 ? -result : result;
 }
 
+VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
+    return VatVertex(
+        mix(a.position, b.position, amount),
+        vatUnit(mix(a.normal, b.normal, amount), a.normal),
+        vatUnit(mix(a.tangent, b.tangent, amount), a.tangent),
+        mix(a.color, b.color, amount));
+}
+
 #ifdef VAT_BONES
 
 vec4 vatJointTexel(int joint, int part, int frame) {
@@ -213,11 +264,8 @@ VatTransform vatJointIn(VatFrames frames, int joint) {
         vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
 }
 
-VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
-    VatTransform pose = vatJointIn(playback.current, joint);
-    if (playback.weight < 1.0) {
-        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
-    }
+VatVertex vatSkin(VatFrames frames, int joint, VatVertex rest) {
+    VatTransform pose = vatJointIn(frames, joint);
     vec3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
     mat3 stretch = mat3(
         vec3(pose.scale.x, pose.shear.x, pose.shear.z),
@@ -235,7 +283,7 @@ VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
         rest.color);
 }
 
-VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
+VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
     VatVertex sum = VatVertex(vec3(0.0), vec3(0.0), vec3(0.0), rest.color);
     for (int slot = 0; slot < int(vatBones.y); slot++) {
         vec4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
@@ -243,7 +291,7 @@ VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
         if (weight == 0.0) {
             break; // Influences are stored strongest first.
         }
-        VatVertex moved = vatSkin(playback, int(bytes.x * 256.0 + bytes.y), rest);
+        VatVertex moved = vatSkin(frames, int(bytes.x * 256.0 + bytes.y), rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
@@ -284,25 +332,9 @@ VatVertex vatPointAt(VatFrames frames, ivec2 cell, int frame, VatVertex rest) {
     return moved;
 }
 
-VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
-    return VatVertex(
-        mix(a.position, b.position, amount),
-        vatUnit(mix(a.normal, b.normal, amount), a.normal),
-        vatUnit(mix(a.tangent, b.tangent, amount), a.tangent),
-        mix(a.color, b.color, amount));
-}
-
-VatVertex vatPointIn(VatFrames frames, ivec2 cell, VatVertex rest) {
+VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
     return vatMixVertices(
         vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
-}
-
-VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
-    VatVertex moved = vatPointIn(playback.current, cell, rest);
-    if (playback.weight < 1.0) {
-        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
-    }
-    return moved;
 }
 
 #endif
@@ -310,7 +342,14 @@ VatVertex vatDeform(VatPlayback playback, ivec2 cell, VatVertex rest) {
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
 VatVertex vatVertex(VatPlayback playback, vec2 indexUv, vec3 position, vec3 normal, vec3 tangent) {
     ivec2 cell = ivec2(floor(indexUv * vatLayout.xy));
-    return vatDeform(playback, cell, VatVertex(position, normal, tangent, vec4(1.0)));
+    VatVertex rest = VatVertex(position, normal, tangent, vec4(1.0));
+    VatVertex moved = vatDeform(playback.current, cell, rest);
+    // Joints are stored in the model's space, where each would fade along an arc of its own and the
+    // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    if (playback.weight < 1.0) {
+        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
 }
 
 #ifdef VAT_SOCKETS
@@ -327,8 +366,14 @@ VatTransform vatSocketAt(int socket, int frame) {
         vec3(0.0));
 }
 
+// Between frames a socket swings about its anchor. The translation that comes back is that of its
+// origin, which in a cross-fade goes in a straight line, as the vertices around it do.
 VatTransform vatSocketIn(VatFrames frames, int socket) {
-    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    VatTransform pose = vatMixTransforms(
+        vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    vec3 anchor = vatSocketTexel(socket, 3, frames.first).xyz;
+    pose.translation -= vatRotate(pose.rotation, pose.scale * anchor);
+    return pose;
 }
 
 mat4 vatSocket(VatPlayback playback, int socket) {
@@ -336,12 +381,11 @@ mat4 vatSocket(VatPlayback playback, int socket) {
     if (playback.weight < 1.0) {
         pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
     }
-    vec3 anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
     return mat4(
         vec4(vatRotate(pose.rotation, vec3(pose.scale.x, 0.0, 0.0)), 0.0),
         vec4(vatRotate(pose.rotation, vec3(0.0, pose.scale.y, 0.0)), 0.0),
         vec4(vatRotate(pose.rotation, vec3(0.0, 0.0, pose.scale.z)), 0.0),
-        vec4(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0));
+        vec4(pose.translation, 1.0));
 }
 
 VatVertex vatAttach(VatPlayback playback, int socket, vec3 position, vec3 normal, vec3 tangent) {

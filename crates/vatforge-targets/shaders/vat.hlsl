@@ -119,6 +119,45 @@ float4 vatPositionTexel(int2 texel) {
 #endif
 }
 
+// Where a jump stands in its clip, counted in regular frames.
+float vatJumpPlace(int row, int jump) {
+    float4 four = vatFetch(vatClips, int2(3 + (jump >> 2), row));
+    float2 pair = (jump & 2) == 0 ? four.xy : four.zw;
+    return (jump & 1) == 0 ? pair.x : pair.y;
+}
+
+// The nearest stored frames on either side of a place that have no jump between them. `xy` is the
+// two frames, counted from the clip's first, and `zw` is their places.
+float4 vatStops(int row, float place, float last, int jumps) {
+    // The margin keeps a time that lands a rounding error short of a frame or a jump on it.
+    float reach = place + 0.001;
+    float whole = min(floor(reach), last);
+    float next = min(whole + 1.0, last);
+    float4 stops = float4(whole, next, whole, next);
+    // A binary search ends on the jumps nearest the place, so they are the last to be kept.
+    int low = 0;
+    int high = jumps;
+    [loop] while (low < high) {
+        int jump = (low + high) >> 1;
+        float jumpPlace = vatJumpPlace(row, jump);
+        float frameBefore = last + 1.0 + 2.0 * float(jump);
+        if (jumpPlace <= reach) {
+            low = jump + 1;
+            if (jumpPlace >= whole - 0.001) {
+                stops.x = frameBefore + 1.0;
+                stops.z = jumpPlace;
+            }
+        } else {
+            high = jump;
+            if (jumpPlace <= whole + 1.001) {
+                stops.y = frameBefore;
+                stops.w = jumpPlace;
+            }
+        }
+    }
+    return stops;
+}
+
 VatFrames vatFrames(float3 state, float clock) {
     int row = clamp(int(state.x + 0.5), 0, vatHeight(vatClips) - 1);
     float4 timing = vatFetch(vatClips, int2(0, row));
@@ -126,20 +165,21 @@ VatFrames vatFrames(float3 state, float clock) {
     float4 sizeAndInterpolate = vatFetch(vatClips, int2(2, row));
     float duration = timing.z;
     float last = timing.y - 1.0;
-    float frame = 0.0;
+    float place = 0.0;
     if (duration > 0.0) {
         float time = state.y + state.z * clock;
         if (minAndLoop.w > 0.5 && (time < 0.0 || time > duration)) {
             time -= duration * floor(time / duration);
         }
-        frame = clamp(time / duration, 0.0, 1.0) * last;
+        place = clamp(time / duration, 0.0, 1.0) * last;
     }
-    // The margin keeps a time that lands a rounding error short of a frame on that frame.
-    float whole = min(floor(frame + 0.001), last);
+    float4 stops = vatStops(row, place, last, int(timing.w) - 1);
+    float span = stops.w - stops.z;
+    float blend = span > 0.0 ? clamp((place - stops.z) / span, 0.0, 1.0) : 0.0;
     VatFrames result = {
-        int(timing.x + whole),
-        int(timing.x + min(whole + 1.0, last)),
-        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        int(timing.x + stops.x),
+        int(timing.x + stops.y),
+        blend * sizeAndInterpolate.w,
         minAndLoop.xyz,
         sizeAndInterpolate.xyz};
     return result;
@@ -174,6 +214,15 @@ VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
     return result;
 }
 
+VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
+    VatVertex result = {
+        lerp(a.position, b.position, amount),
+        vatUnit(lerp(a.normal, b.normal, amount), a.normal),
+        vatUnit(lerp(a.tangent, b.tangent, amount), a.tangent),
+        lerp(a.color, b.color, amount)};
+    return result;
+}
+
 #ifdef VAT_BONES
 
 float4 vatJointTexel(int joint, int part, int frame) {
@@ -199,11 +248,8 @@ VatTransform vatJointIn(VatFrames frames, int joint) {
         vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
 }
 
-VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
-    VatTransform pose = vatJointIn(playback.current, joint);
-    if (playback.weight < 1.0) {
-        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
-    }
+VatVertex vatSkin(VatFrames frames, int joint, VatVertex rest) {
+    VatTransform pose = vatJointIn(frames, joint);
     float3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
     float3x3 stretch = float3x3(
         float3(pose.scale.x, pose.shear.x, pose.shear.z),
@@ -222,7 +268,7 @@ VatVertex vatSkin(VatPlayback playback, int joint, VatVertex rest) {
     return result;
 }
 
-VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
+VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
     VatVertex sum = {(float3)0.0, (float3)0.0, (float3)0.0, rest.color};
     [loop] for (int slot = 0; slot < int(vatBones.y); slot++) {
         float4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
@@ -230,7 +276,7 @@ VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
         if (weight == 0.0) {
             break; // Influences are stored strongest first.
         }
-        VatVertex moved = vatSkin(playback, int(bytes.x * 256.0 + bytes.y), rest);
+        VatVertex moved = vatSkin(frames, int(bytes.x * 256.0 + bytes.y), rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
@@ -271,26 +317,9 @@ VatVertex vatPointAt(VatFrames frames, int2 cell, int frame, VatVertex rest) {
     return moved;
 }
 
-VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
-    VatVertex result = {
-        lerp(a.position, b.position, amount),
-        vatUnit(lerp(a.normal, b.normal, amount), a.normal),
-        vatUnit(lerp(a.tangent, b.tangent, amount), a.tangent),
-        lerp(a.color, b.color, amount)};
-    return result;
-}
-
-VatVertex vatPointIn(VatFrames frames, int2 cell, VatVertex rest) {
+VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
     return vatMixVertices(
         vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
-}
-
-VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
-    VatVertex moved = vatPointIn(playback.current, cell, rest);
-    if (playback.weight < 1.0) {
-        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
-    }
-    return moved;
 }
 
 #endif
@@ -299,7 +328,13 @@ VatVertex vatDeform(VatPlayback playback, int2 cell, VatVertex rest) {
 VatVertex vatVertex(VatPlayback playback, float2 indexUv, float3 position, float3 normal, float3 tangent) {
     int2 cell = int2(floor(indexUv * vatLayout.xy));
     VatVertex rest = {position, normal, tangent, (float4)1.0};
-    return vatDeform(playback, cell, rest);
+    VatVertex moved = vatDeform(playback.current, cell, rest);
+    // Joints are stored in the model's space, where each would fade along an arc of its own and the
+    // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    if (playback.weight < 1.0) {
+        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
 }
 
 #ifdef VAT_SOCKETS
@@ -317,8 +352,14 @@ VatTransform vatSocketAt(int socket, int frame) {
     return result;
 }
 
+// Between frames a socket swings about its anchor. The translation that comes back is that of its
+// origin, which in a cross-fade goes in a straight line, as the vertices around it do.
 VatTransform vatSocketIn(VatFrames frames, int socket) {
-    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    VatTransform pose = vatMixTransforms(
+        vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    float3 anchor = vatSocketTexel(socket, 3, frames.first).xyz;
+    pose.translation -= vatRotate(pose.rotation, pose.scale * anchor);
+    return pose;
 }
 
 float4x4 vatSocket(VatPlayback playback, int socket) {
@@ -326,12 +367,11 @@ float4x4 vatSocket(VatPlayback playback, int socket) {
     if (playback.weight < 1.0) {
         pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
     }
-    float3 anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
     return transpose(float4x4(
         float4(vatRotate(pose.rotation, float3(pose.scale.x, 0.0, 0.0)), 0.0),
         float4(vatRotate(pose.rotation, float3(0.0, pose.scale.y, 0.0)), 0.0),
         float4(vatRotate(pose.rotation, float3(0.0, 0.0, pose.scale.z)), 0.0),
-        float4(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0)));
+        float4(pose.translation, 1.0)));
 }
 
 VatVertex vatAttach(VatPlayback playback, int socket, float3 position, float3 normal, float3 tangent) {

@@ -87,6 +87,45 @@ fn vatPositionTexel(texel: vec2i) -> vec4f {
     return vatFetch(vatPositions, texel);
 }
 
+// Where a jump stands in its clip, counted in regular frames.
+fn vatJumpPlace(row: i32, jump: i32) -> f32 {
+    let four = vatFetch(vatClips, vec2i(3 + (jump >> 2), row));
+    let pair = select(four.zw, four.xy, (jump & 2) == 0);
+    return select(pair.y, pair.x, (jump & 1) == 0);
+}
+
+// The nearest stored frames on either side of a place that have no jump between them. `xy` is the
+// two frames, counted from the clip's first, and `zw` is their places.
+fn vatStops(row: i32, place: f32, last: f32, jumps: i32) -> vec4f {
+    // The margin keeps a time that lands a rounding error short of a frame or a jump on it.
+    let reach = place + 0.001;
+    let whole = min(floor(reach), last);
+    let next = min(whole + 1.0, last);
+    var stops = vec4f(whole, next, whole, next);
+    // A binary search ends on the jumps nearest the place, so they are the last to be kept.
+    var low = 0;
+    var high = jumps;
+    while low < high {
+        let jump = (low + high) >> 1;
+        let jumpPlace = vatJumpPlace(row, jump);
+        let frameBefore = last + 1.0 + 2.0 * f32(jump);
+        if jumpPlace <= reach {
+            low = jump + 1;
+            if jumpPlace >= whole - 0.001 {
+                stops.x = frameBefore + 1.0;
+                stops.z = jumpPlace;
+            }
+        } else {
+            high = jump;
+            if jumpPlace <= whole + 1.001 {
+                stops.y = frameBefore;
+                stops.w = jumpPlace;
+            }
+        }
+    }
+    return stops;
+}
+
 fn vatFrames(state: vec3f, clock: f32) -> VatFrames {
     let row = clamp(i32(state.x + 0.5), 0, vatHeight(vatClips) - 1);
     let timing = vatFetch(vatClips, vec2i(0, row));
@@ -94,20 +133,21 @@ fn vatFrames(state: vec3f, clock: f32) -> VatFrames {
     let sizeAndInterpolate = vatFetch(vatClips, vec2i(2, row));
     let duration = timing.z;
     let last = timing.y - 1.0;
-    var frame = 0.0;
+    var place = 0.0;
     if duration > 0.0 {
         var time = state.y + state.z * clock;
         if minAndLoop.w > 0.5 && (time < 0.0 || time > duration) {
             time -= duration * floor(time / duration);
         }
-        frame = clamp(time / duration, 0.0, 1.0) * last;
+        place = clamp(time / duration, 0.0, 1.0) * last;
     }
-    // The margin keeps a time that lands a rounding error short of a frame on that frame.
-    let whole = min(floor(frame + 0.001), last);
+    let stops = vatStops(row, place, last, i32(timing.w) - 1);
+    let span = stops.w - stops.z;
+    let blend = select(0.0, clamp((place - stops.z) / span, 0.0, 1.0), span > 0.0);
     return VatFrames(
-        i32(timing.x + whole),
-        i32(timing.x + min(whole + 1.0, last)),
-        max(frame - whole, 0.0) * sizeAndInterpolate.w,
+        i32(timing.x + stops.x),
+        i32(timing.x + stops.y),
+        blend * sizeAndInterpolate.w,
         minAndLoop.xyz,
         sizeAndInterpolate.xyz);
 }
@@ -167,11 +207,8 @@ fn vatJointIn(frames: VatFrames, joint: i32) -> VatTransform {
         vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
 }
 
-fn vatSkin(playback: VatPlayback, joint: i32, rest: VatVertex) -> VatVertex {
-    var pose = vatJointIn(playback.current, joint);
-    if playback.weight < 1.0 {
-        pose = vatMixTransforms(vatJointIn(playback.previous, joint), pose, playback.weight);
-    }
+fn vatSkin(frames: VatFrames, joint: i32, rest: VatVertex) -> VatVertex {
+    let pose = vatJointIn(frames, joint);
     let pivot = vat.vatPivotMin.xyz + vatJointTexel(joint, 0, i32(vat.vatBones.w)).xyz * vat.vatPivotSize.xyz;
     let stretch = mat3x3f(
         vec3f(pose.scale.x, pose.shear.x, pose.shear.z),
@@ -189,7 +226,7 @@ fn vatSkin(playback: VatPlayback, joint: i32, rest: VatVertex) -> VatVertex {
         rest.color);
 }
 
-fn vatDeformByBones(playback: VatPlayback, cell: vec2i, rest: VatVertex) -> VatVertex {
+fn vatDeformByBones(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
     var sum = VatVertex(vec3f(0.0), vec3f(0.0), vec3f(0.0), rest.color);
     for (var slot = 0; slot < i32(vat.vatBones.y); slot++) {
         let bytes = round(vatFetch(vatInfluences, vatTexel(vat.vatLayout, cell, slot)) * 255.0);
@@ -197,7 +234,7 @@ fn vatDeformByBones(playback: VatPlayback, cell: vec2i, rest: VatVertex) -> VatV
         if weight == 0.0 {
             break; // Influences are stored strongest first.
         }
-        let moved = vatSkin(playback, i32(bytes.x * 256.0 + bytes.y), rest);
+        let moved = vatSkin(frames, i32(bytes.x * 256.0 + bytes.y), rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
@@ -244,27 +281,29 @@ fn vatMixVertices(a: VatVertex, b: VatVertex, amount: f32) -> VatVertex {
         mix(a.color, b.color, amount));
 }
 
-fn vatPointIn(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+fn vatDeformByPoints(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
     return vatMixVertices(
         vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
 }
 
-fn vatDeformByPoints(playback: VatPlayback, cell: vec2i, rest: VatVertex) -> VatVertex {
-    var moved = vatPointIn(playback.current, cell, rest);
-    if playback.weight < 1.0 {
-        moved = vatMixVertices(vatPointIn(playback.previous, cell, rest), moved, playback.weight);
+fn vatDeform(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+    if VAT_BONES {
+        return vatDeformByBones(frames, cell, rest);
     }
-    return moved;
+    return vatDeformByPoints(frames, cell, rest);
 }
 
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
 fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
     let cell = vec2i(floor(indexUv * vat.vatLayout.xy));
     let rest = VatVertex(position, normal, tangent, vec4f(1.0));
-    if VAT_BONES {
-        return vatDeformByBones(playback, cell, rest);
+    var moved = vatDeform(playback.current, cell, rest);
+    // Joints are stored in the model's space, where each would fade along an arc of its own and the
+    // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    if playback.weight < 1.0 {
+        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
     }
-    return vatDeformByPoints(playback, cell, rest);
+    return moved;
 }
 
 fn vatSocketTexel(socket: i32, part: i32, frame: i32) -> vec4f {
@@ -279,8 +318,14 @@ fn vatSocketAt(socket: i32, frame: i32) -> VatTransform {
         vec3f(0.0));
 }
 
+// Between frames a socket swings about its anchor. The translation that comes back is that of its
+// origin, which in a cross-fade goes in a straight line, as the vertices around it do.
 fn vatSocketIn(frames: VatFrames, socket: i32) -> VatTransform {
-    return vatMixTransforms(vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    var pose = vatMixTransforms(
+        vatSocketAt(socket, frames.first), vatSocketAt(socket, frames.second), frames.blend);
+    let anchor = vatSocketTexel(socket, 3, frames.first).xyz;
+    pose.translation -= vatRotate(pose.rotation, pose.scale * anchor);
+    return pose;
 }
 
 fn vatSocket(playback: VatPlayback, socket: i32) -> mat4x4f {
@@ -288,12 +333,11 @@ fn vatSocket(playback: VatPlayback, socket: i32) -> mat4x4f {
     if playback.weight < 1.0 {
         pose = vatMixTransforms(vatSocketIn(playback.previous, socket), pose, playback.weight);
     }
-    let anchor = vatSocketTexel(socket, 3, playback.current.first).xyz;
     return mat4x4f(
         vec4f(vatRotate(pose.rotation, vec3f(pose.scale.x, 0.0, 0.0)), 0.0),
         vec4f(vatRotate(pose.rotation, vec3f(0.0, pose.scale.y, 0.0)), 0.0),
         vec4f(vatRotate(pose.rotation, vec3f(0.0, 0.0, pose.scale.z)), 0.0),
-        vec4f(pose.translation - vatRotate(pose.rotation, pose.scale * anchor), 1.0));
+        vec4f(pose.translation, 1.0));
 }
 
 fn vatAttach(playback: VatPlayback, socket: i32, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {

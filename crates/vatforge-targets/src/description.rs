@@ -5,8 +5,11 @@
 use serde::Serialize;
 use vatforge_core::{Error, Result, Staging};
 use vatforge_package::manifest::{self, Event, Texture};
-use vatforge_package::texture::{Compression, Format, TextureSpec, TextureWriter};
+use vatforge_package::texture::Format;
 use vatforge_package::{Layout, Manifest};
+
+use crate::clip_table;
+use crate::root_track::RootTrack;
 
 const VERSION: u32 = 1;
 
@@ -59,8 +62,8 @@ struct Clip {
     #[serde(rename = "loop")]
     looping: bool,
     speed: f64,
-    /// End to end, because Unity's JSON reader has no arrays of arrays.
-    track: Vec<f32>,
+    #[serde(flatten)]
+    track: RootTrack,
     events: Vec<Event>,
 }
 
@@ -78,7 +81,7 @@ impl Description {
             duration: clip.duration,
             looping: clip.looping,
             speed: clip.speed.unwrap_or_default(),
-            track: clip.track.concat(),
+            track: RootTrack::new(clip),
             events: clip.events.clone(),
         };
         let full_mesh = Mesh { file: manifest.mesh.file.clone(), distance: 0.0 };
@@ -107,25 +110,12 @@ impl Description {
     pub fn write(&self, staging: &mut Staging) -> Result<()> {
         staging.write(&format!("{}.vatplay", self.name), (self.to_json()? + "\n").as_bytes())
     }
-
-    /// Stages the image behind `vatClips`.
-    pub fn write_clip_table(&self, clips: &[manifest::Clip], staging: &mut Staging) -> Result<()> {
-        let spec = TextureSpec {
-            format: Format::Exr32,
-            channels: 4,
-            width: 3,
-            height: clips.len(),
-            compression: Compression::None,
-        };
-        TextureWriter::write_whole(staging, &clip_table_stem(&self.name), spec, |x, y| clip_row(&clips[y])[x]).map(drop)
-    }
 }
 
 impl ShaderInputs {
     fn new(name: &str, manifest: &Manifest) -> Self {
         let mut inputs = Self::default();
-        let clip_table = Texture { files: Format::Exr32.file_names(&clip_table_stem(name)), format: Format::Exr32 };
-        inputs.bind(&["vatClips"], &clip_table);
+        inputs.bind(&["vatClips"], &clip_table::texture(name));
         inputs.bind(&["vatPositions", "vatPositionsLow"], &manifest.position);
         inputs.set("vatLayout", grid(&manifest.layout));
         inputs.defines.extend((manifest.position.format == Format::Png8x2).then_some("VAT_SPLIT"));
@@ -172,18 +162,6 @@ impl ShaderInputs {
     fn set(&mut self, name: &'static str, value: [f32; 4]) {
         self.vectors.push(Vector { name, value });
     }
-}
-
-fn clip_table_stem(name: &str) -> String {
-    format!("{name}_clips")
-}
-
-fn clip_row(clip: &manifest::Clip) -> [[f32; 4]; 3] {
-    [
-        [clip.first_frame as f32, clip.frame_count as f32, clip.duration as f32, 1.0],
-        extend(clip.range.min, clip.looping.into()),
-        extend(clip.range.extent(), clip.interpolate.into()),
-    ]
 }
 
 fn grid(layout: &Layout) -> [f32; 4] {

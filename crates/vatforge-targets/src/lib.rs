@@ -5,10 +5,12 @@
 //! This crate is internal. The stable API is the `vatforge` crate.
 
 mod bevy;
+mod clip_table;
 mod description;
 mod godot;
 mod preview;
 mod profile;
+mod root_track;
 mod unity;
 mod unreal;
 mod web;
@@ -33,9 +35,8 @@ pub fn write_files(engine: Target, name: &str, manifest: &Manifest, staging: &mu
         Target::Bevy => bevy::write,
         Target::Web => return web::write(name, staging),
     };
-    let description = Description::new(name, manifest);
-    description.write_clip_table(&manifest.clips, staging)?;
-    write(&description, staging)
+    clip_table::write(name, &manifest.clips, staging)?;
+    write(&Description::new(name, manifest), staging)
 }
 
 /// `(path, text)` for files in one of this crate's folders.

@@ -69,7 +69,7 @@ impl Clip {
 impl Manifest {
     pub(super) fn validate_motion(&self) -> Result<()> {
         for (index, clip) in self.clips.iter().enumerate() {
-            let fits = clip.track.is_empty() || clip.track.len() == clip.frame_count as usize;
+            let fits = clip.track.is_empty() || clip.track.len() == clip.stored_frames() as usize;
             expect(fits, "it does not have one entry for each frame").at(format_args!("clips[{index}].track"))?;
         }
         for (index, socket) in self.sockets.iter().enumerate() {
@@ -108,5 +108,12 @@ mod tests {
         let nose = walking.root_motion(1.0).transform_point3(Vec3::Z);
         assert!(nose.abs_diff_eq(Vec3::new(2.0, 0.0, 2.0), 1e-6), "{nose}");
         assert_eq!(clip().root_motion(1.0), Affine3A::IDENTITY);
+    }
+
+    #[test]
+    fn root_motion_leaps_at_a_jump() {
+        let track = [0.0, 12.0, 1.0, 11.0].map(|x| [x, 0.0, 0.0]).into();
+        let leaping = Clip { jumps: vec![1.0], track, ..clip() };
+        assert_eq!([0.5, 1.0, 1.5].map(|time| leaping.root_motion(time).translation.x), [0.5, 11.0, 11.5]);
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use vatforge_core::{Context, Error, Result, check_file_name, excerpt, parse_json};
 
-use super::{Clip, FEATURES, FORMAT, Manifest, VERSION};
+use super::{Clip, FEATURES, FORMAT, JUMPS, Manifest, VERSION};
 
 const UPGRADE: &str = "upgrade vatforge";
 const REBAKE: &str = "bake the package again";
@@ -47,6 +47,7 @@ impl Manifest {
         expect(!self.clips.is_empty(), "there are none").at("clips")?;
         for (index, clip) in self.clips.iter().enumerate() {
             self.validate_clip(clip).at(format_args!("clips[{index}]"))?;
+            self.validate_jumps(clip).at(format_args!("clips[{index}].jumps"))?;
         }
         self.validate_motion()?;
         for (texture, _) in self.textures() {
@@ -62,10 +63,18 @@ impl Manifest {
     }
 
     fn validate_clip(&self, clip: &Clip) -> Result<()> {
-        let end = u64::from(clip.first_frame) + u64::from(clip.frame_count);
+        let end = u64::from(clip.first_frame) + u64::from(clip.frame_count) + 2 * clip.jumps.len() as u64;
         expect(clip.frame_count > 0 && end <= self.frame_count.into(), "its frames are not within frameCount")?;
         expect(clip.duration >= 0.0, "its duration is negative")?;
         expect(clip.range.extent().iter().all(|extent| extent.is_finite()), "its range is not finite")
+    }
+
+    fn validate_jumps(&self, clip: &Clip) -> Result<()> {
+        let (Some(&first), Some(&last)) = (clip.jumps.first(), clip.jumps.last()) else { return Ok(()) };
+        expect(self.requires.iter().any(|feature| feature == JUMPS), "\"requires\" does not list \"jumps\"")?;
+        expect(clip.jumps.len() <= Clip::MAX_JUMPS, &format!("there are more than {}", Clip::MAX_JUMPS))?;
+        expect(clip.jumps.is_sorted_by(|earlier, later| earlier < later), "they are not in rising order")?;
+        expect(first > 0.0 && last <= clip.duration, "one is not after the clip's start and within its duration")
     }
 }
 
@@ -76,4 +85,38 @@ fn not_a_manifest(error: Error) -> Error {
 
 pub(super) fn expect(holds: bool, cause: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(cause, REBAKE)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is wrong with these jumps in a clip of one second and two frames, in a package with `spare` more frames.
+    fn fault(jumps: &[f64], spare: u32, requires: &[&str]) -> Option<String> {
+        let mut manifest = Manifest::parse(include_bytes!("../../../../testdata/v1/packed.vat.json")).unwrap();
+        manifest.requires.extend(requires.iter().map(|&feature| feature.into()));
+        manifest.sockets.clear();
+        manifest.socket_texture = None;
+        manifest.frame_count = 2 + spare;
+        manifest.layout.height = manifest.frame_count * manifest.layout.rows_per_frame;
+        manifest.clips = vec![Clip { frame_count: 2, duration: 1.0, jumps: jumps.into(), ..Clip::default() }];
+        Manifest::parse(&serde_json::to_vec(&manifest).unwrap()).err().map(|error| error.cause.to_string())
+    }
+
+    #[test]
+    fn jumps_must_rise_within_the_clip_and_have_their_frames() {
+        assert_eq!(fault(&[0.5, 1.0], 4, &[JUMPS]), None);
+        assert!(fault(&[0.5, 1.0], 3, &[JUMPS]).unwrap().contains("frameCount"));
+        assert!(fault(&[0.5, 1.0], 4, &[]).unwrap().contains("requires"));
+        assert!(fault(&[0.5, 0.5], 4, &[JUMPS]).unwrap().contains("rising"));
+        assert!(fault(&[0.0], 4, &[JUMPS]).unwrap().contains("start"));
+        assert!(fault(&[1.01], 4, &[JUMPS]).unwrap().contains("duration"));
+    }
+
+    #[test]
+    fn a_clip_has_at_most_4096_jumps() {
+        let jumps: Vec<f64> = (1..=4097).map(|jump| f64::from(jump) / 5000.0).collect();
+        assert_eq!(fault(&jumps[1..], 8194, &[JUMPS]), None);
+        assert_eq!(fault(&jumps, 8194, &[JUMPS]).unwrap(), "there are more than 4096");
+    }
 }

@@ -25,8 +25,11 @@ pub struct VatClip {
     /// Metres a second of extracted root motion, or zero.
     pub speed: f32,
     pub events: Vec<VatEvent>,
-    /// x, z and yaw for each frame.
+    /// x, z and yaw for each key.
     track: Vec<f32>,
+    /// Each key's seconds, unless the keys are evenly spaced.
+    #[serde(default, rename = "trackTimes")]
+    track_times: Vec<f32>,
 }
 
 /// A named moment of a clip.
@@ -42,11 +45,23 @@ impl VatClip {
     /// Where extracted root motion has taken the character, some seconds into one pass.
     pub fn root_at(&self, time: f32) -> Transform {
         let Some(last @ 1..) = (self.track.len() / 3).checked_sub(1) else { return Transform::IDENTITY };
-        let frame = (time / self.duration).clamp(0.0, 1.0) * last as f32;
-        let first = (frame as usize).min(last - 1);
+        let place = self.place_among_keys(time, last);
+        let first = (place as usize).min(last - 1);
         let [before, after] = [first, first + 1].map(|index| Vec3::from_slice(&self.track[index * 3..]));
-        let [x, z, yaw] = before.lerp(after, frame - first as f32).to_array();
+        let [x, z, yaw] = before.lerp(after, place - first as f32).to_array();
         Transform::from_xyz(x, 0.0, z).with_rotation(Quat::from_rotation_y(yaw))
+    }
+
+    fn place_among_keys(&self, time: f32, last: usize) -> f32 {
+        let times = &self.track_times;
+        if times.is_empty() {
+            return (time / self.duration).clamp(0.0, 1.0) * last as f32;
+        }
+        match times.partition_point(|&key| key <= time) {
+            0 => 0.0,
+            next if next > last => last as f32,
+            next => (next - 1) as f32 + (time - times[next - 1]) / (times[next] - times[next - 1]),
+        }
     }
 }
 

@@ -28,19 +28,39 @@ def read_image(path):
     return np.dstack([texels, np.ones(texels.shape[:2])])[..., :4].astype("f4")
 
 
-def read_mesh(path):
-    """The float attributes of a GLB's primitives, end to end. Where a primitive lacks one, it is all ones."""
+def read_accessor(gltf, binary, index, width):
+    accessor = gltf["accessors"][index]
+    start = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
+    kind = {5123: "<u2", 5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
+    return np.frombuffer(binary, kind, accessor["count"] * width, start).reshape(-1, width)
+
+
+def read_glb(path):
     data = path.read_bytes()
     (length,) = struct.unpack_from("<I", data, 12)
-    gltf = json.loads(data[20 : 20 + length])
+    return json.loads(data[20 : 20 + length]), data[28 + length :]
+
+
+def read_edges(path):
+    """The two ends of each triangle's sides, as rows of what `read_mesh` returns."""
+    gltf, binary = read_glb(path)
+    edges, first_vertex = [], 0
+    for primitive in gltf["meshes"][0]["primitives"]:
+        triangles = read_accessor(gltf, binary, primitive["indices"], 1).reshape(-1, 3).astype(int) + first_vertex
+        edges.append(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+        first_vertex += gltf["accessors"][primitive["attributes"]["POSITION"]]["count"]
+    return np.vstack(edges)
+
+
+def read_mesh(path):
+    """The float attributes of a GLB's primitives, end to end. Where a primitive lacks one, it is all ones."""
+    gltf, binary = read_glb(path)
 
     def column(attributes, name, width):
         count = gltf["accessors"][attributes["POSITION"]]["count"]
         if name not in attributes:
             return np.ones((count, width))
-        accessor = gltf["accessors"][attributes[name]]
-        start = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
-        return np.frombuffer(data, "<f4", count * width, 28 + length + start).reshape(count, width)
+        return read_accessor(gltf, binary, attributes[name], width)
 
     primitives = [primitive["attributes"] for primitive in gltf["meshes"][0]["primitives"]]
     widths = {"POSITION": 3, "NORMAL": 3, "TANGENT": 4, "TEXCOORD_1": 2, "COLOR_0": 4}

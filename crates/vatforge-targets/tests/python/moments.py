@@ -42,14 +42,33 @@ def within_clips(package):
         yield inputs(package, (index, between, -1), clock=duration), reference(package, index, before_start)
 
 
+def around_jumps(package):
+    """A fiftieth of a frame before each clip's first jumps, on them, and as far after."""
+    for index, clip in enumerate(package.manifest["clips"]):
+        for jump in clip.get("jumps", [])[:2]:
+            step = 0.02 * clip["duration"] / (clip["frameCount"] - 1)
+            for time in (jump - step, jump, jump + step):
+                yield inputs(package, (index, time, 0)), reference(package, index, time)
+
+
+def fading(package, before, after, weight, **options):
+    """The inputs for a share of the way from one (clip, time) to another."""
+    clock = FADE_START + weight * FADE_SECONDS
+    return inputs(package, (*after, 0), clock, (*before, 0), (FADE_START, FADE_SECONDS), **options)
+
+
+def cross_fade(package, before, after, weight):
+    start, end = reference(package, *before), reference(package, *after)
+    expected = {name: start[name] + (end[name] - start[name]) * min(weight, 1) for name in start}
+    return fading(package, before, after, weight), expected
+
+
 def cross_fades(package):
-    """From the first clip to the second. Joints fade along arcs, so in bone mode only the ends are known."""
+    """From the first clip to the second."""
     clips = package.manifest["clips"]
-    states = [(index, 0.437 * clips[index]["duration"], 0) for index in (0, min(1, len(clips) - 1))]
-    before, after = (reference(package, clip, time) for clip, time, _ in states)
-    for weight in (0, 1, 1.5) if "VAT_BONES" in package.defines else (0, 0.25, 1, 1.5):
-        probe = inputs(package, states[1], FADE_START + weight * FADE_SECONDS, states[0], (FADE_START, FADE_SECONDS))
-        yield probe, {name: before[name] + (after[name] - before[name]) * min(weight, 1) for name in before}
+    before, after = ((index, 0.437 * clips[index]["duration"]) for index in (0, min(1, len(clips) - 1)))
+    for weight in (0, 0.25, 1, 1.5):
+        yield cross_fade(package, before, after, weight)
 
 
 def levels_of_detail(package):
@@ -81,16 +100,24 @@ def props(package):
         )
 
 
-def all_moments(package):
-    """Every moment's inputs end to end, and the same of the expected results."""
-    moments = [*within_clips(package), *cross_fades(package), *levels_of_detail(package), *props(package)]
+def joined(moments):
+    """The moments' inputs end to end, and the same of the expected results."""
     return [{name: np.vstack([part[name] for part in parts]) for name in parts[0]} for parts in zip(*moments)]
+
+
+def all_moments(package):
+    kinds = [within_clips, around_jumps, cross_fades, levels_of_detail, props]
+    return joined(moment for kind in kinds for moment in kind(package))
+
+
+def size_of(package):
+    bounds = package.manifest["bounds"]
+    return np.linalg.norm(np.subtract(bounds["max"], bounds["min"]))
 
 
 def assert_matches(package, found, expected, metre=1.0):
     """Within what float32 allows: a fifty-thousandth of the model's size, and a twentieth of a degree."""
-    bounds = package.manifest["bounds"]
-    size = np.linalg.norm(np.subtract(bounds["max"], bounds["min"])) * metre
+    size = size_of(package) * metre
     assert np.abs(found["position"] - expected["position"]).max() < 2e-5 * size
     assert np.abs(found["color"] - expected["color"]).max() < 1e-4
     for name in ["normal"] + ["tangent"] * package.has_tangents:

@@ -14,8 +14,10 @@ namespace Vatforge
             public bool loop;
             /// <summary>Metres a second of extracted root motion, or zero.</summary>
             public float speed;
-            /// <summary>glTF's x, z and yaw of each frame's extracted root motion, or empty.</summary>
+            /// <summary>glTF's x, z and yaw of each key of the extracted root motion, or empty.</summary>
             public float[] track;
+            /// <summary>Each key's seconds, or empty when the keys are evenly spaced.</summary>
+            public float[] trackTimes;
             public ClipEvent[] events;
 
             /// <summary>Where extracted root motion has taken the character, some seconds into one pass.</summary>
@@ -26,14 +28,34 @@ namespace Vatforge
                 {
                     return Pose.identity;
                 }
-                float frame = Mathf.Clamp01(time / duration) * last;
-                int first = Mathf.Min((int)frame, last - 1);
-                Vector3 move = Vector3.Lerp(TrackAt(first), TrackAt(first + 1), frame - first);
+                float place = PlaceAmongKeys(time, last);
+                int first = Mathf.Min((int)place, last - 1);
+                Vector3 move = Vector3.Lerp(TrackAt(first), TrackAt(first + 1), place - first);
                 // Unity's x is glTF's negated, which also reverses turns.
                 return new Pose(new Vector3(-move.x, 0, move.y), Quaternion.Euler(0, -move.z * Mathf.Rad2Deg, 0));
             }
 
-            Vector3 TrackAt(int frame) => new Vector3(track[frame * 3], track[frame * 3 + 1], track[frame * 3 + 2]);
+            float PlaceAmongKeys(float time, int last)
+            {
+                if (trackTimes == null || trackTimes.Length == 0)
+                {
+                    return Mathf.Clamp01(time / duration) * last;
+                }
+                int found = Array.BinarySearch(trackTimes, time);
+                int next = found < 0 ? ~found : found;
+                // A leap is two keys at one time, and the search may have found either.
+                while (next <= last && trackTimes[next] <= time)
+                {
+                    next++;
+                }
+                if (next == 0 || next > last)
+                {
+                    return Mathf.Min(next, last);
+                }
+                return next - 1 + Mathf.InverseLerp(trackTimes[next - 1], trackTimes[next], time);
+            }
+
+            Vector3 TrackAt(int key) => new Vector3(track[key * 3], track[key * 3 + 1], track[key * 3 + 2]);
         }
 
         [Serializable]

@@ -74,3 +74,13 @@ test('a manifest that would misplay is refused, and unknown fields are not', () 
   assert.throws(changed({ mode: 'bone' }), /"bones"/);
   assert.throws(() => checkManifest(null), /not a vatforge manifest/);
 });
+
+test('jumps must rise within their clip, have their frames, and be required', () => {
+  const [clip] = exr16.manifest.clips;
+  const withJumps = (jumps, requires = ['jumps'], spare = 4) => () =>
+    checkManifest({ ...exr16.manifest, requires, clips: [{ ...clip, duration: 1, frameCount: clip.frameCount - spare, jumps }] });
+  assert.doesNotThrow(withJumps([0.5, 1]));
+  for (const jumps of [[0.5, 0.5], [0], [1.01], ['0.5'], 0.5]) assert.throws(withJumps(jumps), /"clips\[0\].jumps"/);
+  assert.throws(withJumps([0.5, 1], []), /"requires"/);
+  assert.throws(withJumps([0.5, 1], ['jumps'], 3), /"clips\[0\].frameCount"/);
+});

@@ -28,6 +28,24 @@ test('frames blend unless the clip is stepped', () => {
   assert.deepEqual(framesAt({ ...loop, interpolate: false }, 0.75), { frame: 0, next: 1, blend: 0 });
 });
 
+test('no blend crosses a jump, and one on a frame takes its place', () => {
+  // The regular frames are 0 to 4. The first jump has 5 and 6, and the second 7 and 8.
+  const at = (jumps, time, interpolate = true) => Object.values(framesAt({ frameCount: 5, duration: 4, interpolate, jumps }, time));
+  assertClose([0.5, 1.125, 1.2495, 1.375, 1.9375, 2.5].map((time) => at([1.25, 1.75], time)), [[0, 1, 0.5], [1, 5, 0.5], [6, 7, 0], [6, 7, 0.25], [8, 2, 0.75], [2, 3, 0.5]]);
+  assertClose(at([1.25, 1.75], 1.375, false), [6, 7, 0]);
+  for (const jump of [2 - 1e-9, 2, 2 + 1e-9]) {
+    assertClose([1.75, 2.25, 3.5, 4].map((time) => at([jump, 4], time)), [[1, 5, 0.75], [6, 3, 0.25], [3, 7, 0.5], [8, 4, 0]]);
+  }
+});
+
+test('the root and a socket leap at a jump', () => {
+  const places = [0, 12, 1, 11];
+  const clip = { ...loop, frameCount: 2, jumps: [1], track: places.map((x) => [x, 0, 0]) };
+  const socket = { anchor: [0, 0, 0], frames: places.map((x) => [x, 0, 0, 0, 0, 0, 1, 1, 1, 1]) };
+  assertClose([0.5, 1, 1.5].map((time) => socketMatrix(socket, { clip, time })[12]), [0.5, 11, 11.5]);
+  assertClose([0.5, 1, 1.5, 2.5].map((time) => rootMotionBetween(clip, 0, time).x), [0.5, 11, 11.5, 12.5]);
+});
+
 test('events come in the order they are passed, forwards and backwards', () => {
   assert.equal(names(eventsBetween(loop, 0, 4)), 'first,late,first,late');
   assert.equal(names(eventsBetween(loop, 2, -0.6)), 'first,late,first,late');
@@ -94,12 +112,14 @@ test('playback speed is velocity over the clip speed', () => {
   assert.throws(() => speedForVelocity({ name: 'Walk' }, 1), /--root-motion extract/);
 });
 
-test('a socket turns the short way, about its anchor, between frames and in a fade', () => {
+test('a socket turns the short way, about its anchor between frames, and about its origin in a fade', () => {
   // The second frame is turned 120 degrees about Z, and its quaternion has the other sign.
   const [sin, cos] = [Math.sin(Math.PI / 3), Math.cos(Math.PI / 3)];
   const socket = { anchor: [1, 0, 0], frames: [[0, 0, 0, 0, 0, 0, 1, 1, 1, 1], [0, 4, 0, 0, 0, -sin, -cos, 3, 1, 1], []] };
   const expected = [[2 * cos, 2 * sin, 0, 0], [-sin, cos, 0, 0], [0, 0, 1, 0], [-2 * cos, 2 - 2 * sin, 0, 1]];
   const clip = { ...loop, frameCount: 2, duration: 1 };
   assertClose(socketMatrix(socket, { clip, time: 0.5 }), expected);
-  assertClose(socketMatrix(socket, { clip, time: 1, fading: { clip, time: 0, weight: 0.5 } }), expected);
+  // The origin is at (-1, 0, 0) on the first frame, and at (3 cos, 4 - 3 sin, 0) on the second.
+  const halfway = [(3 * cos - 1) / 2, (4 - 3 * sin) / 2, 0, 1];
+  assertClose(socketMatrix(socket, { clip, time: 1, fading: { clip, time: 0, weight: 0.5 } }), [...expected.slice(0, 3), halfway]);
 });

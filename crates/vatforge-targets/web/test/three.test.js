@@ -139,6 +139,25 @@ test('a cross-fade goes from one clip to the other, through the mean of their po
   for (const step of seen) assertAlike(step, 0.005);
 });
 
+test('on either side of a jump, the pose is the one stored for that side', async () => {
+  // The 17 frames of Wave become 7 regular ones and those of 5 jumps. The last jump's are frames 15 and 16 of them.
+  const smooth = bake('jumps', '--clip', 'Walk', '--clip', 'Wave', '--fps', '10');
+  const jumping = edit(smooth, 'jumping', (json) => {
+    json.requires = ['jumps'];
+    Object.assign(json.clips[1], { frameCount: 7, duration: 6, jumps: [0.5, 1.5, 2.5, 3.5, 4.5] });
+  });
+  const sides = [[0.498, 0.7], [0.5, 0.8], [4.498, 1.5], [4.5, 1.6]].map(([time, stored]) => [time, sample(smooth, 'Wave', stored)]);
+  const seen = await page.evaluate(async ([manifest, sides]) => {
+    const results = [];
+    for (const [time, pose] of sides) {
+      const expected = stage.placed((await stage.loadGltf(pose)).scene);
+      results.push(stage.versus(await stage.lone(manifest, 'Wave', { time }), expected, `three jump ${time}`));
+    }
+    return results;
+  }, [jumping, sides]);
+  for (const side of seen) assertAlike(side, 0.005);
+});
+
 test('after a month of play the pose is as exact as at the start', async () => {
   const seen = await page.evaluate(async (manifest) => {
     const old = await stage.lone(manifest, 'Walk', { speed: 1.25 });

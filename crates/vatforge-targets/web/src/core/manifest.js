@@ -18,11 +18,12 @@
  * @property {number} duration In seconds.
  * @property {boolean} loop
  * @property {boolean} interpolate
+ * @property {number[] | null} [jumps] Seconds at which the pose changes at once. Each has two frames after the regular ones.
  * @property {Box} range What a texel's 0 and 1 stand for.
  * @property {Box} bounds Holds every pose of the clip.
  * @property {{file: number, animation: number | null, start: number} | null} [source]
  * @property {number | null} [speed] Metres a second, when root motion was extracted.
- * @property {Vec3[] | null} [track] The root's x, z and yaw on each frame.
+ * @property {Vec3[] | null} [track] The root's x, z and yaw on each stored frame.
  * @property {ClipEvent[] | null} [events]
  */
 
@@ -59,9 +60,10 @@
  * @property {{fovDegrees: number, heightPixels: number} | null} [lodView]
  */
 
-const KNOWN_FEATURES = ['packed-normals', 'color'];
+const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps'];
 const POSITION_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
 const MAX_SIDE = 32768;
+const MAX_JUMPS = 4096;
 
 /**
  * Returns parsed JSON as a manifest, or throws an error that says why it cannot be played.
@@ -81,6 +83,7 @@ export function checkManifest(json) {
   checkTextures(json);
   need(list(json.clips, 'clips').length > 0, 'clips');
   json.clips.forEach((/** @type {any} */ clip, /** @type {number} */ i) => checkClip(clip, `clips[${i}]`, json.frameCount));
+  need(json.requires?.includes('jumps') || !json.clips.some((/** @type {Clip} */ { jumps }) => jumps?.length), 'requires');
   checkSockets(json);
   checkLods(json);
   return json;
@@ -165,14 +168,18 @@ function checkLayout(layout, frames, field) {
  */
 function checkClip(clip, field, frames) {
   need(typeof clip?.name === 'string', `${field}.name`);
-  need(isIndex(clip.firstFrame) && isCount(clip.frameCount) && clip.firstFrame + clip.frameCount <= frames, `${field}.frameCount`);
+  const jumps = list(clip.jumps, `${field}.jumps`);
+  const storedFrames = clip.frameCount + 2 * jumps.length;
+  need(isIndex(clip.firstFrame) && isCount(clip.frameCount) && clip.firstFrame + storedFrames <= frames, `${field}.frameCount`);
   need(Number.isFinite(clip.duration) && clip.duration >= 0, `${field}.duration`);
+  const rise = jumps.every((time, i) => Number.isFinite(time) && time > (jumps[i - 1] ?? 0) && time <= clip.duration);
+  need(rise && jumps.length <= MAX_JUMPS, `${field}.jumps`);
   need(typeof clip.loop === 'boolean', `${field}.loop`);
   need(typeof clip.interpolate === 'boolean', `${field}.interpolate`);
   need(isBox(clip.range), `${field}.range`);
   need(isBox(clip.bounds), `${field}.bounds`);
   need(Number.isFinite(clip.speed ?? 0), `${field}.speed`);
-  need(clip.track == null || isTable(clip.track, clip.frameCount, 3), `${field}.track`);
+  need(clip.track == null || isTable(clip.track, storedFrames, 3), `${field}.track`);
   for (const event of list(clip.events, `${field}.events`)) {
     need(typeof event?.name === 'string' && Number.isFinite(event.time), `${field}.events`);
   }

@@ -1,6 +1,7 @@
 // The defines, uniforms and textures that vat.glsl asks for, from a package's files.
 import { decodeExr } from './exr.js';
 import { decodePng } from './png.js';
+import { placeOf } from './time.js';
 
 /** @import { Box, Layout, Manifest, TextureEntry } from './manifest.js' */
 
@@ -89,12 +90,19 @@ export async function naming(file, work) {
  * @returns {Texels}
  */
 function clipTable({ clips }) {
-  const rows = clips.flatMap((clip) => [
-    ...[clip.firstFrame, clip.frameCount, clip.duration, 1],
-    ...[...clip.range.min, Number(clip.loop)],
-    ...[...sizeOf(clip.range), Number(clip.interpolate)],
-  ]);
-  return { width: 3, height: clips.length, data: new Float32Array(rows) };
+  const width = 3 + clips.reduce((most, { jumps }) => Math.max(most, Math.ceil((jumps?.length ?? 0) / 4)), 0);
+  const data = new Float32Array(4 * width * clips.length);
+  clips.forEach((clip, row) => {
+    const jumps = clip.jumps ?? [];
+    const values = [
+      ...[clip.firstFrame, clip.frameCount, clip.duration, 1 + jumps.length],
+      ...[...clip.range.min, Number(clip.loop)],
+      ...[...sizeOf(clip.range), Number(clip.interpolate)],
+      ...jumps.map((time) => placeOf(clip, time)),
+    ];
+    data.set(values, 4 * width * row);
+  });
+  return { width, height: clips.length, data };
 }
 
 /** @param {Manifest} manifest */

@@ -19,23 +19,33 @@ import { framesAt } from './time.js';
  */
 export function socketMatrix(socket, { clip, time, fading }) {
   const current = sample(socket, clip, time);
-  const [tx, ty, tz, x, y, z, w, sx, sy, sz] = fading ? mix(current, sample(socket, fading.clip, fading.time), fading.weight) : current;
-  const right = [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)].map((value) => value * sx);
-  const up = [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)].map((value) => value * sy);
-  const front = [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)].map((value) => value * sz);
-  const [ax, ay, az] = socket.anchor;
-  const origin = [tx, ty, tz].map((value, i) => value - right[i] * ax - up[i] * ay - front[i] * az);
-  return [...right, 0, ...up, 0, ...front, 0, ...origin, 1];
+  const transform = fading ? mix(current, sample(socket, fading.clip, fading.time), fading.weight) : current;
+  const [right, up, front] = axesOf(transform);
+  return [...right, 0, ...up, 0, ...front, 0, ...transform.slice(0, 3), 1];
 }
 
 /**
+ * Between frames a socket swings about its anchor. The translation that comes back is that of its origin, which in a
+ * cross-fade goes in a straight line, as the vertices around it do.
  * @param {Socket} socket
  * @param {Clip} clip
  * @param {number} time
  */
-function sample({ frames }, clip, time) {
+function sample({ frames, anchor: [ax, ay, az] }, clip, time) {
   const { frame, next, blend } = framesAt(clip, time);
-  return mix(frames[clip.firstFrame + frame], frames[clip.firstFrame + next], blend);
+  const transform = mix(frames[clip.firstFrame + frame], frames[clip.firstFrame + next], blend);
+  const [right, up, front] = axesOf(transform);
+  for (let i = 0; i < 3; i++) transform[i] -= right[i] * ax + up[i] * ay + front[i] * az;
+  return transform;
+}
+
+/** @param {number[]} transform A translation, a quaternion and a scale. */
+function axesOf([, , , x, y, z, w, sx, sy, sz]) {
+  return [
+    [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)].map((value) => value * sx),
+    [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)].map((value) => value * sy),
+    [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)].map((value) => value * sz),
+  ];
 }
 
 /**

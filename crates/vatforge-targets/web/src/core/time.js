@@ -4,6 +4,8 @@
 
 /** A tab that slept for an hour should not wake to thousands of footsteps. */
 const MAX_EVENT_LOOPS = 16;
+/** A time that is this many frames short of a frame or a jump counts as on it, which absorbs rounding errors. */
+export const MARGIN = 0.001;
 
 /**
  * Wraps a time into a looping clip, or clamps it to one that plays once. The clip's very end stays its end.
@@ -16,15 +18,42 @@ export function clipTime({ duration, loop }, time) {
 }
 
 /**
- * The two frames to blend, counted from the clip's first.
+ * A time counted in the clip's regular frames.
  * @param {Clip} clip
  * @param {number} time From 0 to the clip's duration.
  */
-export function framesAt({ duration, frameCount, interpolate }, time) {
-  const last = frameCount - 1;
-  const exact = duration > 0 ? (time / duration) * last : 0;
-  const frame = Math.min(Math.floor(exact + 0.001), last);
-  return { frame, next: Math.min(frame + 1, last), blend: interpolate ? Math.max(exact - frame, 0) : 0 };
+export function placeOf({ duration, frameCount }, time) {
+  return duration > 0 ? (time / duration) * (frameCount - 1) : 0;
+}
+
+/**
+ * The two frames to blend, counted from the clip's first: the nearest on either side that have no jump between them.
+ * @param {Clip} clip
+ * @param {number} time From 0 to the clip's duration.
+ */
+export function framesAt(clip, time) {
+  const { frameCount, interpolate } = clip;
+  const jumps = clip.jumps ?? [];
+  const place = placeOf(clip, time);
+  const whole = Math.min(Math.floor(place + MARGIN), frameCount - 1);
+  const next = Math.min(whole + 1, frameCount - 1);
+  let from = { frame: whole, place: whole };
+  let to = { frame: next, place: next };
+  // A binary search ends on the jumps nearest the place, so they are the last to be kept.
+  for (let low = 0, high = jumps.length; low < high; ) {
+    const jump = (low + high) >> 1;
+    const before = { frame: frameCount + 2 * jump, place: placeOf(clip, jumps[jump]) };
+    if (before.place <= place + MARGIN) {
+      low = jump + 1;
+      if (before.place >= whole - MARGIN) from = { ...before, frame: before.frame + 1 };
+    } else {
+      high = jump;
+      if (before.place <= whole + 1 + MARGIN) to = before;
+    }
+  }
+  const span = to.place - from.place;
+  const blend = interpolate && span > 0 ? Math.min(Math.max((place - from.place) / span, 0), 1) : 0;
+  return { frame: from.frame, next: to.frame, blend };
 }
 
 /**

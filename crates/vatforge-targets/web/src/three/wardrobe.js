@@ -103,6 +103,7 @@ function corners(geometries) {
 function sweep({ frames, anchor }, carried) {
   const bounds = new Sphere().setFromPoints(frames.map((frame) => new Vector3().fromArray(frame)));
   const scale = frames.reduce((largest, frame) => Math.max(largest, ...frame.slice(7).map(Math.abs)), 0);
-  bounds.radius += scale * (carried.center.distanceTo(new Vector3(...anchor)) + carried.radius);
+  // The origin swings about the anchor, and in a cross-fade the prop turns about the origin.
+  bounds.radius += scale * (Math.hypot(...anchor) + carried.center.length() + carried.radius);
   return bounds;
 }
