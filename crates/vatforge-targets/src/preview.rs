@@ -6,6 +6,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use vatforge_core::excerpt;
 use vatforge_package::Manifest;
 
 use crate::{GLSL_DECODER, embed};
@@ -19,8 +20,9 @@ const CORE_MODULES: &[(&str, &str)] = &embed!("web/src/core":
     "time.js",
 );
 const VIEWER_MODULES: &[(&str, &str)] = &embed!("preview/src":
-    "camera.js", "crowd.js", "dom.js", "gallery.js", "gl.js", "glb.js", "half-uv.js", "main.js", "materials.js",
-    "mesh.js", "overlay.js", "panel.js", "payload.js", "renderer.js", "space.js", "timeline.js", "viewer.js",
+    "camera.js", "clip-list.js", "crowd.js", "dom.js", "findings.js", "gallery.js", "gl.js", "glb.js", "half-uv.js",
+    "heat.js", "keys.js", "main.js", "materials.js", "mesh.js", "overlay.js", "panel.js", "payload.js", "renderer.js",
+    "space.js", "timeline.js", "viewer.js",
 );
 
 /// What a page shows. `preview/src/payload.js` reads it.
@@ -29,7 +31,7 @@ pub struct Preview<'a> {
     pub manifest: &'a Manifest,
     /// The package's files by name, with meshes as GLB.
     pub files: &'a [(&'a str, Vec<u8>)],
-    /// The `findings`, `metrics` and `export` of a check.
+    /// The `findings`, `metrics`, `worst`, `worstBetweenFrames` and `export` of a check.
     pub report: Value,
     /// One for each clip, if the package was compared with its source.
     pub errors: Option<Vec<ClipPlots>>,
@@ -68,6 +70,7 @@ impl Preview<'_> {
             "manifest": self.manifest,
             "files": self.files.iter().map(|(name, _)| name).collect::<Vec<_>>(),
             "report": self.report,
+            "quotedClips": self.manifest.clips.iter().map(|clip| excerpt(&clip.name)).collect::<Vec<_>>(),
             "errors": self.errors,
             "shaders": shaders.map(|&(name, text)| (name.to_owned(), text.into())).collect::<Map<_, _>>(),
         });
@@ -79,7 +82,9 @@ impl Preview<'_> {
             html += "</script>\n";
         }
         html += &json_script(r#"type="importmap""#, &import_map());
-        html + "<script type=\"module\">import 'viewer/main.js';</script>\n</body>\n</html>\n"
+        html += "<script type=\"module\">import 'viewer/main.js';</script>\n";
+        // The script at the top of the page looks for this, to tell whether the file was cut short.
+        html + "<template id=\"end\"></template>\n</body>\n</html>\n"
     }
 }
 

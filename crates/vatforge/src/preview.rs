@@ -58,7 +58,13 @@ pub fn preview(
         name: &name,
         manifest: &manifest,
         files: &names.iter().map(String::as_str).zip(contents).collect::<Vec<_>>(),
-        report: json!({ "findings": asset.findings, "metrics": asset.metrics, "export": asset.export }),
+        report: json!({
+            "findings": asset.findings,
+            "metrics": asset.metrics,
+            "worst": asset.worst,
+            "worstBetweenFrames": asset.worst_between_frames,
+            "export": asset.export,
+        }),
         errors: clip_errors.map(|clips| clips.iter().map(plots).collect()),
     };
     PAGE.write(output, page.to_html().as_bytes(), &[&inputs[..], sources].concat(), options.force)?;

@@ -17,6 +17,7 @@ uniform mat4 viewProjection;
 uniform float clock;
 uniform float rootYaw;
 uniform sampler2D heatMap;
+uniform float heatStride;
 
 out vec3 worldPosition;
 out vec3 worldNormal;
@@ -25,6 +26,13 @@ out vec4 vertexColor;
 out vec4 lowUvs;
 out vec4 highUvs;
 out float heat;
+
+float heatIn(int clip) {
+    ivec2 cell = ivec2(indexUv * vatLayout.xy);
+    int index = clip * int(heatStride) + cell.y * int(vatLayout.x) + cell.x;
+    int width = textureSize(heatMap, 0).x;
+    return texelFetch(heatMap, ivec2(index % width, index / width), 0).r;
+}
 
 void main() {
     VatPlayback playback = vatCrossFade(state.xyz, previous.xyz, vec2(state.w, previous.w), clock);
@@ -37,6 +45,6 @@ void main() {
     vertexColor = color * moved.color;
     lowUvs = vec4(uv0, uv1);
     highUvs = vec4(uv2, uv3);
-    heat = texelFetch(heatMap, ivec2(indexUv * vatLayout.xy), 0).r;
+    heat = heatIn(int(state.x));
     gl_Position = viewProjection * vec4(worldPosition, 1.0);
 }

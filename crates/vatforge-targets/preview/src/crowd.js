@@ -24,6 +24,7 @@ export class Crowd {
   /** @param {Manifest} manifest */
   constructor(manifest) {
     this.clips = manifest.clips;
+    this.loops = this.clips.flatMap(({ loop, duration }, index) => (loop && duration > 0 ? [index] : []));
     this.playback = new Playback(manifest, MAX_CROWD);
     // The clip that moves least tells the model's own size best.
     const widths = this.clips.map(({ bounds }) => sizeOf(bounds)).map(([x, y, z]) => Math.max(x, z, y / 2));
@@ -37,6 +38,11 @@ export class Crowd {
 
   get time() {
     return clipTime(this.clip, this.elapsed);
+  }
+
+  /** The indices of the clips that some instance plays. */
+  get shownClips() {
+    return [...new Set(Array.from({ length: this.count }, (_, i) => this.#clipOf(i)))];
   }
 
   /** From the middle to the outermost instance. */
@@ -64,22 +70,17 @@ export class Crowd {
    * @param {number} fade Seconds over which to blend from the present pose.
    */
   seek(time, fade = 0) {
-    const { clips, playback } = this;
-    const loops = [...clips.keys()].filter((index) => clips[index].loop && clips[index].duration > 0);
     this.elapsed = clamp(time, 0, this.clip.duration);
-    // With the clock at zero, float32 holds the time as exactly as it can.
-    playback.moveEpoch();
-    playback.play(0, this.clipIndex, { time: this.elapsed, fade });
-    for (let i = 1; i < MAX_CROWD; i++) {
-      const index = (this.mixed ? loops[Math.floor(chance(i, 2) * loops.length)] : undefined) ?? this.clipIndex;
-      const lead = clips[index].loop ? chance(i, 3) * clips[index].duration : -chance(i, 3) * ENCORE_SECONDS;
-      playback.play(i, index, { time: this.elapsed + lead, fade });
-    }
-    this.version++;
+    this.#play(fade);
+  }
+
+  /** Goes at once to the pose that a cross-fade is on its way to. */
+  endFade() {
+    this.#play(0);
   }
 
   /**
-   * Goes to the next stored frame, or the one before, round the clip's ends.
+   * Goes to the next regular frame, or the one before, round the clip's ends.
    * @param {1 | -1} direction
    */
   step(direction) {
@@ -96,6 +97,26 @@ export class Crowd {
     this.playback.clock += seconds;
     if (!this.clip.loop && this.elapsed > this.clip.duration + ENCORE_SECONDS) this.seek(0);
     if (this.playback.moveEpochIfDue()) this.version++;
+  }
+
+  /** @param {number} fade */
+  #play(fade) {
+    const { clips, playback } = this;
+    // With the clock at zero, float32 holds the time as exactly as it can.
+    playback.moveEpoch();
+    playback.play(0, this.clipIndex, { time: this.elapsed, fade });
+    for (let i = 1; i < MAX_CROWD; i++) {
+      const index = this.#clipOf(i);
+      const lead = clips[index].loop ? chance(i, 3) * clips[index].duration : -chance(i, 3) * ENCORE_SECONDS;
+      playback.play(i, index, { time: this.elapsed + lead, fade });
+    }
+    this.version++;
+  }
+
+  /** @param {number} instance */
+  #clipOf(instance) {
+    const { loops } = this;
+    return this.mixed && instance > 0 && loops.length > 0 ? loops[Math.floor(chance(instance, 2) * loops.length)] : this.clipIndex;
   }
 
   /** @param {number} instance */

@@ -1,12 +1,14 @@
 // Loads the package that is in the page, and starts the viewer.
 import { loadShaderInputs, naming } from '../../web/src/core/shader-inputs.js';
+import { showClips } from './clip-list.js';
 import { Crowd } from './crowd.js';
 import { canvas, element } from './dom.js';
+import { showFindings } from './findings.js';
 import { showTextures } from './gallery.js';
 import { parseGlb } from './glb.js';
 import { Materials, decodePictures } from './materials.js';
 import { Mesh } from './mesh.js';
-import { showFindings, showPackage } from './panel.js';
+import { showPackage, showPage } from './panel.js';
 import { checkPayload, readFile, readPayload } from './payload.js';
 import { Renderer } from './renderer.js';
 import { Viewer } from './viewer.js';
@@ -42,9 +44,11 @@ addEventListener('error', (event) => fail(event.error ?? event.message));
 canvas('view').addEventListener('webglcontextlost', () => fail('the GPU gave up, perhaps on too large a crowd; load the page again'));
 try {
   const payload = readPayload();
+  showPage(payload.name);
   showFindings(payload);
   const bake = checkPayload(payload);
   showPackage(bake);
+  showClips(bake);
   await play(bake);
 } catch (cause) {
   fail(cause);

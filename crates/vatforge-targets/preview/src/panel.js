@@ -2,22 +2,13 @@
 import { bytes, choice, counted, element, length, make, number, rounded, showSwitch } from './dom.js';
 import { sizeOf } from './space.js';
 
-/** @import { Clip, Manifest } from '../../web/src/core/manifest.js' */
-/** @import { Bake, Finding, Payload } from './payload.js' */
+/** @import { Manifest } from '../../web/src/core/manifest.js' */
+/** @import { Bake } from './payload.js' */
 
-const SEVERITIES = ['error', 'warning', 'note'];
-
-/**
- * Needs nothing of the manifest or the GPU, so that a package that cannot play still says why.
- * @param {Payload} payload
- */
-export function showFindings({ name, report: { findings }, errors }) {
+/** @param {string} name */
+export function showPage(name) {
   document.title = `${name} · vatforge preview`;
   element('name').textContent = name;
-  element('finding-count').textContent = String(findings.length);
-  const sorted = [...findings].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-  element('findings').append(...(sorted.length ? sorted.map(findingCard) : [make('p', {}, 'The checks found nothing.')]));
-  if (!errors) element('findings').append(make('p', { className: 'hint' }, 'Not compared with its source. Add --source FILE for the error heat map and plot.'));
   element('tabs').addEventListener('change', () => {
     for (const tab of ['findings', 'textures', 'details']) element(tab).hidden = tab !== choice('tabs');
   });
@@ -30,34 +21,13 @@ export function showPackage(bake) {
   const summary = [`${manifest.mode} VAT`, movers, counted(manifest.frameCount, 'frame')];
   if (metrics.gpuBytes) summary.push(bytes(metrics.gpuBytes));
   element('summary').textContent = summary.join(' · ');
-  element('clips').append(...manifest.clips.map(clipChoice));
   const meshes = meshChoices(manifest);
   element('lod').append(...meshes.map(([value, text]) => make('option', { value }, text)));
   element('lod').hidden = meshes.length < 2;
-  element('half-export').hidden = !bake.report.export;
   element('heat-choice').hidden = !bake.errors;
   showSwitch('sockets', Boolean(manifest.sockets?.length));
   showSwitch('travel', manifest.clips.some(({ track }) => track));
   for (const [term, value] of details(bake)) if (value) element('details').append(make('dt', {}, term), make('dd', {}, value));
-}
-
-/** @param {Finding} finding */
-function findingCard({ rule, severity, count, message, fix }) {
-  const tag = count > 1 ? `${severity} × ${number(count)}` : severity;
-  const heading = make('p', { className: 'spread' }, make('b', {}, rule), make('span', {}, tag));
-  // A finding that counts nothing only says that all is well.
-  const remedy = fix && count > 0 ? [make('p', { className: 'fix' }, `Fix: ${fix}`)] : [];
-  return make('article', { className: `finding ${severity}` }, heading, make('p', {}, message), ...remedy);
-}
-
-/**
- * @param {Clip} clip
- * @param {number} index
- */
-function clipChoice({ name, duration, loop, interpolate, speed }, index) {
-  const traits = [speed && speed > 1e-3 && `${rounded(speed)} m/s`, !interpolate && 'stepped', `${duration.toFixed(2)} s`, loop ? 'loop' : 'once'];
-  const radio = make('input', { type: 'radio', name: 'clips', value: String(index), checked: index === 0 });
-  return make('label', { className: 'spread' }, radio, make('span', {}, name), make('small', {}, traits.filter(Boolean).join(' · ')));
 }
 
 /** @param {Manifest} manifest */

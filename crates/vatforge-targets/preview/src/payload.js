@@ -1,16 +1,17 @@
 // What src/preview.rs put into the page.
-import { inflate } from '../../web/src/core/inflate.js';
 import { checkManifest } from '../../web/src/core/manifest.js';
 
 /** @import { Manifest } from '../../web/src/core/manifest.js' */
 
 /**
  * @typedef {{rule: string, severity: string, count: number, message: string, fix?: string}} Finding
- * @typedef {{findings: Finding[], metrics: Record<string, number | undefined>, export: string | null}} Report
+ * @typedef {Record<string, number | undefined>} Metrics
+ * @typedef {{clip: string, time: number}} Place
+ * @typedef {{findings: Finding[], metrics: Metrics, worst: Place | null, worstBetweenFrames: Place | null, export: string | null}} Report
  */
 
 /**
- * Distances from the source in metres: the worst point at each moment, and each point's worst moment.
+ * Distances from the source in metres: the worst point on each regular frame or in each gap between two, and each point's worst moment.
  * The latter are bytes up to the worst of all, deflated and in base64.
  * @typedef {{worst: number[], points: string}} Errors
  * @typedef {{onFrames: Errors, betweenFrames: Errors}} ClipErrors
@@ -22,6 +23,7 @@ import { checkManifest } from '../../web/src/core/manifest.js';
  * @property {unknown} manifest
  * @property {string[]} files In the order of the page's `data-file` elements.
  * @property {Report} report
+ * @property {string[]} quotedClips Each clip's name as a finding writes it.
  * @property {ClipErrors[] | null} errors
  * @property {Record<string, string>} shaders
  */
@@ -51,22 +53,11 @@ export function readFile({ files }, file) {
   return fromBase64(text);
 }
 
-/**
- * One byte for each texel of a frame's block, where 255 is the clip's worst error.
- * @param {Bake} bake
- * @param {Errors} errors
- */
-export async function heatMap({ manifest: { layout } }, errors) {
-  const data = new Uint8Array(layout.columns * layout.rowsPerFrame);
-  data.set(await inflate([fromBase64(errors.points)], layout.points));
-  return { width: layout.columns, height: layout.rowsPerFrame, data };
-}
-
 /** @param {Errors} errors */
 export const peakOf = ({ worst }) => worst.reduce((a, b) => Math.max(a, b), 0);
 
 /** @param {string} text */
-function fromBase64(text) {
+export function fromBase64(text) {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);

@@ -3,10 +3,11 @@ import { Program, dataTexture, fillBuffer, newTexture } from './gl.js';
 import { add, axesFrom, middleOf, radiusOf, viewThrough } from './space.js';
 
 /** @import { GroundMove } from '../../web/src/core/root-motion.js' */
-/** @import { ShaderInputs, Texels } from '../../web/src/core/shader-inputs.js' */
+/** @import { ShaderInputs } from '../../web/src/core/shader-inputs.js' */
 /** @import { Camera } from './camera.js' */
 /** @import { Crowd } from './crowd.js' */
 /** @import { Uniforms } from './gl.js' */
+/** @import { HeatMap } from './heat.js' */
 /** @import { Mesh } from './mesh.js' */
 /** @import { Bake } from './payload.js' */
 
@@ -47,7 +48,7 @@ export class Renderer {
     const textures = Object.entries(inputs.textures).map(([name, texels]) => [name, dataTexture(gl, texels)]);
     /** @type {Uniforms} */
     this.constants = { ...inputs.uniforms, ...Object.fromEntries(textures), ramp: RAMP.flat().map((channel) => channel / 255) };
-    this.heatMap = dataTexture(gl, { width: 1, height: 1, data: new Uint8Array(1) });
+    this.heat = { heatMap: dataTexture(gl, { width: 1, height: 1, data: new Uint8Array(1) }), heatStride: 0 };
     this.instances = { places: fillBuffer(gl, crowd.places()), states: gl.createBuffer() };
     this.shadow = shadowTarget(gl);
     this.ground = new Program(gl, { defines: [], vertex: [shaders['ground.vert']], fragment: [shaders['sun.glsl'], shaders['ground.frag']] });
@@ -64,10 +65,10 @@ export class Renderer {
     gl.polygonOffset(1, 1);
   }
 
-  /** @param {Texels} texels */
-  setHeatMap(texels) {
-    this.gl.deleteTexture(this.heatMap);
-    this.heatMap = dataTexture(this.gl, texels);
+  /** @param {HeatMap} map */
+  setHeatMap({ texels, stride }) {
+    this.gl.deleteTexture(this.heat.heatMap);
+    this.heat = { heatMap: dataTexture(this.gl, texels), heatStride: stride };
   }
 
   /**
@@ -79,7 +80,7 @@ export class Renderer {
     const { gl, crowd } = this;
     if (this.#statesVersion !== crowd.version) fillBuffer(gl, new Float32Array(crowd.playback.states), this.instances.states);
     this.#statesVersion = crowd.version;
-    const pose = { ...this.constants, clock: crowd.playback.clock, rootYaw: look.travel.yaw, heatMap: this.heatMap };
+    const pose = { ...this.constants, clock: crowd.playback.clock, rootYaw: look.travel.yaw, ...this.heat };
     const sun = this.#drawShadows(look, pose);
     const groundRadius = 2.5 * crowd.radius + 5 * radiusOf(crowd.clip.bounds);
     const viewProjection = camera.viewProjection(groundRadius + this.modelReach);

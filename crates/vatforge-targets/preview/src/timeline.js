@@ -1,11 +1,11 @@
-// The strip under the viewport: frames, events and the plot of error over time.
-import { framesAt } from '../../web/src/core/time.js';
+// The strip under the viewport: frames, events, jumps and the plot of error over time.
+import { MARGIN, placeOf } from '../../web/src/core/time.js';
 import { element, input, length, make } from './dom.js';
 import { peakOf } from './payload.js';
 import { clamp } from './space.js';
 
 /** @import { Clip } from '../../web/src/core/manifest.js' */
-/** @import { ClipErrors } from './payload.js' */
+/** @import { ClipErrors, Metrics } from './payload.js' */
 
 const MAX_TICKS = 120;
 /** The plot's scale is logarithmic: errors between frames are often a hundred times those on them. */
@@ -14,9 +14,9 @@ const MAX_DECADES = 4;
 /**
  * @param {Clip} clip
  * @param {ClipErrors | undefined} errors
- * @param {number | null} limit
+ * @param {Metrics} metrics
  */
-export function showClip(clip, errors, limit) {
+export function showClip(clip, errors, metrics) {
   const spans = Math.max(clip.frameCount - 1, 1);
   const every = Math.ceil(spans / MAX_TICKS);
   const ticks = Array.from({ length: Math.ceil(spans / every) - 1 }, (_, i) => `M${((i + 1) * every) / spans} 1v-${errors ? 0.08 : 0.4}`);
@@ -25,7 +25,16 @@ export function showClip(clip, errors, limit) {
   element('marks').replaceChildren(...events);
   element('errors').hidden = !errors;
   input('scrub').max = String(clip.duration);
-  if (errors) plot(errors, spans, limit);
+  if (errors) plot(errors, spans, metrics);
+  if (clip.jumps?.length) showJumps(clip.jumps.map((time) => time / clip.duration));
+}
+
+/** @param {number[]} shares Of the clip's duration. */
+function showJumps(shares) {
+  element('plot').append(path('jumps', shares.map((share) => `M${share} 0v1`).join('')));
+  // One label says what the lines are. It goes on the side of the first that has more room.
+  const [first] = shares;
+  element('marks').append(first < 0.5 ? mark('jumps', 'jump', 'left', first) : mark('jumps', 'jump', 'right', 1 - first));
 }
 
 /**
@@ -34,9 +43,10 @@ export function showClip(clip, errors, limit) {
  * @param {number} time
  */
 export function showTime(clip, errors, time) {
-  const { frame, blend } = framesAt(clip, time);
+  const place = placeOf(clip, time);
+  const frame = Math.floor(place + MARGIN);
   input('scrub').value = String(time);
-  element('clock').textContent = `${time.toFixed(2)} / ${clip.duration.toFixed(2)} s · frame ${(frame + blend).toFixed(1)}`;
+  element('clock').textContent = `${time.toFixed(2)} / ${clip.duration.toFixed(2)} s · frame ${(clip.interpolate ? place : frame).toFixed(1)}`;
   /** @param {number | undefined} metres */
   const figure = (metres) => (metres === undefined ? '–' : length(metres));
   element('error-on').textContent = figure(errors?.onFrames.worst[frame]);
@@ -44,7 +54,7 @@ export function showTime(clip, errors, time) {
 }
 
 /**
- * When the clip is furthest from its source.
+ * The frame on which the clip is furthest from its source, or the middle of the gap in which it is.
  * @param {Clip} clip
  * @param {ClipErrors} errors
  */
@@ -56,12 +66,15 @@ export function worstTime({ frameCount, duration }, { onFrames, betweenFrames })
 /**
  * @param {ClipErrors} errors
  * @param {number} spans The number of steps between frames.
- * @param {number | null} limit
+ * @param {Metrics} metrics
  */
-function plot({ onFrames, betweenFrames }, spans, limit) {
-  const values = [...onFrames.worst, ...betweenFrames.worst, limit ?? 0].filter((value) => value > 0);
+function plot({ onFrames, betweenFrames }, spans, { errorLimit, errorLimitBetweenFrames }) {
+  const limits = [errorLimit ?? 0, errorLimitBetweenFrames ?? 0].filter((value) => value > 0);
+  const values = [...onFrames.worst, ...betweenFrames.worst, ...limits].filter((value) => value > 0);
   const top = Math.log10(values.reduce((a, b) => Math.max(a, b), 1e-6)) + 0.25;
-  const bottom = clamp(Math.log10(values.reduce((a, b) => Math.min(a, b), 10 ** top)) - 0.4, top - MAX_DECADES, top - 1.5);
+  const lowest = clamp(Math.log10(values.reduce((a, b) => Math.min(a, b), 10 ** top)) - 0.4, top - MAX_DECADES, top - 1.5);
+  // A limit stays clear of the floor, so that a curve under it is seen to be under it.
+  const bottom = Math.min(lowest, ...limits.map((limit) => Math.log10(limit) - 0.4));
   /** @param {number} metres */
   const y = (metres) => Math.min((top - Math.log10(metres)) / (top - bottom), 0.98);
   /** @type {(name: string, metres: number, text: string) => void} */
@@ -69,11 +82,14 @@ function plot({ onFrames, betweenFrames }, spans, limit) {
     element('plot').append(path(name, `M0 ${y(metres)}h1`));
     element('marks').append(mark(name, text, 'top', Math.min(y(metres), 0.85)));
   };
-  for (let decade = Math.floor(top); y(10 ** decade) < 0.86; decade--) rule('', 10 ** decade, length(10 ** decade));
-  if (limit) rule('limit', limit, `limit on frames ${length(limit)}`);
-  /** @type {(worst: number[], lead: number) => string} */
-  const curve = (worst, lead) => worst.map((metres, i) => `${i ? 'L' : 'M'}${(i + lead) / spans} ${y(metres)}h0`).join('');
-  element('plot').append(path('on-frames', curve(onFrames.worst, 0)), path('between-frames', curve(betweenFrames.worst, 0.5)));
+  const decadesPerRule = Math.ceil((top - bottom) / (MAX_DECADES + 2));
+  for (let decade = Math.floor(top); y(10 ** decade) < 0.86; decade -= decadesPerRule) rule('', 10 ** decade, length(10 ** decade));
+  if (errorLimit) rule('limit on-frames', errorLimit, `limit on frames ${length(errorLimit)}`);
+  if (errorLimitBetweenFrames) rule('limit between-frames', errorLimitBetweenFrames, `limit between ${length(errorLimitBetweenFrames)}`);
+  const points = onFrames.worst.map((metres, i) => `${i ? 'L' : 'M'}${i / spans} ${y(metres)}h0`);
+  // Each value is the worst at any instant of its gap, so it is drawn across the whole gap.
+  const steps = betweenFrames.worst.map((metres, i) => `${i ? 'L' : 'M'}${i / spans} ${y(metres)}h${1 / spans}`);
+  element('plot').append(path('curve on-frames', points.join('')), path('curve between-frames', steps.join('')));
 }
 
 /** @param {string} name @param {string} outline */
@@ -84,7 +100,7 @@ function path(name, outline) {
   return made;
 }
 
-/** @param {string} className @param {string} text @param {'left' | 'top'} side @param {number} share */
+/** @param {string} className @param {string} text @param {'left' | 'right' | 'top'} side @param {number} share */
 function mark(className, text, side, share) {
   const made = make('span', { className, title: text }, text);
   made.style[side] = `${100 * share}%`;

@@ -1,10 +1,13 @@
 // Joins the controls to the picture. The controls hold the settings, and a picture is drawn only when needed.
 import { framesAt } from '../../web/src/core/time.js';
 import { Camera } from './camera.js';
+import { selectClip } from './clip-list.js';
 import { MAX_CROWD } from './crowd.js';
 import { canvas, choice, counted, element, input, length, number, prefersStillness, showSwitch } from './dom.js';
+import { listenToClipLinks } from './findings.js';
+import { heatMap } from './heat.js';
+import { listenToKeys } from './keys.js';
 import { Overlay } from './overlay.js';
-import { heatMap, peakOf } from './payload.js';
 import { RAMP } from './renderer.js';
 import { clamp, middleOf, radiusOf } from './space.js';
 import { showClip, showTime, worstTime } from './timeline.js';
@@ -60,7 +63,8 @@ export class Viewer {
       ['back', 'click', () => this.#step(-1)],
       ['forward', 'click', () => this.#step(1)],
       ['scrub', 'input', () => this.#pauseAt(Number(input('scrub').value))],
-      ['worst', 'click', () => this.#errors && this.#pauseAt(worstTime(this.crowd.clip, this.#errors))],
+      ['worst', 'click', () => this.#goToWorst()],
+      ['worst-here', 'click', () => this.#errors && this.#pauseAt(worstTime(this.crowd.clip, this.#errors))],
       ['crowd', 'input', () => this.#setCount(Number((10 ** Number(input('crowd').value)).toPrecision(2)))],
       ['count', 'change', () => this.#setCount(Number(input('count').value))],
       ['mixed', 'change', () => this.#mixClips()],
@@ -73,25 +77,12 @@ export class Viewer {
       ['view', 'dblclick', () => this.#fit()],
     ];
     for (const [id, type, handler] of handlers) element(id).addEventListener(type, handler);
-    for (const type of ['input', 'change', 'click', 'dblclick']) document.addEventListener(type, () => this.#redraw());
-    document.addEventListener('keydown', (event) => this.#press(event));
-  }
-
-  /** @param {KeyboardEvent} event */
-  #press(event) {
-    // A control with the focus keeps the keys that it needs.
-    /** @type {Record<string, [string, () => void] | undefined>} */
-    const keys = {
-      ' ': ['button, select, [type=checkbox]', () => this.#setPlaying(!this.#playing)],
-      ArrowLeft: ['#crowd, #count', () => this.#step(-1)],
-      ArrowRight: ['#crowd, #count', () => this.#step(1)],
-      f: ['select', () => this.#fit()],
-    };
-    const key = keys[event.key];
-    if (!key || event.ctrlKey || event.metaKey || event.altKey || document.activeElement?.matches(key[0])) return;
-    event.preventDefault();
-    key[1]();
-    this.#redraw();
+    for (const type of ['input', 'change', 'click', 'dblclick', 'keydown']) document.addEventListener(type, () => this.#redraw());
+    listenToKeys({ togglePlay: () => this.#setPlaying(!this.#playing), step: (direction) => this.#step(direction), fit: () => this.#fit() });
+    listenToClipLinks((clip) => {
+      selectClip(clip);
+      element('stage').scrollIntoView({ block: 'nearest' });
+    });
   }
 
   get #errors() {
@@ -105,13 +96,24 @@ export class Viewer {
   #chooseClip() {
     this.crowd.clipIndex = Number(choice('clips'));
     this.crowd.seek(0, this.#playing ? FADE_SECONDS : 0);
-    showClip(this.crowd.clip, this.#errors, this.bake.report.metrics.errorLimit ?? null);
+    element('clip-name').textContent = this.crowd.clip.name;
+    showClip(this.crowd.clip, this.#errors, this.bake.report.metrics);
     this.#showHeat();
     if (!this.camera.adjusted) this.#fit(this.camera.pitch);
   }
 
+  #goToWorst() {
+    const { metrics: { maxError = 0, maxErrorBetweenFrames = 0 }, worst, worstBetweenFrames } = this.bake.report;
+    const place = maxErrorBetweenFrames > maxError ? worstBetweenFrames : worst;
+    if (!place) return;
+    selectClip(this.crowd.clips.findIndex(({ name }) => name === place.clip));
+    this.#pauseAt(place.time);
+  }
+
   /** @param {boolean} playing */
   #setPlaying(playing) {
+    // A still picture must be the frame that the timeline names, and not a blend with the last clip.
+    if (this.#playing && !playing) this.crowd.endFade();
     this.#playing = playing;
     element('play').setAttribute('aria-label', playing ? 'Pause' : 'Play');
   }
@@ -137,12 +139,14 @@ export class Viewer {
     input('crowd').setAttribute('aria-valuetext', String(count));
     input('mixed').disabled = count === 1;
     input('travel').disabled = count > 1;
+    this.#showHeat();
     this.#fit();
   }
 
   #mixClips() {
     this.crowd.mixed = input('mixed').checked;
     this.crowd.seek(this.crowd.time);
+    this.#showHeat();
   }
 
   /** By default a larger crowd is seen from higher up. */
@@ -159,9 +163,11 @@ export class Viewer {
     const wrong = this.#mesh.narrowUvs(simulation);
     this.#shadowMesh.narrowUvs(simulation);
     const share = `${number(wrong)} of ${number(this.#mesh.vertices)} vertices`;
+    const isExport = Boolean(this.bake.report.export);
     const [className, textContent] =
-      narrowing === 'off' ? ['', 'See what 16-bit UVs would do to it.']
+      narrowing === 'off' ? ['', `See what 16-bit UVs would do to ${isExport ? 'its conversion, which is shown here' : 'it'}.`]
       : simulation.oneRow ? [wrong ? 'broken' : 'safe', `In one row, which this bake avoids, ${share} would fetch a wrong texel.`]
+      : isExport ? [wrong ? 'broken' : '', `Once it is converted, as shown here, ${share} fetch a wrong texel.`]
       : [wrong ? 'broken' : 'safe', wrong ? `${share} fetch a wrong texel.` : 'Safe: every vertex still fetches its own texel.'];
     Object.assign(element('half-verdict'), { className, textContent });
   }
@@ -173,12 +179,16 @@ export class Viewer {
   }
 
   #showHeat() {
-    const errors = choice('shading') === 'heat' && this.#errors?.[choice('moments') === 'onFrames' ? 'onFrames' : 'betweenFrames'];
+    const moments = choice('moments') === 'onFrames' ? 'onFrames' : 'betweenFrames';
+    const errors = choice('shading') === 'heat' && this.bake.errors?.map((clip) => clip[moments]);
     element('legend').hidden = !errors;
     if (!errors) return;
+    const { shownClips } = this.crowd;
     this.#heatMapReady = this.#heatMapReady.then(async () => {
-      this.renderer.setHeatMap(await heatMap(this.bake, errors));
-      element('peak').textContent = length(peakOf(errors));
+      const map = await heatMap(errors, shownClips, this.bake.manifest.layout.points);
+      this.renderer.setHeatMap(map);
+      element('peak-scope').textContent = `worst in the ${shownClips.length > 1 ? 'crowd' : 'clip'}`;
+      element('peak').textContent = length(map.peak);
       this.#redraw();
     });
   }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { folder, vatforge } from '../../web/test/support/bakes.js';
+import { folder, read, vatforge, write } from '../../web/test/support/bakes.js';
 import { keepPicture, openBrowser } from '../../web/test/support/browser.js';
 
 export const { page } = await openBrowser();
@@ -26,13 +26,39 @@ await page.addInitScript(() => {
 
 let pages = 0;
 
+/** Returns the text of a preview. */
+export function preview(input, ...flags) {
+  vatforge('preview', input, '-o', 'preview.html', '--fail-on', 'never', ...flags);
+  return String(read('preview.html'));
+}
+
 /** Returns the page's state: ready or failed. */
-export async function open(input, ...flags) {
+export async function show(html) {
   const file = `page-${pages++}.html`;
-  vatforge('preview', input, '-o', file, '--fail-on', 'never', ...flags);
+  write(file, html);
   await page.goto(pathToFileURL(join(folder, file)).href);
+  return state();
+}
+
+export async function state() {
   await page.waitForSelector('body:not([data-state=loading])');
   return page.getAttribute('body', 'data-state');
+}
+
+export const open = (input, ...flags) => show(preview(input, ...flags));
+
+/** A preview's text, with a change to what the check put into it. */
+export function withPayload(html, change) {
+  return html.replace(/(?<=id="payload">)[^<]*/, (json) => {
+    const payload = JSON.parse(json);
+    change(payload);
+    return JSON.stringify(payload).replaceAll('<', '\\u003c');
+  });
+}
+
+/** Keeps a picture of the whole window, when PICTURES is set. */
+export async function screenshot(label) {
+  if (process.env.PICTURES) keepPicture(`page ${label}`, `,${(await page.screenshot()).toString('base64')}`);
 }
 
 export const choose = (group, label) => page.locator(`#${group} label`, { hasText: label }).click();

@@ -67,8 +67,9 @@ test('half-float UVs spare a wrapped layout and break a single row', async () =>
 test('a source adds the heat map, and the worst moment is the one that check reports', async () => {
   const [{ worstBetweenFrames: worst, metrics }] = JSON.parse(vatforge('check', walk, '--source', 'scout.glb', '--report', 'json', '--fail-on', 'never')).assets;
   await open(walk, '--source', 'scout.glb');
-  await choose('clips', worst.clip);
+  await choose('clips', worst.clip === 'Walk' ? 'Wave' : 'Walk');
   await page.click('#worst');
+  assert.equal(await text('clip-name'), worst.clip);
   assert.ok(Math.abs(Number(await page.inputValue('#scrub')) - worst.time) < 1e-4);
   await changes('heat', async () => {
     await choose('shading', 'Error');
@@ -80,7 +81,7 @@ test('a source adds the heat map, and the worst moment is the one that check rep
     await choose('moments', 'On frames');
     await page.waitForFunction((old) => document.getElementById('peak').textContent !== old, figure);
   });
-  assert.equal(await page.locator('#plot .on-frames, #plot .between-frames').count(), 2);
+  assert.equal(await page.locator('#plot .curve').count(), 2);
 });
 
 test('ten thousand instances take one draw call for a material', async () => {
