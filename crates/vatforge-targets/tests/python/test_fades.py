@@ -12,7 +12,7 @@ from moments import assert_matches, cross_fade, fading, joined, size_of
 
 pytestmark = pytest.mark.parametrize("language", decoders.LANGUAGES)
 
-LIBRARY = Path(environ.get("SHARED", "")) / "corpus/characters/quaternius_library/AnimationLibrary_Godot_Standard.gltf"
+LIBRARY = "characters/quaternius_library/AnimationLibrary_Godot_Standard.gltf"
 
 
 class Moment(NamedTuple):
@@ -61,9 +61,9 @@ def test_the_scout_stays_whole(baked, language: str) -> None:
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory: pytest.TempPathFactory) -> Baked:
-    if not LIBRARY.exists():
+    if "CORPUS" not in environ:
         pytest.skip("this needs the corpus")
-    return Baked(LIBRARY, "--mode bone", "unreal", tmp_path_factory.mktemp("library"))
+    return Baked(Path(environ["CORPUS"], LIBRARY), "--mode bone", "unreal", tmp_path_factory.mktemp("library"))
 
 
 def test_fingers_do_not_become_spikes(library: Baked, language: str) -> None:
