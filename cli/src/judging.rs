@@ -58,7 +58,7 @@ impl Judging {
 
     /// Refuses a limit that a plain bake would ignore.
     pub fn require_no_check(&self) -> Outcome<()> {
-        let of_a_bake = ["baseline", "uv-half-precision", "weights"];
+        let of_a_bake = ["baseline", "between-frames", "loop-seam", "normal-error", "uv-half-precision", "weights"];
         match self.limit.iter().find(|(rule, _)| !of_a_bake.contains(&rule.as_str())) {
             Some((rule, _)) => Err(format!("--limit {rule} concerns a check; add --check").into()),
             None => Ok(()),

@@ -32,7 +32,9 @@ impl Bake {
         let mut inputs = super::inputs(&self.input, &self.options);
         inputs.extend(self.judging.inputs());
         self.reporting.validate(&inputs, force)?;
-        let (mut rules, options) = (self.judging.options()?, progress::watched(self.options));
+        let mut rules = self.judging.options()?;
+        let mut options = progress::watched(self.options);
+        options.limits = rules.limits.clone();
         let asset = if self.check {
             rules.monitor = options.monitor.clone();
             vatforge::bake_and_check(&self.input, &self.output, &options, &rules)?

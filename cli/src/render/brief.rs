@@ -7,7 +7,7 @@ use super::{plain, text};
 
 pub fn render(report: &Report) -> String {
     let lines = report.assets.iter().flat_map(|asset| {
-        let findings = asset.findings.iter().flat_map(text::finding);
+        let findings = asset.findings.iter().filter(|finding| super::facts::has_news(finding)).flat_map(text::finding);
         let findings = findings.chain(asset.waived.iter().flat_map(text::waived)).filter(|line| !line.is_empty());
         [headline(asset)].into_iter().chain(findings)
     });
@@ -18,7 +18,7 @@ fn headline(asset: &Asset) -> String {
     let metrics = &asset.metrics;
     let facts = [
         metrics.gpu_bytes.map(|size| format!("{} on the GPU", bytes(size))),
-        metrics.max_error.map(|error| format!("error {}", millimetres(error))),
+        metrics.max_error_between_frames.or(metrics.max_error).map(|error| format!("error {}", millimetres(error))),
     ];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let state = asset.build.map(|state| state.to_string()).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! What several kinds of report say alike.
 
-use vatforge::{Asset, Finding, Report, Severity};
+use vatforge::{Asset, Finding, Report, Rule, Severity};
 
 use super::units::{bytes, counted, millimetres};
 
@@ -39,12 +39,17 @@ pub fn failed_first(report: &Report, fail_on: Option<Severity>) -> Vec<&Asset> {
 /// Each finding, and the reason if it was waived.
 pub fn findings(asset: &Asset) -> impl Iterator<Item = (&Finding, Option<&str>)> {
     let waived = asset.waived.iter().map(|waived| (&waived.finding, Some(waived.reason.as_str())));
-    asset.findings.iter().map(|finding| (finding, None)).chain(waived)
+    asset.findings.iter().filter(|finding| has_news(finding)).map(|finding| (finding, None)).chain(waived)
 }
 
 /// A finding that counts nothing only informs, and is not worth an alert on every run.
 pub fn is_alert(finding: &Finding) -> bool {
     finding.count > 0 || finding.severity > Severity::Note
+}
+
+/// The verdict that half-float UVs are safe has nothing to fix, so people get it as a line of the summary.
+pub fn has_news(finding: &Finding) -> bool {
+    is_alert(finding) || finding.rule != Rule::UvHalfPrecision
 }
 
 /// A word for how a finding stands, and a sentence on what follows from it.

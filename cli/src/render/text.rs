@@ -2,6 +2,7 @@
 
 use vatforge::{Asset, Finding, Report, Waived};
 
+use super::facts::has_news;
 use super::units::{bytes, count, counted, millimetres};
 use super::{Detail, plain};
 
@@ -10,11 +11,14 @@ pub fn render(report: &Report, detail: Detail) -> String {
         let mut lines = vec![asset.path.clone()];
         lines.extend(summary(asset));
         lines.extend(asset.scatter.iter().flat_map(super::scatter::lines));
+        if detail == Detail::Contents || asset.metrics.dimensions.is_some() {
+            lines.extend(clips(asset));
+        }
         if detail == Detail::Contents {
-            lines.extend(clips(asset).into_iter().chain(parts(asset)));
+            lines.extend(parts(asset));
         }
         lines.extend(trade_offs(asset));
-        lines.extend(asset.findings.iter().flat_map(finding));
+        lines.extend(asset.findings.iter().filter(|one| has_news(one)).flat_map(finding));
         lines.extend(asset.waived.iter().flat_map(waived));
         lines.iter().map(|line| plain(line) + "\n").collect::<String>()
     };
@@ -28,6 +32,15 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
         let known: Vec<&str> = facts.iter().flatten().map(String::as_str).collect();
         lines.extend((!known.is_empty()).then(|| format!("  {label:<8} {}", known.join(", "))));
     };
+    let in_play =
+        metrics.error_limit_between_frames.map_or(String::new(), |limit| format!(" (limit {})", millimetres(limit)));
+    line(
+        "error",
+        &[
+            metrics.max_error_between_frames.map(|error| format!("{} at worst in play{in_play}", millimetres(error))),
+            asset.worst_between_frames.as_ref().map(|place| format!("in {place}")),
+        ],
+    );
     line("export", std::slice::from_ref(&asset.export));
     let skipped = asset.parts.iter().filter(|part| !part.baked).count();
     line(
@@ -35,6 +48,7 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
         &[
             metrics.vertices.map(|vertices| format!("{} vertices", count(vertices))),
             metrics.triangles.map(|triangles| counted(triangles, "triangle")),
+            metrics.dimensions.map(|[x, y, z]| format!("{x:.2} x {y:.2} x {z:.2} m")),
             (skipped > 0).then(|| format!("{} skipped", counted(skipped, "node"))),
         ],
     );
@@ -81,11 +95,12 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
             metrics.file_bytes.map(|size| format!("{} on disk", bytes(size))),
         ],
     );
+    let on_frames = if asset.scatter.is_some() { "" } else { " on the frames" };
     let limit = metrics.error_limit.map_or(String::new(), |limit| format!(" (limit {})", millimetres(limit)));
     line(
-        "error",
+        if metrics.max_error_between_frames.is_some() { "stored" } else { "error" },
         &[
-            metrics.max_error.map(|error| format!("{} at worst{limit}", millimetres(error))),
+            metrics.max_error.map(|error| format!("{} at worst{on_frames}{limit}", millimetres(error))),
             metrics.p99_error.map(|error| format!("99% within {}", millimetres(error))),
             metrics.rms_error.map(|error| format!("RMS {}", millimetres(error))),
             metrics.max_normal_degrees.map(|degrees| format!("normals {degrees:.2} degrees")),
@@ -93,13 +108,8 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
         ],
     );
     line("worst", &[asset.worst.as_ref().map(|place| format!("in {place}"))]);
-    line(
-        "between",
-        &[
-            metrics.max_error_between_frames.map(|error| format!("{} at worst between frames", millimetres(error))),
-            asset.worst_between_frames.as_ref().map(|place| format!("in {place}")),
-        ],
-    );
+    let half_floats = asset.findings.iter().find(|finding| !has_news(finding));
+    line("uvs", &[half_floats.map(|_| "safe as half floats".into())]);
     lines
 }
 
@@ -107,9 +117,10 @@ fn clips(asset: &Asset) -> Vec<String> {
     let rows = asset.clips.iter().enumerate().map(|(index, clip)| {
         let plays = clip.looping.map_or("", |looping| if looping { "loop" } else { "once" });
         let plays = clip.speed.map_or(plays.into(), |speed| format!("{plays}, {speed:.2} m/s"));
-        [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), plays]
+        let fps = clip.fps.map_or(String::new(), |fps| format!("{fps:.0}"));
+        [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), fps, plays]
     });
-    table([">clip", "name", ">seconds", ">frames", "plays"], rows)
+    table([">clip", "name", ">seconds", ">frames", ">fps", "plays"], rows)
 }
 
 fn parts(asset: &Asset) -> Vec<String> {
@@ -126,7 +137,7 @@ fn trade_offs(asset: &Asset) -> Vec<String> {
         let (size, fetches) = (bytes(way.gpu_bytes), count(way.fetches_per_vertex));
         [way.mode.to_string(), way.format.clone(), count(way.frames), size, fetches, error, between.unwrap_or_default()]
     });
-    table(["mode", "format", ">frames", ">GPU size", ">fetches", ">error", ">between frames"], rows)
+    table(["mode", "format", ">frames", ">GPU size", ">fetches", ">error", ">in play"], rows)
 }
 
 /// A heading that starts with `>` aligns its column to the right. Without rows there is no table.

@@ -1,14 +1,16 @@
 //! One thread's means of holding a decoded moment against the bounds and the source.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glam::Vec3;
 use vatforge_bake::SPAN;
+use vatforge_bake::instants::{Scrutiny, worst_instant};
 use vatforge_core::Result;
 use vatforge_deform::{Deformer, Detail, Span};
 use vatforge_package::Kernels;
 use vatforge_package::manifest::{Box3, Clip};
-use vatforge_package::play::{Player, Posed, Texels, Wanted};
+use vatforge_package::play::{Channels, Player, Posed, Texels, Wanted};
 
 use crate::matching::Matched;
 use crate::spans::{gather, span, straighten_tangents};
@@ -28,6 +30,8 @@ pub(crate) struct Comparer<'a, 'p> {
     deformers: Option<[Deformer<'a>; 2]>,
     gathered: Posed,
     squares: Vec<f32>,
+    /// The moment of the clip that `posed` holds.
+    time: f64,
     pub posed: Posed,
     pub worst: Worst,
     pub histogram: Histogram,
@@ -43,6 +47,7 @@ impl<'a, 'p> Comparer<'a, 'p> {
                 .map(|matched| details.map(|one| Deformer::new(&matched.reference.plan.model, one))),
             gathered: Posed::new(Wanted::Everything),
             squares: Vec::new(),
+            time: 0.0,
             posed: Posed::new(Wanted::Everything),
             worst: Worst::default(),
             histogram: Histogram::default(),
@@ -50,26 +55,56 @@ impl<'a, 'p> Comparer<'a, 'p> {
     }
 
     pub fn on_frame(&mut self, moment: &mut Moment, texels: Texels<'_>) -> Result<()> {
-        let clip = &self.subject.player.manifest.clips[moment.clip];
+        let Subject { player, matched, .. } = self.subject;
+        let clip = &player.manifest.clips[moment.clip];
         self.posed.wanted = Wanted::Everything;
-        self.subject.player.decode(clip, [texels; 2], 0.0, &mut self.posed);
-        if self.subject.player.manifest.tangent.is_none() {
+        player.decode(clip, [texels; 2], 0.0, &mut self.posed);
+        if player.manifest.tangent.is_none() {
             straighten_tangents(&mut self.posed);
         }
+        let planned = matched.and_then(|matched| matched.reference.clips[moment.clip].as_ref());
+        let of_jump = moment.k.checked_sub(clip.frame_count).map(|extra| clip.jumps[extra as usize / 2]);
+        self.time =
+            planned.map_or(of_jump.unwrap_or(clip.frame_time(moment.k)), |planned| planned.timing().time(moment.k));
         moment.size = self.hold_to_bounds(moment, clip).diagonal();
-        self.hold_to_source(moment, clip.frame_time(moment.k), Measure::Position)
+        self.hold_to_source(moment, Measure::Position)?;
+        // The frame is one of the instants that play.
+        moment.peaks[Measure::Between as usize] = moment.peaks[Measure::Position as usize];
+        Ok(())
     }
 
-    pub fn between(&mut self, moment: &mut Moment, texels: [Texels<'_>; 2]) -> Result<()> {
-        let clip = &self.subject.player.manifest.clips[moment.clip];
-        let planned = self.subject.matched.and_then(|matched| matched.reference.clips[moment.clip].as_ref());
-        // A clip that steps in the source and in the package has no blending to measure.
-        if planned.is_none_or(|planned| !planned.clip.interpolate && !clip.interpolate) {
+    /// Finds the worst instant up to the next regular frame. `known` is the worst that the clip has shown so far, and
+    /// `positions` gives the position texture on any of the clip's frames.
+    pub fn between<'t>(
+        &mut self,
+        moment: &mut Moment,
+        known: f32,
+        positions: impl Fn(u32) -> Option<&'t Channels>,
+    ) -> Result<()> {
+        let Subject { player, matched, .. } = self.subject;
+        let clip = &player.manifest.clips[moment.clip];
+        let Some(planned) = matched.and_then(|matched| matched.reference.clips[moment.clip].as_ref()) else {
             return Ok(());
+        };
+        let noise = moment.peaks[Measure::Position as usize].map_or(0.0, |peak| peak.squared.sqrt());
+        // A package that steps where its source blends, or the other way round, is played as it says.
+        let mut as_played = Cow::Borrowed(planned);
+        if planned.clip.interpolate != clip.interpolate {
+            as_played.to_mut().clip.interpolate = clip.interpolate;
         }
+        let scrutiny =
+            Scrutiny { known, enough: f32::INFINITY, noise, blends_straight: player.manifest.has_texel_per_point() };
         self.posed.wanted = Wanted::Positions;
-        self.subject.player.decode(clip, texels, if clip.interpolate { 0.5 } else { 0.0 }, &mut self.posed);
-        self.hold_to_source(moment, clip.frame_time(moment.k).midpoint(clip.frame_time(moment.k + 1)), Measure::Between)
+        for stretch in planned.timing().stretches(moment.k) {
+            let [Some(from), Some(to)] = stretch.frames.map(&positions) else { continue };
+            worst_instant(&as_played, &stretch, scrutiny, &mut |time, _| {
+                let share = if clip.interpolate { stretch.share(time) as f32 } else { 0.0 };
+                player.decode(clip, [from, to].map(|frame| [Some(frame), None, None, None]), share, &mut self.posed);
+                self.time = time;
+                self.hold_to_source(moment, Measure::Between)
+            })?;
+        }
+        Ok(())
     }
 
     fn hold_to_bounds(&mut self, moment: &mut Moment, clip: &Clip) -> Box3 {
@@ -86,23 +121,33 @@ impl<'a, 'p> Comparer<'a, 'p> {
                 if position.is_finite() { beyond.length_squared() } else { 0.0 }
             };
             let squares: Vec<f32> = (0..count).map(|vertex| beyond(played.position(vertex))).collect();
-            record(self.subject, &mut self.worst, moment, Measure::Outside, 0..count, &squares);
+            record(self.subject, &mut self.worst, moment, self.time, Measure::Outside, 0..count, &squares);
         }
         reach
     }
 
-    fn hold_to_source(&mut self, moment: &mut Moment, time: f64, measure: Measure) -> Result<()> {
-        let Some((matched, deformers)) = self.subject.matched.zip(self.deformers.as_mut()) else { return Ok(()) };
-        let Some(planned) = &matched.reference.clips[moment.clip] else { return Ok(()) };
+    /// Gives the distance of the vertex that is farthest off.
+    fn hold_to_source(&mut self, moment: &mut Moment, measure: Measure) -> Result<f32> {
+        let Some((matched, deformers)) = self.subject.matched.zip(self.deformers.as_mut()) else { return Ok(0.0) };
+        let Some(planned) = &matched.reference.clips[moment.clip] else { return Ok(0.0) };
         let (kernels, count, is_frame) = (self.subject.kernels, matched.points.len(), measure == Measure::Position);
         let deformer = &mut deformers[usize::from(!is_frame)];
-        deformer.set_pose(&planned.pose(matched.reference.plan.model.scene, time))?;
+        deformer.set_pose(&planned.pose(matched.reference.plan.model.scene, self.time))?;
+        let mut largest = 0f32;
         let mut reach = Box3::EMPTY;
         for vertices in (0..count).step_by(SPAN).map(|first| first..count.min(first + SPAN)) {
             let wanted = source_span(matched, deformer, vertices.clone(), &mut self.gathered);
             let got = span(&self.posed, vertices.clone());
             kernels.squared_distances(got.positions, wanted.positions, &mut self.squares);
-            record(self.subject, &mut self.worst, moment, measure, vertices.clone(), &self.squares);
+            largest = largest.max(record(
+                self.subject,
+                &mut self.worst,
+                moment,
+                self.time,
+                measure,
+                vertices.clone(),
+                &self.squares,
+            ));
             if !is_frame {
                 continue;
             }
@@ -119,13 +164,13 @@ impl<'a, 'p> Comparer<'a, 'p> {
                 for vertex in self.posed.hidden.iter().filter(|vertex| vertices.contains(vertex)) {
                     self.squares[vertex - vertices.start] = 0.0;
                 }
-                record(self.subject, &mut self.worst, moment, measure, vertices.clone(), &self.squares);
+                record(self.subject, &mut self.worst, moment, self.time, measure, vertices.clone(), &self.squares);
             }
         }
         if is_frame {
             moment.size = reach.diagonal();
         }
-        Ok(())
+        Ok(largest.sqrt())
     }
 }
 
@@ -143,20 +188,23 @@ fn source_span<'s>(
     span(scratch, 0..vertices.len())
 }
 
+/// Keeps each vertex's worst square and the moment's peak, and gives the largest of these squares.
 fn record(
     subject: Subject<'_, '_>,
     worst: &mut Worst,
     moment: &mut Moment,
+    time: f64,
     measure: Measure,
     vertices: Range<usize>,
     squares: &[f32],
-) {
+) -> f32 {
     let worst = &mut worst.0[measure as usize];
     worst.resize(subject.player.vertices.list.len(), 0.0);
     let largest = subject.kernels.raise(&mut worst[vertices.clone()], squares);
     let peak = moment.peaks[measure as usize].get_or_insert_default();
     if largest > peak.squared {
         let place = squares.iter().position(|&square| square == largest).unwrap_or(0);
-        *peak = Peak { squared: largest, vertex: vertices.start + place };
+        *peak = Peak { squared: largest, vertex: vertices.start + place, time };
     }
+    largest
 }

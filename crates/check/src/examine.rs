@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use vatforge_bake::findings::half_uvs;
 use vatforge_core::{Error, Finding, Result, Rule};
-use vatforge_package::play::{Player, UniqueVertices};
+use vatforge_package::play::{Layer, Player, UniqueVertices};
 use vatforge_package::{Manifest, Package, StaticMesh};
 use vatforge_targets::Profile;
 
@@ -19,6 +19,8 @@ use crate::{images, index_uv, mesh, motion, stale};
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
 const MAX_VERTEX_FRAMES: u64 = 100_000_000_000;
+/// The frames of jumps are held in memory. This is a whole texture of 8192 x 8192.
+const MAX_JUMP_TEXELS: u64 = 1 << 26;
 
 /// What a check found.
 #[derive(Debug, Default)]
@@ -140,10 +142,12 @@ impl Play<'_, '_> {
 }
 
 fn require_affordable(player: &Player<'_>) -> Result<()> {
-    let played: u64 = player.manifest.clips.iter().map(|clip| u64::from(clip.frame_count)).sum();
+    let played: u64 = player.manifest.clips.iter().map(|clip| u64::from(clip.stored_frames())).sum();
+    let of_jumps: u64 = player.manifest.clips.iter().map(|clip| 2 * clip.jumps.len() as u64).sum();
+    let jump_texels = of_jumps * Layer::positions(&player.manifest).block_texels() as u64;
     let frames = played.max(player.manifest.frame_count.into());
     let vertices = player.vertices.list.len() as u64;
-    if frames <= MAX_FRAMES && frames * vertices <= MAX_VERTEX_FRAMES {
+    if frames <= MAX_FRAMES && frames * vertices <= MAX_VERTEX_FRAMES && jump_texels <= MAX_JUMP_TEXELS {
         return Ok(());
     }
     let cause = format!("{frames} frames of {vertices} vertices are more than a check takes");

@@ -29,4 +29,4 @@ pub use images::{over_budget, too_large};
 pub use limits::Limits;
 pub use standards::{Original, Standards};
 pub use verdicts::Accuracy;
-pub use words::{REBAKE, length};
+pub use words::REBAKE;

@@ -38,7 +38,7 @@ limits! {
     #[serde(deserialize_with = "percent_or_number")]
     #[cfg_attr(feature = "schema", schemars(extend("type" = ["number", "string", "null"])))]
     "baseline" => baseline: f64 = percent,
-    /// How far a vertex may be from the source, halfway between frames.
+    /// How far a vertex may be from the source, at any instant between frames.
     "between-frames" => between_frames: Length = Length::from_str,
     /// How far a vertex may be outside the bounds.
     "bounds" => bounds: Length = Length::from_str,

@@ -18,8 +18,8 @@ use crate::texels::Stream;
 
 /// Moments at which motion is compared.
 const SAMPLES: usize = 6;
-/// The rest position, normal and tangent, then a position for each sample.
-const KEY: usize = 9 + 3 * SAMPLES;
+/// The rest position, normal and tangent, then a position and a normal for each sample.
+const KEY: usize = 9 + 6 * SAMPLES;
 /// Rest positions are exact, where motion was rounded.
 const REST_WEIGHT: f32 = 100.0;
 /// Of the mesh's size: enough to tell the sides of a hard edge apart.
@@ -146,9 +146,11 @@ fn keys(reference: &Reference<'_>, player: &Player<'_>) -> Result<[Vec<Key>; 2]>
     let mut theirs: Vec<Key> = (0..count).map(|point| key(of_point(point))).collect();
 
     let mut stream = Stream::open(player, Layer::positions(manifest));
+    let mut normal_stream = Layer::of(manifest)[1].map(|layer| Stream::open(player, layer));
     let mut frames = Vec::<Channels>::new();
-    let mut deformer = Deformer::new(model, Detail::Positions);
-    let mut posed = Posed::new(Wanted::Positions);
+    let mut normals = Vec::<Channels>::new();
+    let mut deformer = Deformer::new(model, Detail::Shading);
+    let mut posed = Posed::new(Wanted::Everything);
     for sample in 0..SAMPLES {
         let frame = (u64::from(manifest.frame_count) * (2 * sample as u64 + 1) / (2 * SAMPLES as u64)) as u32;
         let mut clips = manifest.clips.iter().zip(&reference.clips);
@@ -156,10 +158,26 @@ fn keys(reference: &Reference<'_>, player: &Player<'_>) -> Result<[Vec<Key>; 2]>
         if let Some((clip, Some(planned))) = holder
             && stream.read(frame..frame + 1, &mut frames) == 1
         {
-            player.decode(clip, [[frames.first(), None, None, None]; 2], 0.0, &mut posed);
-            deformer.set_pose(&planned.pose(model.scene, clip.frame_time(frame - clip.first_frame)))?;
+            let has_normals =
+                normal_stream.as_mut().is_some_and(|stream| stream.read(frame..frame + 1, &mut normals) == 1);
+            player.decode(
+                clip,
+                [[frames.first(), normals.first().filter(|_| has_normals), None, None]; 2],
+                0.0,
+                &mut posed,
+            );
+            // Twins whose faces are flat at rest differ only in how their normals turn.
+            let normal_weight = weigh(!posed.normals[0].is_empty() && model.settings.normals);
+            deformer.set_pose(&planned.frame_pose(model.scene, frame - clip.first_frame))?;
             let add = |keys: &mut [Key], span: Span<'_>| {
-                keys.iter_mut().enumerate().for_each(|(index, key)| put(key, 3 + sample, span.position(index)));
+                for (index, key) in keys.iter_mut().enumerate() {
+                    put(key, 3 + 2 * sample, span.position(index));
+                    put(
+                        key,
+                        4 + 2 * sample,
+                        span.normal(index).unwrap_or_default().normalize_or_zero() * normal_weight,
+                    );
+                }
             };
             add(&mut ours, span(&posed, 0..vertices.list.len()));
             add(&mut theirs, deformer.span(0..count));

@@ -25,7 +25,7 @@ pub(crate) fn differences(
         if !same_track(clip, &planned.to_manifest(), limit) {
             tracks.push(&clip.name);
         }
-        for k in (0..clip.frame_count).filter(|_| !nodes.is_empty()) {
+        for k in (0..clip.stored_frames()).filter(|_| !nodes.is_empty()) {
             let pose = planned.frame_pose(scene, k);
             for ((socket, node), is_right) in manifest.sockets.iter().zip(&nodes).zip(&mut sockets) {
                 *is_right &= node.is_some_and(|node| follows(socket, clip.first_frame + k, &pose.world[node], limit));

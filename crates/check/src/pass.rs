@@ -12,7 +12,7 @@ use vatforge_package::play::{Axes, Channels, Holds, LAYERS, Layer, Player, Texel
 use crate::comparer::{Comparer, Subject};
 use crate::images::add_failure;
 use crate::matching::Matched;
-use crate::tally::{Histogram, Moment, Worst};
+use crate::tally::{Histogram, Measure, Moment, Worst};
 use crate::texels::{Scan, Stream};
 
 /// Texels of one texture in one job.
@@ -23,6 +23,8 @@ pub(crate) struct Pass<'a, 'p> {
     changed_files: &'a BTreeSet<String>,
     /// Whether to keep each vertex's errors for each clip.
     by_clip: bool,
+    /// The position texture on the frames of jumps, which are stored after the frames that blend with them.
+    jump_frames: HashMap<u32, Channels>,
 }
 
 #[derive(Debug, Default)]
@@ -47,7 +49,13 @@ impl<'a, 'p> Pass<'a, 'p> {
         changed_files: &'a BTreeSet<String>,
         by_clip: bool,
     ) -> Self {
-        Self { subject: Subject { player, matched, kernels: Kernels(Level::new()) }, changed_files, by_clip }
+        let jump_frames = if matched.is_some() { read_jump_frames(player) } else { HashMap::new() };
+        Self {
+            subject: Subject { player, matched, kernels: Kernels(Level::new()) },
+            changed_files,
+            by_clip,
+            jump_frames,
+        }
     }
 
     pub fn run(&self, workers: &Workers, findings: &mut Vec<Finding>) -> Result<Tally> {
@@ -98,7 +106,8 @@ impl<'a, 'p> Pass<'a, 'p> {
         let manifest = &self.subject.player.manifest;
         let mut jobs = vec![Vec::new(); manifest.frame_count.div_ceil(step) as usize];
         for (index, clip) in manifest.clips.iter().enumerate() {
-            let own = (clip.first_frame / step) as usize..(clip.first_frame + clip.frame_count).div_ceil(step) as usize;
+            let own =
+                (clip.first_frame / step) as usize..(clip.first_frame + clip.stored_frames()).div_ceil(step) as usize;
             jobs[own].iter_mut().for_each(|clips| clips.push(index));
         }
         jobs
@@ -124,18 +133,27 @@ impl<'a, 'p> Pass<'a, 'p> {
         tally: &Mutex<Tally>,
     ) -> Result<()> {
         let clip = &self.subject.player.manifest.clips[index];
-        let (last, mut moments) = (clip.first_frame + clip.frame_count - 1, Vec::new());
+        let last = clip.first_frame + clip.frame_count - 1;
+        let own = frames.start.max(clip.first_frame)..frames.end.min(clip.first_frame + clip.stored_frames());
         let lock = || tally.lock().unwrap_or_else(PoisonError::into_inner);
-        for frame in
-            (frames.start.max(clip.first_frame)..frames.end.min(last + 1)).filter(|&frame| texels(frame)[0].is_some())
-        {
+        let positions = |k: u32| {
+            let frame = clip.first_frame + k;
+            if frame > last { self.jump_frames.get(&frame) } else { texels(frame)[0] }
+        };
+        let mut moments = Vec::new();
+        let mut known = 0f32;
+        for frame in own.filter(|&frame| texels(frame)[0].is_some()) {
             let mut moment = Moment { clip: index, k: frame - clip.first_frame, ..Moment::default() };
             comparer.on_frame(&mut moment, texels(frame))?;
             if clip.looping && clip.frame_count > 1 && [clip.first_frame, last].contains(&frame) {
                 lock().add_end(self.subject.kernels, index, &comparer.posed.positions);
             }
-            if frame < last && texels(frame + 1)[0].is_some() {
-                comparer.between(&mut moment, [texels(frame), texels(frame + 1)])?;
+            if frame < last {
+                comparer.between(&mut moment, known, positions)?;
+            }
+            // A plot wants every gap's own worst, and a verdict only the clip's.
+            if !self.by_clip {
+                known = known.max(moment.peaks[Measure::Between as usize].map_or(0.0, |peak| peak.squared.sqrt()));
             }
             moments.push(moment);
         }
@@ -149,6 +167,19 @@ impl<'a, 'p> Pass<'a, 'p> {
         comparer.worst.0.iter_mut().for_each(Vec::clear);
         Ok(())
     }
+}
+
+/// A frame that cannot be read is left out here, and reported by the pass.
+fn read_jump_frames(player: &Player<'_>) -> HashMap<u32, Channels> {
+    let clips = player.manifest.clips.iter();
+    let frames: BTreeSet<u32> =
+        clips.flat_map(|clip| clip.first_frame + clip.frame_count..clip.first_frame + clip.stored_frames()).collect();
+    let mut stream = Stream::open(player, Layer::positions(&player.manifest));
+    let read = |frame: u32| {
+        let mut buffers = Vec::new();
+        (stream.read(frame..frame + 1, &mut buffers) == 1).then(|| (frame, buffers.swap_remove(0)))
+    };
+    frames.into_iter().map_while(read).collect()
 }
 
 impl Tally {

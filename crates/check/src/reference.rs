@@ -1,6 +1,6 @@
 //! The source, made ready to be posed as the bake posed it.
 
-use vatforge_bake::findings::repaired_weights;
+use vatforge_bake::findings::{jumps, repaired_weights};
 use vatforge_bake::{Plan, PlannedClip, Settings, bind_pose};
 use vatforge_core::names::list;
 use vatforge_core::{ErrorKind, Finding, Result, Rule, Workers};
@@ -70,8 +70,7 @@ impl<'a> Reference<'a> {
                 .or_else(|| planned.iter().filter(has_name).find(|one| is_stale || has_number(one)))
                 .or_else(|| planned.iter().find(has_number))?;
             let mut own = found.clone();
-            (own.clip.source.start, own.clip.duration, own.clip.frame_count) =
-                (clip.source.start, clip.duration, clip.frame_count);
+            own.follow(clip);
             Some(own)
         };
         let clips = manifest.clips.iter().enumerate().map(counterpart).collect();
@@ -91,6 +90,6 @@ impl<'a> Reference<'a> {
         let lost: Vec<&String> = lost.map(|(clip, _)| &clip.name).collect();
         let message = format!("the source has no clip for {}", list(&lost));
         let lost = (!lost.is_empty()).then(|| Finding::new(Rule::PositionError, lost.len(), message, REBAKE));
-        lost.into_iter().chain(repaired_weights(scene, &parts))
+        lost.into_iter().chain(jumps(self.clips.iter().flatten())).chain(repaired_weights(scene, &parts))
     }
 }

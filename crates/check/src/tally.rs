@@ -30,6 +30,8 @@ pub(crate) const MEASURES: usize = 5;
 pub(crate) struct Peak {
     pub squared: f32,
     pub vertex: usize,
+    /// Seconds from the clip's start.
+    pub time: f64,
 }
 
 impl Peak {
@@ -38,7 +40,7 @@ impl Peak {
     }
 }
 
-/// One frame of one clip, and the moment halfway to the next.
+/// One frame of one clip, and the instants up to the next.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Moment {
     pub clip: usize,

@@ -1,9 +1,8 @@
 //! Turns what the pass measured into figures, and into the findings of the rules that have a length or an angle.
 
-use vatforge_bake::Place;
 use vatforge_bake::settings::Normals;
-use vatforge_core::names::list;
-use vatforge_core::{Finding, Length, Result, Rule, Severity, excerpt};
+use vatforge_bake::{Place, findings};
+use vatforge_core::{Finding, Result, Rule, Severity, describe_length, excerpt};
 use vatforge_package::Manifest;
 use vatforge_package::play::UniqueVertices;
 
@@ -12,17 +11,14 @@ use crate::pass::Tally;
 use crate::rates;
 use crate::standards::Standards;
 use crate::tally::{Measure, Moment, Peak, degrees};
-use crate::words::{REBAKE, length, vertex_count};
-
-const BETWEEN_FRAMES: Length = Length::Percent(1.0);
-const LOOP_SEAM: Length = Length::Percent(0.05);
-const NORMAL_DEGREES: f64 = 1.0;
+use crate::words::{REBAKE, vertex_count};
 
 /// How close what plays is to its source. Lengths are in metres, and a figure that was not measured is `None`.
 #[derive(Debug, Default)]
 pub struct Accuracy {
     pub size: Option<f64>,
     pub error_limit: Option<f64>,
+    pub error_limit_between_frames: Option<f64>,
     pub max_error: Option<f64>,
     pub p99_error: Option<f64>,
     pub rms_error: Option<f64>,
@@ -75,9 +71,7 @@ impl Verdicts<'_> {
     fn worst_place(&self, measure: Measure) -> Option<(Peak, Place)> {
         let ((moment, peak), matched) = worst(&self.tally.moments, measure).zip(self.matched)?;
         let clip = &self.manifest.clips[moment.clip];
-        let time =
-            clip.frame_time(moment.k).midpoint(clip.frame_time(moment.k + u32::from(measure == Measure::Between)));
-        Some((peak, matched.reference.plan.place(&clip.name, time, matched.points[peak.vertex])))
+        Some((peak, matched.reference.plan.place(&clip.name, peak.time, matched.points[peak.vertex])))
     }
 
     fn positions(&self, size: f64, accuracy: &mut Accuracy) -> Option<Finding> {
@@ -96,8 +90,8 @@ impl Verdicts<'_> {
         let count = self.count_over(Measure::Position, limit);
         let message = format!(
             "a vertex is {} from the source in {place}; the limit is {}, exceeded on {}",
-            length(peak.distance()),
-            length(limit),
+            describe_length(peak.distance()),
+            describe_length(limit),
             vertex_count(count)
         );
         accuracy.worst = Some(place);
@@ -118,7 +112,10 @@ impl Verdicts<'_> {
         };
         let (peak, place) =
             self.worst_place(measure).filter(|_| texture.is_none_or(|kind| self.tally.is_whole[kind]))?;
-        let (widest, limit) = (degrees(peak.squared), self.standards.limits.normal_error.unwrap_or(NORMAL_DEGREES));
+        let (widest, limit) = (
+            degrees(peak.squared),
+            self.standards.limits.normal_error.unwrap_or(self.standards.settings.search.normal_limit()),
+        );
         if f64::from(widest) > limit {
             let angles: Vec<f32> = self.tally.worst.of(measure).iter().map(|&chord| degrees(chord)).collect();
             let count = self.vertices.count_over(&angles, limit);
@@ -151,12 +148,9 @@ impl Verdicts<'_> {
         };
         accuracy.max_error_between_frames = finite(peak.distance());
         accuracy.worst_between_frames = Some(place.clone());
-        let usual = if self.standards.settings.search.limits_blending() {
-            self.standards.settings.search.max_error.metres(size)
-        } else {
-            BETWEEN_FRAMES.metres(size)
-        };
-        let limit = self.standards.limits.between_frames.map_or(usual, |limit| limit.metres(size));
+        let search = &self.standards.settings.search;
+        let limit = self.standards.limits.between_frames.unwrap_or(search.between_limit).metres(size);
+        accuracy.error_limit_between_frames = Some(limit);
         let on_frames = |moments: &[Moment]| worst(moments, Measure::Position).map_or(0.0, |(_, peak)| peak.distance());
         // Where the frames themselves are wrong, blending is not to blame.
         let clips = self.tally.moments.chunk_by(|a, b| a.clip == b.clip).filter(|moments| on_frames(moments) <= limit);
@@ -167,20 +161,17 @@ impl Verdicts<'_> {
         let Some(&(moment, peak)) = failing.iter().max_by(|a, b| a.1.squared.total_cmp(&b.1.squared)) else {
             return Ok(None);
         };
-        let clip = &self.manifest.clips[moment.clip];
-        let time = clip.frame_time(moment.k).midpoint(clip.frame_time(moment.k + 1));
-        let place = matched.reference.plan.place(&clip.name, time, matched.points[peak.vertex]);
-        let names: Vec<&String> = failing.iter().map(|(moment, _)| &self.manifest.clips[moment.clip].name).collect();
-        let room = limit - on_frames(&self.tally.moments).min(limit / 2.0);
-        let advice = rates::advise(matched, self.manifest, &failing, room)?;
-        let message = format!(
-            "between frames, a vertex is {} from the source in {place}; the limit is {}, exceeded in {}{}",
-            length(peak.distance()),
-            length(limit),
-            list(&names),
-            advice.jumps
+        let place = matched.reference.plan.place(
+            &self.manifest.clips[moment.clip].name,
+            peak.time,
+            matched.points[peak.vertex],
         );
-        Ok(Some(Finding::new(Rule::BetweenFrames, failing.len(), message, advice.fix)))
+        let failing: Vec<usize> = failing.iter().map(|(moment, _)| moment.clip).collect();
+        let names: Vec<&str> = failing.iter().map(|&clip| self.manifest.clips[clip].name.as_str()).collect();
+        let room = 0.975 * limit - on_frames(&self.tally.moments).min(limit / 2.0);
+        let fix = rates::advise(matched.reference, self.manifest, &failing, room)?;
+        let finding = findings::between_frames(&names, peak.distance(), &place, limit, fix);
+        Ok(Some(if search.is_between_stated { finding.with_severity(Severity::Error) } else { finding }))
     }
 
     fn bounds(&self, size: f64) -> Option<Finding> {
@@ -191,28 +182,16 @@ impl Verdicts<'_> {
         let message = format!(
             "the bounds leave out {}, by up to {} in clip {} at {:.3} s, so an engine may cull the model while it is in view",
             vertex_count(count),
-            length(peak.distance()),
+            describe_length(peak.distance()),
             excerpt(&clip.name),
-            clip.frame_time(moment.k)
+            peak.time
         );
         (count > 0).then(|| Finding::new(Rule::Bounds, count, message, REBAKE))
     }
 
     fn loop_seams(&self, size: f64) -> Option<Finding> {
-        let limit = self.standards.limits.loop_seam.unwrap_or(LOOP_SEAM).metres(size);
-        let open: Vec<(&String, f64)> = (self.tally.seams.iter())
-            .filter(|&(_, &gap)| gap > limit)
-            .map(|(&clip, &gap)| (&self.manifest.clips[clip].name, gap))
-            .collect();
-        let &(name, gap) = open.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let message = format!(
-            "clip {} loops, but its ends are {} apart; the limit is {}, exceeded in {}",
-            excerpt(name),
-            length(gap),
-            length(limit),
-            list(&open.iter().map(|(name, _)| name).collect::<Vec<_>>())
-        );
-        let fix = "give each clip the same pose at both ends, or bake it with --once";
-        Some(Finding::new(Rule::LoopSeam, open.len(), message, fix))
+        let limit = self.standards.limits.loop_seam.unwrap_or(self.standards.settings.search.loop_seam);
+        let loops = self.tally.seams.iter().map(|(&clip, &gap)| (&self.manifest.clips[clip], gap));
+        findings::loop_seams(loops, limit.metres(size))
     }
 }

@@ -36,7 +36,7 @@ pub use files::{
 pub use finding::Finding;
 pub use hash::{Hasher, hash_bytes, hash_file};
 pub use kd_tree::{KdTree, squared_distance};
-pub use length::Length;
+pub use length::{Length, describe_length};
 pub use nearest::{nearest, suggest};
 pub use output::{OutputKind, in_the_way};
 pub use progress::{Monitor, Progress};

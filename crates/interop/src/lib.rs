@@ -20,4 +20,4 @@ pub use axes::Axes;
 pub use export::{Details, Export, Import};
 pub use read::{Colors, ExportBounds, ExportOptions, Hints};
 pub use write::{Layout, WriteOptions, Written};
-pub use writers::{leftovers, write};
+pub use writers::{fits, leftovers, write};

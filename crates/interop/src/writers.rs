@@ -9,6 +9,7 @@ use vatforge_package::texture::Format;
 
 use crate::axes::Axes;
 use crate::read::Files;
+use crate::write::labs::Grid;
 use crate::write::{Frames, Layout, Output, WriteOptions, Written};
 use crate::{labs3, legacy, openvat};
 
@@ -25,6 +26,14 @@ pub fn write(player: Player<'_>, mesh: StaticMesh, staging: &mut Staging, option
         return Err(Error::new("a vertex moves farther than half floats hold", "use --position-format exr32"));
     }
     Ok(written)
+}
+
+/// Whether a layout's textures hold this many points and frames.
+pub fn fits(options: &WriteOptions, points: usize, frames: usize, has_normals: bool) -> bool {
+    match options.layout {
+        Layout::Openvat => openvat::texture_size(points, frames, 1 + usize::from(has_normals), options).is_ok(),
+        _ => Grid::fit(points, frames.max(2), options).is_ok(),
+    }
 }
 
 fn stage(frames: &mut Frames, staging: &mut Staging, options: &WriteOptions) -> Result<Written> {

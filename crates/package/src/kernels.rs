@@ -45,25 +45,6 @@ impl Kernels {
         }));
     }
 
-    /// The farthest that the middle of two poses is from a third.
-    pub fn midpoint_error(self, [from, to]: [Vectors<'_>; 2], halfway: Vectors<'_>) -> f32 {
-        let count = halfway[0].len();
-        let (from, to, halfway) = (first(from, count), first(to, count), first(halfway, count));
-        let worst = dispatch!(self.0, _ => {
-            let mut worst = 0;
-            for index in 0..count {
-                let mut squared = 0.0;
-                for axis in 0..3 {
-                    let miss = 0.5 * (from[axis][index] + to[axis][index]) - halfway[axis][index];
-                    squared += miss * miss;
-                }
-                worst = worst.max(f32::to_bits(squared));
-            }
-            worst
-        });
-        f32::from_bits(worst).sqrt()
-    }
-
     /// Raises each of `worst` to its value, and gives the largest value. None of them is negative.
     pub fn raise(self, worst: &mut [f32], values: &[f32]) -> f32 {
         dispatch!(self.0, _ => {

@@ -88,6 +88,11 @@ pub trait VertexCache: Debug + Send + Sync {
         false
     }
 
+    /// The times of its own frames in an animation, between which it moves points in straight lines.
+    fn key_times(&self, _animation: usize) -> Vec<f64> {
+        Vec::new()
+    }
+
     /// Fills every list that this cache has with `point_count` values. Threads call this in no particular order.
     fn sample(&self, pose: &Pose, frame: &mut CacheFrame) -> Result<()>;
 }

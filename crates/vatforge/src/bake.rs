@@ -7,14 +7,13 @@ use vatforge_bake::{Bake, Provenance, findings};
 use vatforge_core::{Result, Staging};
 use vatforge_package::Manifest;
 use vatforge_package::manifest;
-use vatforge_package::play::UniqueVertices;
 
 use crate::input::Input;
 use crate::layout;
 use crate::options::BakeOptions;
 use crate::replace::Placing;
 use crate::report::Asset;
-use crate::source::{Source, lossless};
+use crate::source::Source;
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -77,17 +76,7 @@ impl Staged {
 pub(crate) fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Result<Staged> {
     let name = options.package_name(&source.stem());
     let mut staged = match options.for_layout(&name) {
-        Some(writing) => {
-            let wanted = options.resolve();
-            let settings = lossless(wanted.clone());
-            let bake = Bake::new(source.plan(&settings, None, &options.workers())?, &name)?;
-            let manifest = bake.manifest();
-            let asset = Asset::of_bake(&source.path, &bake, &manifest);
-            let points = UniqueVertices::at_origin(&manifest);
-            let player = bake.player(manifest, points)?;
-            let asset = layout::stage(player, bake.mesh.clone(), asset, writing, &wanted.search, staging)?;
-            Staged { asset, manifest: None }
-        }
+        Some(writing) => Staged { asset: layout::bake(source, writing, options, staging)?, manifest: None },
         None => stage_package(source, &name, &source.suit(options)?, staging)?,
     };
     staged.asset.export = source.export.as_ref().map(|export| export.kind.clone());
@@ -107,12 +96,14 @@ fn stage_package(source: &Source, name: &str, options: &BakeOptions, staging: &m
     let manifest_name = format!("{name}{}", manifest::SUFFIX);
     staging.write(&manifest_name, &manifest::to_readable_json(&manifest))?;
 
-    let mut asset = Asset::of_bake(&staging.path(&manifest_name), &bake, &manifest);
+    let stored = written.proof.stored;
+    let mut asset = Asset::of_bake(&staging.path(&manifest_name), &bake, &manifest, written.proof);
     let baked = bake.plan().model.settings;
     asset.metrics.file_bytes = Some(staging.bytes());
-    asset.metrics.max_error = Some(written.errors.position.into());
-    asset.metrics.max_normal_degrees = baked.normals.then_some(written.errors.normal_degrees.into());
-    asset.metrics.max_tangent_degrees = baked.tangents.then_some(written.errors.tangent_degrees.into());
-    asset.add_findings(findings::half_uvs(&manifest, &bake.mesh).into_iter().chain(written.findings));
+    asset.metrics.max_normal_degrees = baked.normals.then_some(stored.normal_degrees.into());
+    asset.metrics.max_tangent_degrees = baked.tangents.then_some(stored.tangent_degrees.into());
+    asset.add_findings(
+        findings::half_uvs(&manifest, &bake.mesh).into_iter().chain(options.doubts(bake.plan(), &manifest)),
+    );
     Ok(Staged { asset, manifest: Some(manifest) })
 }

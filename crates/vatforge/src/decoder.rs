@@ -107,7 +107,8 @@ impl Decoder {
 }
 
 fn clip_at(package: &Package, clip: &str, time: f64) -> Result<usize> {
-    find_moment(&package.manifest.clips, Some(clip), time).map_err(|error| error.in_file(&package.path))
+    find_moment(&package.manifest.clips, Some(clip), time, ["clip", "time"])
+        .map_err(|error| error.in_file(&package.path))
 }
 
 fn columns(matrix: Affine3A) -> [[f32; 4]; 4] {

@@ -55,9 +55,11 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     let mut ways = Vec::new();
     let planned = source.plan(&settings, options.target, &options.workers()).and_then(|plan| {
         ways = trade_offs(&plan)?;
-        let bake = Bake::new(plan, &options.package_name(&source.stem()))?;
+        let mut bake = Bake::new(plan, &options.package_name(&source.stem()))?;
+        let proof = bake.prove()?;
         let manifest = bake.manifest();
-        let mut asset = Asset::of_bake(&source.path, &bake, &manifest);
+        let mut asset = Asset::of_bake(&source.path, &bake, &manifest, proof);
+        asset.add_findings(options.doubts(bake.plan(), &manifest));
         asset.add_findings(findings::half_uvs(&manifest, &bake.mesh));
         Ok(asset)
     });

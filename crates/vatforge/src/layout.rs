@@ -1,13 +1,59 @@
 //! Writes another tool's layout from whatever a player plays: posed frames, or a finished package.
 
 use vatforge_bake::settings::SearchSettings;
+use vatforge_bake::{Bake, Plan, Proof, WorstInPlay, findings, frame_count, ladder};
 use vatforge_core::{Finding, Result, Rule, Severity, Staging};
 use vatforge_interop::{WriteOptions, Written};
 use vatforge_package::StaticMesh;
-use vatforge_package::play::Player;
+use vatforge_package::play::{Player, UniqueVertices};
 use vatforge_package::texture::Format;
 
+use crate::options::BakeOptions;
 use crate::report::{Asset, TextureInfo};
+use crate::source::{Source, lossless};
+
+/// Stages a source in a layout, from frames that are posed as they are written.
+pub(crate) fn bake(
+    source: &Source,
+    writing: WriteOptions,
+    options: &BakeOptions,
+    staging: &mut Staging,
+) -> Result<Asset> {
+    let wanted = options.resolve();
+    let settings = lossless(wanted.clone());
+    let mut plan = source.plan(&settings, None, &options.workers())?;
+    let fits = |&fps: &f64| {
+        let frames = plan.timeline.clips.iter().map(|planned| frame_count(planned.clip.duration, fps) as usize).sum();
+        vatforge_interop::fits(&writing, plan.model.point_count(), frames, plan.model.settings.normals)
+    };
+    plan.max_fps = ladder(settings.clips.fps, plan.max_fps).into_iter().rfind(fits).unwrap_or(settings.clips.fps);
+    let mut bake = Bake::new(plan, &writing.name)?;
+    let mut proof = bake.prove()?;
+    slide_over_jumps(bake.plan(), &mut proof);
+    let manifest = bake.manifest();
+    let mut asset = Asset::of_bake(&source.path, &bake, &manifest, proof);
+    asset.add_findings(options.doubts(bake.plan(), &manifest));
+    let points = UniqueVertices::at_origin(&manifest);
+    stage(bake.player(manifest, points)?, bake.mesh.clone(), asset, writing, &wanted.search, staging)
+}
+
+/// The other tools' shaders blend across a jump, so just before it they are off by the whole of it.
+fn slide_over_jumps(plan: &Plan<'_>, proof: &mut Proof) {
+    let clips = plan.timeline.clips.iter().filter(|planned| !planned.clip.jumps.is_empty());
+    let jumps = clips.clone().flat_map(|planned| planned.jumps().iter().map(move |jump| (planned, jump)));
+    let Some((planned, jump)) = jumps.max_by(|a, b| a.1.distance.total_cmp(&b.1.distance)) else { return };
+    let place = plan.place(&planned.clip.name, jump.before, jump.point);
+    if jump.distance > plan.between_limit() {
+        let names: Vec<&str> = clips.map(|planned| planned.clip.name.as_str()).collect();
+        let fix = "this layout slides over a jump, so cut the clip in two there, or bake without --layout".into();
+        let finding = findings::between_frames(&names, jump.distance, &place, plan.between_limit(), fix);
+        let is_promised = plan.settings.search.is_between_stated;
+        proof.findings.push(if is_promised { finding.with_severity(Severity::Error) } else { finding });
+    }
+    if jump.distance > proof.in_play.metres {
+        proof.in_play = WorstInPlay { metres: jump.distance, place };
+    }
+}
 
 /// `asset` describes what is played, and comes back describing what was staged.
 pub(crate) fn stage(
@@ -18,13 +64,21 @@ pub(crate) fn stage(
     search: &SearchSettings,
     staging: &mut Staging,
 ) -> Result<Asset> {
-    let limit = asset.metrics.error_limit.unwrap_or(f64::INFINITY);
+    let blending = asset.metrics.max_error_between_frames;
+    let mut limit = asset.metrics.error_limit.unwrap_or(f64::INFINITY);
+    // A limit that holds at every instant leaves rounding only what blending has not taken.
+    limit -= blending.filter(|&blending| search.is_between_stated && blending < limit).unwrap_or(0.0);
+    if blending.is_none() && player.manifest.clips.iter().any(|clip| !clip.jumps.is_empty()) {
+        let fix = "cut the clip in two at each jump, or play the package itself";
+        asset.add_findings([Finding::new(Rule::LayoutLimit, 1, "this layout slides over the package's jumps", fix)]);
+    }
     let writing = WriteOptions { half_float_limit: (!search.is_format_stated).then_some(limit), ..writing };
     let written = vatforge_interop::write(player, mesh, staging, &writing)?;
     let too_far = (written.max_error > limit).then(|| position_error(&written, limit, search));
     asset.add_findings(written.notes.iter().cloned().chain(too_far));
     asset.path = staging.path(&writing.layout.metadata_file(&writing.name)).display().to_string();
     asset.metrics.file_bytes = Some(staging.bytes());
+    asset.metrics.max_error_between_frames = blending.map(|blending| blending + written.max_error);
     Ok(described(asset, written))
 }
 

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use vatforge_bake::Bake;
+use vatforge_bake::settings::Pace;
 use vatforge_core::names::find_clips;
-use vatforge_core::{Error, Result, excerpt};
+use vatforge_core::{Error, Result, excerpt, require, require_within};
 use vatforge_interop::ExportOptions;
 use vatforge_package::manifest::Clip;
 use vatforge_package::play::{Playback, Player, UniqueVertices};
@@ -29,6 +30,18 @@ pub struct SampleOptions {
         arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true)
     )]
     pub time: f64,
+
+    /// Cross-fade to this clip.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", allow_hyphen_values = true))]
+    pub blend_clip: Option<String>,
+
+    /// Seconds from the start of the clip that is faded to. By default, 0.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS", allow_negative_numbers = true))]
+    pub blend_time: Option<f64>,
+
+    /// How far the cross-fade has come, from 0 to 1. By default, halfway.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", allow_negative_numbers = true))]
+    pub blend: Option<f64>,
 
     /// The level of detail; 0 is the full mesh.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
@@ -72,7 +85,8 @@ fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
         return Err(Error::of_option("lod", "is for packages, since an export is read without its LODs", "drop it"));
     }
     let defaults = export.suit(&BakeOptions::default())?;
-    let settings = lossless(defaults.resolve());
+    let mut settings = lossless(defaults.resolve());
+    settings.search.pace = Pace::Fixed;
     let bake = Bake::new(export.plan(&settings, None, &defaults.workers())?, &defaults.package_name(&export.stem()))?;
     let manifest = bake.manifest();
     let vertices = UniqueVertices::of_mesh(&manifest, &bake.mesh);
@@ -80,21 +94,40 @@ fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
 }
 
 fn draw(player: Player<'_>, mesh: StaticMesh, options: &SampleOptions) -> Result<Vec<u8>> {
-    let clip = find_moment(&player.manifest.clips, options.clip.as_deref(), options.time)?;
-    Playback::new(player)?.draw(mesh, clip, options.time)?.to_glb()
+    let clip = find_moment(&player.manifest.clips, options.clip.as_deref(), options.time, ["clip", "time"])?;
+    let Some(other) = &options.blend_clip else {
+        for (option, value) in [("blend", options.blend), ("blend-time", options.blend_time)] {
+            require(value.is_none(), option, "needs a clip to fade to", "add --blend-clip")?;
+        }
+        return Playback::new(player)?.draw(mesh, clip, options.time)?.to_glb();
+    };
+    require_within("blend", options.blend, 0.0, 1.0)?;
+    let other_time = options.blend_time.unwrap_or(0.0);
+    let other = find_moment(&player.manifest.clips, Some(other), other_time, ["blend-clip", "blend-time"])?;
+    let mut playback = Playback::new(player)?;
+    let mut drawn = playback.draw(mesh.clone(), clip, options.time)?;
+    drawn.fade_to(&playback.draw(mesh, other, other_time)?, options.blend.unwrap_or(0.5) as f32);
+    drawn.to_glb()
 }
 
-/// The index of the one clip that a user means, provided that `time` is a time.
-pub(crate) fn find_moment(clips: &[Clip], wanted: Option<&str>, time: f64) -> Result<usize> {
+/// The index of the one clip that a user means, provided that `time` is a time. Errors name these two options.
+pub(crate) fn find_moment(
+    clips: &[Clip],
+    wanted: Option<&str>,
+    time: f64,
+    [clip_option, time_option]: [&'static str; 2],
+) -> Result<usize> {
     if !time.is_finite() {
-        return Err(Error::of_option("time", format!("{time} is not a time"), "give a number of seconds"));
+        return Err(Error::of_option(time_option, format!("{time} is not a time"), "give a number of seconds"));
     }
     let Some(wanted) = wanted else { return Ok(0) };
     let names: Vec<String> = clips.iter().map(|clip| clip.name.clone()).collect();
-    match find_clips("clip", wanted, &names)?[..] {
+    match find_clips(clip_option, wanted, &names)?[..] {
         [index] => Ok(index),
-        ref several => {
-            Err(Error::of_option("clip", format!("{} matches {} clips", excerpt(wanted), several.len()), "name one"))
-        }
+        ref several => Err(Error::of_option(
+            clip_option,
+            format!("{} matches {} clips", excerpt(wanted), several.len()),
+            "name one",
+        )),
     }
 }

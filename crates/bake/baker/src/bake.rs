@@ -8,11 +8,13 @@ use vatforge_package::manifest::Source;
 use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
 
+use crate::encoding::{FrameErrors, Tolerance};
 use crate::findings;
 use crate::lods::Lods;
 use crate::mesh::static_mesh;
+use crate::motion_findings::still_clips;
 use crate::plan::Plan;
-use crate::search::{self, Additions, Candidate, TradeOff};
+use crate::search::{self, Additions, Candidate, TradeOff, WorstInPlay};
 use crate::sockets::Sockets;
 
 /// What a manifest records of where its package came from.
@@ -34,8 +36,15 @@ pub struct Bake<'a> {
 pub struct Written {
     /// It lacks only the hashes, since the caller may stage more files.
     pub manifest: Manifest,
+    pub proof: Proof,
+}
+
+/// How close a bake is to its source, and all that it has to say.
+#[derive(Debug)]
+pub struct Proof {
     /// The worst errors on the stored frames.
-    pub errors: Deviation,
+    pub stored: Deviation,
+    pub in_play: WorstInPlay,
     pub findings: Vec<Finding>,
 }
 
@@ -60,19 +69,32 @@ impl<'a> Bake<'a> {
         self.chosen.manifest(&self.name, Additions { sockets: self.sockets.clone(), ..Additions::default() })
     }
 
-    /// The worst error between frames, if the search measured it.
-    pub fn between_error(&self) -> Option<f64> {
-        self.chosen.between_error()
-    }
-
     /// The nearest ways to bake on each side of limits that nothing meets.
     pub fn trade_offs(&self) -> &[TradeOff] {
         &self.chosen.nearest
     }
 
-    /// What is known before anything is written.
-    pub fn findings(&self) -> Vec<Finding> {
-        [self.chosen.all_findings(), findings::of_plan(self.plan())].concat()
+    /// Measures it as it plays, without writing it.
+    pub fn prove(&mut self) -> Result<Proof> {
+        if self.chosen.stored.is_none() {
+            self.chosen.measure(Tolerance::ANY)?;
+        }
+        self.proof(self.chosen.stored.unwrap_or_default())
+    }
+
+    fn proof(&mut self, stored: FrameErrors) -> Result<Proof> {
+        self.chosen.measure_between()?;
+        let Candidate { plan, encoded, .. } = &self.chosen;
+        let in_play = self.chosen.worst_in_play(stored)?;
+        let error = f64::from(stored.worst.position);
+        let mut found = self.chosen.findings.clone();
+        found.extend(findings::position_error(plan, &**encoded, error));
+        found.extend(findings::turned_directions(plan, &**encoded, stored.worst));
+        found.extend(self.chosen.between_finding(&in_play, error)?);
+        found.extend(encoded.findings(stored.worst));
+        found.extend(still_clips(plan)?);
+        found.extend(findings::of_plan(plan));
+        Ok(Proof { stored: stored.worst, in_play, findings: found })
     }
 
     /// Plays the texels that it would write, by `manifest`, which is [`Self::manifest`] with any changes to its clips.
@@ -91,14 +113,15 @@ impl<'a> Bake<'a> {
             levels: lods.levels,
             sources: provenance.sources,
             settings: provenance.settings,
-            position_error: errors.position,
+            position_error: errors.worst.position,
         };
         let manifest = self.chosen.manifest(&self.name, additions);
         for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {
             staging.write(file, &mesh.encode(plan.settings.mesh.format, Style::Metres)?)?;
         }
-        let too_far = findings::position_error(plan, &**encoded, errors.position.into());
-        Ok(Written { manifest, errors, findings: too_far.into_iter().chain(lods.finding).collect() })
+        let mut proof = self.proof(errors)?;
+        proof.findings.extend(lods.finding);
+        Ok(Written { manifest, proof })
     }
 }
 

@@ -4,17 +4,24 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use vatforge_core::names::list;
-use vatforge_core::{Finding, Rule, Severity};
+use vatforge_core::{ByteSize, Finding, Rule, Severity};
+use vatforge_deform::Deviation;
 use vatforge_package::{Manifest, StaticMesh, half_uv};
 use vatforge_scene::{Part, Scene};
 
 use crate::clips::PlannedClip;
-use crate::encoding::Encoded;
+use crate::encoding::{self, Encoded};
+pub use crate::motion_findings::{between_frames, jumps, loop_seams};
 use crate::plan::Plan;
 use crate::settings::{Normals, Settings};
 
 /// One row of points longer than this cannot survive half-float UVs, which is the trap that other bakers fall into.
 const HALF_UV_NOTE_POINTS: u32 = 2048;
+/// Textures below this size are not worth a word about other modes.
+const LARGE_BYTES: u64 = 32 << 20;
+/// A skinned model that is longer than this many metres is larger than a whale.
+const LONGEST_CREATURE: f32 = 20.0;
+const LONGEST_OBJECT: f32 = 50.0;
 
 pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {
     let scene = plan.model.scene;
@@ -24,6 +31,15 @@ pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {
         displaced_uv_sets(scene, &parts, plan.settings.mesh.index_uv),
         unlit_morphs(scene, &parts, plan.settings),
         idle_extraction(&plan.timeline.clips, plan.settings),
+        jumps(plan.timeline.clips.iter()),
+        loop_seams(
+            plan.timeline
+                .clips
+                .iter()
+                .filter(|planned| planned.clip.looping)
+                .map(|planned| (&planned.clip, planned.seam)),
+            plan.settings.search.loop_seam.metres(plan.size()),
+        ),
         idle_excludes(&plan.parts.idle_excludes),
     ];
     own.into_iter().flatten().chain(scene.notes.iter().cloned()).collect()
@@ -153,4 +169,42 @@ fn idle_extraction(clips: &[PlannedClip], settings: &Settings) -> Option<Finding
         let fix = "if they should, export them with root motion, or name the node that travels with --root-joint";
         Finding::new(Rule::NoRootMotion, clips.len(), "no clip travels or turns, so every speed is 0", fix)
     })
+}
+
+/// Reports normals or tangents that the stored frames turn too far, as a check would.
+pub(crate) fn turned_directions(plan: &Plan<'_>, encoded: &dyn Encoded, worst: Deviation) -> Vec<Finding> {
+    let search = &plan.settings.search;
+    let limit = search.normal_limit();
+    let baked = plan.model.settings;
+    let turns = [("normal", baked.normals, worst.normal_degrees), ("tangent", baked.tangents, worst.tangent_degrees)];
+    let report = |(noun, _, degrees): (&str, bool, f32)| {
+        let message = format!("a {noun} is {degrees:.2} degrees from the source's; the limit is {limit}");
+        let fix = "bake with --mode soft and --normals texture, or allow it with --limit normal-error=DEGREES";
+        let finding = Finding::new(Rule::NormalError, 1, message, fix);
+        let was_asked_for = encoded.has_excused_normals() && search.normal_degrees.is_none();
+        if was_asked_for { finding.with_severity(Severity::Note) } else { finding }
+    };
+    turns.into_iter().filter(|&(_, is_baked, degrees)| is_baked && f64::from(degrees) > limit).map(report).collect()
+}
+
+/// Says what another mode would save, for textures that take this many bytes.
+pub fn smaller_mode(plan: &Plan<'_>, gpu_bytes: u64) -> Option<Finding> {
+    let (mode, bytes) = (gpu_bytes > LARGE_BYTES).then(|| encoding::smaller_mode(plan))??;
+    let [now, then] = [gpu_bytes, bytes].map(|bytes| ByteSize::from(bytes).rounded());
+    let message = format!(
+        "the textures take {now}; in {mode} mode they would take about {then}, {} times less",
+        gpu_bytes / bytes.max(1)
+    );
+    (bytes < gpu_bytes / 2)
+        .then(|| Finding::new(Rule::SmallerMode, 1, message, format!("bake with --mode auto or --mode {mode}")))
+}
+
+/// Warns of a model whose size suggests that its numbers are centimetres.
+pub fn units(plan: &Plan<'_>) -> Option<Finding> {
+    let longest = plan.rest_bounds().extent().into_iter().fold(0.0, f32::max);
+    let is_skinned = plan.baked_parts().any(|part| part.skin.is_some());
+    let message = format!("the model is {longest:.1} m across, which suggests that it is in centimetres");
+    let fix = format!("bake with --scale 0.01 to make it {:.2} m, or export it in metres", longest / 100.0);
+    (longest > if is_skinned { LONGEST_CREATURE } else { LONGEST_OBJECT })
+        .then(|| Finding::new(Rule::Units, 1, message, fix))
 }

@@ -24,8 +24,10 @@ pub struct ClipSettings {
     /// With no choices, every clip is baked.
     pub choices: Vec<ClipChoice>,
     pub adds_rest_pose: bool,
-    /// The rate of every clip, or the highest rate when frames are thinned.
+    /// The rate that every clip starts from.
     pub fps: f64,
+    /// The highest rate that a search may give a clip.
+    pub max_fps: f64,
     pub looping: Vec<String>,
     pub once: Vec<String>,
     pub closed: Vec<String>,
@@ -94,6 +96,17 @@ pub struct SkinSettings {
     pub skins_normals: bool,
 }
 
+/// How a bake chooses each clip's frame count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// Every clip has the rate that the user gave.
+    Fixed,
+    /// A clip keeps the usual rate, unless it needs a higher one.
+    Raised,
+    /// A clip has the fewest frames that will do.
+    Fewest,
+}
+
 /// What a bake may choose, and by which limits.
 #[derive(Debug, Clone)]
 pub struct SearchSettings {
@@ -104,8 +117,17 @@ pub struct SearchSettings {
     pub budget: Option<ByteSize>,
     pub max_error: Length,
     pub is_error_stated: bool,
-    /// Whether clips may have fewer frames than [`ClipSettings::fps`] gives them.
-    pub thins_frames: bool,
+    /// How far a point may be from the source at any instant.
+    pub between_limit: Length,
+    /// Whether that limit is the user's `max_error`, which it is an error to miss.
+    pub is_between_stated: bool,
+    /// How far a normal or a tangent may turn, if the user has said so.
+    pub normal_degrees: Option<f64>,
+    /// How far apart the ends of a loop may be.
+    pub loop_seam: Length,
+    pub pace: Pace,
+    /// Whether all clips must have one frame rate.
+    pub shares_rate: bool,
 }
 
 impl SearchSettings {
@@ -114,15 +136,14 @@ impl SearchSettings {
         self.mode == ModeChoice::Auto || self.budget.is_some()
     }
 
-    /// Whether the error limit holds between frames too. The default one is far finer than 30 fps blends, so under a
-    /// budget it would forbid dropping any frame.
-    pub fn limits_blending(&self) -> bool {
-        self.thins_frames && (self.budget.is_none() || self.is_error_stated)
+    /// How far a normal or a tangent may turn, in degrees.
+    pub fn normal_limit(&self) -> f64 {
+        self.normal_degrees.unwrap_or(1.0)
     }
 
-    /// The option that sets [`ClipSettings::fps`].
+    /// The option that lowers the frame rate.
     pub fn rate_option(&self) -> &'static str {
-        if self.thins_frames { "max-fps" } else { "fps" }
+        if self.pace == Pace::Fewest { "max-fps" } else { "fps" }
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Binding {
     pub(crate) weights: Ragged<JointWeights>,
     pub(crate) runs: Vec<Run>,
     points: usize,
+    /// The placements, and the morph weights that the shape has.
+    placed: Palette,
 }
 
 impl Binding {
@@ -35,11 +37,25 @@ impl Binding {
         deformer.set_palette(&palette)?;
         let points = model.point_count();
         let weights = weight_blocks(points, influences);
-        Ok(Self { placements, shape: deformer.into_planes(), runs: runs(model, &weights, &palette), weights, points })
+        Ok(Self {
+            placements,
+            shape: deformer.into_planes(),
+            runs: runs(model, &weights, &palette),
+            weights,
+            points,
+            placed: palette,
+        })
     }
 
     pub fn shape(&self) -> Span<'_> {
         self.shape.span(0..self.points)
+    }
+
+    /// The palette with which the model's own points would go where this skinning puts the shape.
+    pub fn palette(&self, skinning: &Skinning) -> Palette {
+        let matrix = |joint: u32| (skinning.matrix(joint) * self.placed.matrix(joint)).to_cols_array();
+        let matrices = (0..self.placements.len() as u32).map(matrix).collect();
+        Palette { matrices, morph_weights: self.placed.morph_weights.clone(), ..Palette::default() }
     }
 
     /// The squares of the longest gaps in position, normal and tangent. `posed` holds whole blocks from `first` on.

@@ -54,6 +54,11 @@ impl<'a> Deformer<'a> {
         self.start_pose(None)
     }
 
+    /// The joints and morphs of the last pose that was set.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
     fn start_pose(&mut self, pose: Option<&Pose>) -> Result<()> {
         let model = self.model;
         self.posed = 0..0;

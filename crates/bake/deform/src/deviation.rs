@@ -34,6 +34,12 @@ impl Deviation {
 }
 
 impl Deformer<'_> {
+    /// The farthest that some points of a skinned binding are from the last pose that was set.
+    pub fn distance_from(&mut self, binding: &Binding, skinning: &Skinning, points: std::ops::Range<usize>) -> f32 {
+        self.span(points);
+        binding.compare(self.model, skinning, self.posed.start, &self.planes)[0].sqrt()
+    }
+
     /// How far a skinned binding is from the last pose that was set, or `known` where that is worse.
     pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning, known: Deviation) -> Deviation {
         let ([distance, chord], mut worst, mut compared) = (known.squares(), [0f32; 3], 0);

@@ -57,7 +57,7 @@ impl Rig {
 }
 
 /// A [`Rig`] in one pose.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Palette {
     /// Each joint's matrix is stored as four columns.
     pub(crate) matrices: Vec<[f32; 12]>,

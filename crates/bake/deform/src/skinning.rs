@@ -11,7 +11,7 @@ pub struct Skinning {
 }
 
 impl Skinning {
-    pub(crate) fn matrix(&self, joint: u32) -> Affine3A {
+    pub fn matrix(&self, joint: u32) -> Affine3A {
         Affine3A::from_cols_array(&self.matrices[joint as usize])
     }
 

@@ -49,7 +49,7 @@ pub(crate) fn write(played: &mut Frames, output: &mut Output) -> Result<()> {
 }
 
 /// A frame is one row where that fits, since some players know no other way.
-fn texture_size(points: usize, frames: usize, halves: usize, options: &WriteOptions) -> Result<[usize; 2]> {
+pub(crate) fn texture_size(points: usize, frames: usize, halves: usize, options: &WriteOptions) -> Result<[usize; 2]> {
     let side = options.longest_side();
     let columns =
         options.limits.columns.map_or(points.div_ceil(points.div_ceil(side)), |own| points.min(own.max(1) as usize));

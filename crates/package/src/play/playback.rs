@@ -89,6 +89,31 @@ impl<'a> Playback<'a> {
     }
 }
 
+impl StaticMesh {
+    /// Goes part of the way to another pose of the same mesh, as a cross-fade does in every mode.
+    ///
+    /// Mixing whole poses never makes an edge longer than it is in either. Mixing joints would, each on its own arc.
+    pub fn fade_to(&mut self, other: &Self, share: f32) {
+        let mix = |own: &mut [f32], other: &[f32]| {
+            own.iter_mut().zip(other).for_each(|(own, other)| *own += (other - *own) * share)
+        };
+        let turn = |own: &mut [f32], other: &[f32]| {
+            let from = Vec3::from_slice(own);
+            from.lerp(Vec3::from_slice(other), share).normalize_or(from).write_to_slice(own);
+        };
+        for (own, other) in self.primitives.iter_mut().zip(&other.primitives) {
+            let (own, other) = (&mut own.vertices, &other.vertices);
+            mix(own.positions.as_flattened_mut(), other.positions.as_flattened());
+            own.normals.iter_mut().zip(&other.normals).for_each(|(own, other)| turn(own, other));
+            own.tangents.iter_mut().zip(&other.tangents).for_each(|(own, other)| turn(own, other));
+            own.color_sets
+                .iter_mut()
+                .zip(&other.color_sets)
+                .for_each(|(own, other)| mix(own.as_flattened_mut(), other.as_flattened()));
+        }
+    }
+}
+
 /// Multiplies the first set of vertex colours, which glTF keeps within 0 to 1.
 fn tint(sets: &mut Vec<Vec<[f32; 4]>>, tints: Vec<Vec4>) {
     if sets.is_empty() {

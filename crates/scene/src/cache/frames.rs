@@ -189,6 +189,10 @@ impl VertexCache for Playback {
         self.range.len()
     }
 
+    fn key_times(&self, animation: usize) -> Vec<f64> {
+        self.clips.get(animation).map_or(Vec::new(), |clip| clip.times.to_vec())
+    }
+
     fn sample(&self, pose: &Pose, frame: &mut CacheFrame) -> Result<()> {
         match pose.animation.and_then(|index| self.clips.get(index)) {
             Some(clip) => clip.sample(pose.time, &self.range, &mut frame.positions)?,

@@ -70,6 +70,10 @@ impl VertexCache for GeometryCache {
         self.points
     }
 
+    fn key_times(&self, _: usize) -> Vec<f64> {
+        self.frames.iter().map(|frame| frame.time).collect()
+    }
+
     fn sample(&self, pose: &Pose, frame: &mut CacheFrame) -> Result<()> {
         let next = self.frames.partition_point(|frame| frame.time <= pose.time);
         let (from, to) = (&self.frames[next.saturating_sub(1)], &self.frames[next.min(self.frames.len() - 1)]);

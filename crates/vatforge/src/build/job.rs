@@ -32,7 +32,8 @@ impl Share {
     pub fn load(&self, job: &Job<'_>) -> Result<(Source, BakeOptions)> {
         let own = &job.entry.bake;
         let threads = if own.threads == 0 { self.threads } else { own.threads };
-        let mut options = BakeOptions { threads, monitor: self.monitor.clone(), ..own.clone() };
+        let mut options =
+            BakeOptions { threads, monitor: self.monitor.clone(), ..own.held_to(&job.entry.check.limits) };
         let source = Source::load(&job.source, &options)?;
         if source.export.is_some() {
             // It would otherwise take the export's own name, which the recipe could not know.

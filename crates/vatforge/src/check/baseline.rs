@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use vatforge_check::{Limits, length};
-use vatforge_core::{Context, Finding, Result, Rule, Severity, parse_json, read_file};
+use vatforge_check::Limits;
+use vatforge_core::{Context, Finding, Result, Rule, Severity, describe_length, parse_json, read_file};
 
 use crate::report::{Asset, Metrics, Report};
 
@@ -96,8 +96,8 @@ impl Baseline {
         let (metres, angle) = ([ROUNDING, 2e-7 * now.size.unwrap_or(1.0)], [ROUNDING, 0.01]);
         let (degrees, bytes) = (|value: f64| format!("{value:.2} degrees"), |value: f64| format!("{value} bytes"));
         let growth = [
-            grown("the worst error", |metrics| metrics.max_error, metres, length),
-            grown("the error between frames", |metrics| metrics.max_error_between_frames, metres, length),
+            grown("the worst error", |metrics| metrics.max_error, metres, describe_length),
+            grown("the error between frames", |metrics| metrics.max_error_between_frames, metres, describe_length),
             grown("the normals' error", |metrics| metrics.max_normal_degrees, angle, degrees),
             grown("the tangents' error", |metrics| metrics.max_tangent_degrees, angle, degrees),
             grown("the size on the GPU", |metrics| Some(metrics.gpu_bytes? as f64), [0.0; 2], bytes),

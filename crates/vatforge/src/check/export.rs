@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use vatforge_bake::settings::Pace;
 use vatforge_bake::{Bake, Settings, Timeline};
 use vatforge_check::{ClipErrors, Examined, Standards, examine_player, over_budget, too_large};
 use vatforge_core::names::list;
@@ -108,6 +109,7 @@ fn describe(source: &Source, options: &CheckOptions, asset: &mut Asset) {
 /// Plays the export's frames, and holds each clip against the model's clip of that name.
 fn compare(export: &Source, model: &Source, standards: &Standards<'_>) -> Result<(Examined, Comparison)> {
     let mut settings = lossless(BakeOptions::default().resolve());
+    settings.search.pace = Pace::Fixed;
     let mut caches = export.scene.parts.iter().filter_map(|part| part.geometry.cache.as_ref());
     if !caches.all(|binding| binding.cache.has_tangents()) {
         // Made-up tangents would be blamed on the export.

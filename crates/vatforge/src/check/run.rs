@@ -15,8 +15,7 @@ use crate::report::{Asset, Report};
 use crate::source::{Source, not_an_export};
 
 /// The rules of a bake that a check measures again, from the files.
-const REMEASURED: [Rule; 5] =
-    [Rule::BetweenFrames, Rule::Budget, Rule::PositionError, Rule::UvHalfPrecision, Rule::Weights];
+const REMEASURED: [Rule; 4] = [Rule::NormalError, Rule::PositionError, Rule::UvHalfPrecision, Rule::Weights];
 
 /// Checks the package whose `NAME.vat.json` is `package`, or another tool's export given by its folder or any file.
 ///
@@ -73,7 +72,7 @@ pub fn check_all(packages: &[PathBuf], sources: &[PathBuf], options: &CheckOptio
 
 /// Does what [`bake`](crate::bake) and then [`check`] do, but reads the source once and gives one result.
 ///
-/// The check takes the bake's threads and monitor unless it has its own. A cancel or failure during the check leaves the
+/// The bake holds itself to the check's limits. The check takes the bake's threads and monitor unless it has its own. A cancel or failure during the check leaves the
 /// finished package in place.
 pub fn bake_and_check(
     source: impl Into<Input>,
@@ -83,6 +82,7 @@ pub fn bake_and_check(
 ) -> Result<Asset> {
     bake.validate()?;
     check.validate()?;
+    let bake = &bake.held_to(&check.limits);
     let source = Source::of(source.into(), bake)?;
     let baked = bake_source(&source, output.as_ref(), bake).map_err(|error| error.in_file(&source.path))?;
     let mut asset = check_baked(&source, baked, bake, check)?;
@@ -104,16 +104,12 @@ pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, opt
     asset.metrics.splits = baked.metrics.splits;
     asset.parts = baked.parts;
     asset.trade_offs = baked.trade_offs;
-    // Only the bake knows that a package which fits its budget had to give up its error limit for that.
-    if let Some(clash) = baked.findings.iter().find(|finding| finding.rule == Rule::Budget) {
-        asset.findings.retain(|finding| finding.rule != clash.rule);
-        asset.findings.push(clash.clone());
-    }
-    // A search for frames aims at a tighter limit than the rule's own, and its miss is still news.
-    let keeps_miss =
-        options.limits.between_frames.is_none() && asset.findings.iter().all(|one| one.rule != Rule::BetweenFrames);
-    let is_news = |one: &Finding| !REMEASURED.contains(&one.rule) || keeps_miss && one.rule == Rule::BetweenFrames;
-    asset.findings.extend(baked.findings.into_iter().filter(is_news));
+    asset.metrics.dimensions = baked.metrics.dimensions;
+    // For the other rules that both have, the bake's finding is kept, since only it knows what its search has tried.
+    let kept: Vec<Finding> = baked.findings.into_iter().filter(|one| !REMEASURED.contains(&one.rule)).collect();
+    let is_about_files = |one: &Finding| matches!(one.rule, Rule::Bounds | Rule::IndexUv | Rule::Texture);
+    asset.findings.retain(|one| is_about_files(one) || kept.iter().all(|other| other.rule != one.rule));
+    asset.findings.extend(kept);
     options.judge(&mut asset);
     Ok(asset)
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use vatforge_bake::ClipChoice;
 use vatforge_bake::settings::Normals;
+use vatforge_check::Limits;
 use vatforge_core::{ByteSize, Length, Monitor, lenient};
 use vatforge_interop::{Axes as ExportAxes, ExportBounds, Layout};
 use vatforge_package::MeshFormat;
@@ -54,12 +55,13 @@ pub struct BakeOptions {
     #[serde(deserialize_with = "lenient::switch")]
     pub rest_pose: bool,
 
-    /// Frames a second, 30 by default. With auto, each clip gets the fewest that keep the error between frames within
-    /// the error limit. An export keeps its frames, and a number is their rate if its files state none.
+    /// Frames a second. By default each clip gets 30, or the higher rate that keeps it within 1% of the model's size
+    /// between frames, or within --max-error. With auto, each clip gets the fewest frames that hold the error limit. An
+    /// export keeps its frames, and a number is their rate if its files state none.
     #[cfg_attr(feature = "clap", arg(long, allow_negative_numbers = true, help_heading = "Clips"))]
     pub fps: Option<Fps>,
 
-    /// The most frames a second that a search may give a clip. By default, 30.
+    /// The most frames a second that a bake may give a clip. By default, 240.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FPS", allow_negative_numbers = true, help_heading = "Clips"))]
     #[serde(deserialize_with = "lenient::number")]
     pub max_fps: Option<f64>,
@@ -164,7 +166,7 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", value_enum, help_heading = "Mesh"))]
     pub mesh_format: Option<MeshFormat>,
 
-    /// What the textures hold. By default soft, or bone for an export of rigid pieces.
+    /// What the textures hold. By default soft, auto with a target or a budget, or bone for an export of rigid pieces.
     #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Size"))]
     pub mode: Option<Mode>,
 
@@ -190,7 +192,8 @@ pub struct BakeOptions {
     )]
     pub position_format: PositionFormat,
 
-    /// How far a baked position may be from the source, as 0.5mm or a share of the model's size. By default, 0.05%.
+    /// How far a baked position may be from the source, as 0.5mm or a share of the model's size. It holds at every
+    /// instant, unless the frame rate is a number. By default, 0.05% on the frames and 1% between them.
     #[cfg_attr(
         feature = "clap",
         arg(long, value_name = "LENGTH", allow_hyphen_values = true, help_heading = "Textures")
@@ -314,6 +317,11 @@ pub struct BakeOptions {
     #[serde(deserialize_with = "lenient::whole")]
     pub threads: usize,
 
+    /// Limits other than the rules' own. A bake holds itself to `between_frames`, `normal_error` and `loop_seam`.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub limits: Limits,
+
     /// Receives progress, and may cancel.
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
@@ -373,6 +381,7 @@ impl Default for BakeOptions {
             export_start_frame: None,
             force: false,
             threads: 0,
+            limits: Limits::default(),
             monitor: Monitor::default(),
         }
     }

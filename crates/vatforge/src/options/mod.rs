@@ -2,6 +2,7 @@
 
 mod bake;
 mod choices;
+mod doubts;
 mod fps;
 pub(crate) mod record;
 mod resolve;

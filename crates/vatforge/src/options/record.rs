@@ -8,9 +8,13 @@ use vatforge_core::{Error, Result, file_name};
 use vatforge_package::Manifest;
 
 use super::bake::BakeOptions;
+use super::resolve::DEFAULT_BETWEEN_FRAMES;
 
 /// The error limit in metres, whichever way it was given.
 pub(crate) const ERROR_LIMIT: &str = "error-limit";
+
+/// Says that `max-error` holds at every instant. Without it, a package promises that error on its frames only.
+const HOLDS_IN_PLAY: &str = "max-error-holds-in-play";
 
 /// Keys that must not change a package's bytes.
 const UNRECORDED: [&str; 1] = ["threads"];
@@ -23,6 +27,9 @@ impl BakeOptions {
         let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };
         let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));
+        if self.resolve().search.is_between_stated {
+            settings.insert(HOLDS_IN_PLAY.into(), true.into());
+        }
         settings.insert(ERROR_LIMIT.into(), error_limit.into());
         settings
     }
@@ -32,12 +39,17 @@ impl BakeOptions {
         let parse = |settings: Map<String, Value>| serde_json::from_value::<Self>(settings.into()).ok();
         let mut settings = manifest.settings.clone();
         settings.retain(|key, value| parse(Map::from_iter([(key.clone(), value.clone())])).is_some());
-        parse(settings).unwrap_or_default()
+        let mut options = parse(settings).unwrap_or_default();
+        if options.resolve().search.is_between_stated && !manifest.settings.contains_key(HOLDS_IN_PLAY) {
+            let is_thinned = options.fps.is_some() || options.budget.is_some();
+            options.limits.between_frames = options.max_error.filter(|_| is_thinned).or(Some(DEFAULT_BETWEEN_FRAMES));
+        }
+        options
     }
 
     /// Refuses the options that cannot apply to a finished package which is written in another tool's layout.
     pub(crate) fn require_only_layout_options(&self) -> Result<()> {
-        const APPLICABLE: [&str; 9] = [
+        const APPLICABLE: [&str; 10] = [
             "name",
             "layout",
             "mesh-format",
@@ -47,6 +59,7 @@ impl BakeOptions {
             "max-size",
             "power-of-two",
             "compression",
+            HOLDS_IN_PLAY,
         ];
         let normals = if self.normals == Normals::Packed { Normals::Packed } else { Normals::Texture };
         let usual = Self { normals, ..Self::default() }.to_record(0.0);

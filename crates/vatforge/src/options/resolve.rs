@@ -4,8 +4,9 @@ use std::num::NonZero;
 
 use vatforge_bake::Settings;
 use vatforge_bake::settings::{
-    ClipSettings, LodSettings, MeshSettings, Normals, PartSettings, SearchSettings, SkinSettings, TextureSettings,
+    ClipSettings, LodSettings, MeshSettings, Normals, Pace, PartSettings, SearchSettings, SkinSettings, TextureSettings,
 };
+use vatforge_check::Limits;
 use vatforge_core::{Length, Workers, check_file_name};
 use vatforge_interop::{ExportOptions, WriteOptions};
 use vatforge_package::manifest::{LodView, ModeChoice};
@@ -19,9 +20,12 @@ use super::choices::{RootMotion, Tangents};
 use super::fps::Fps;
 
 const DEFAULT_FPS: f64 = 30.0;
+const DEFAULT_MAX_FPS: f64 = 240.0;
 const DEFAULT_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
 const DEFAULT_MAX_SIZE: u32 = 8192;
 const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
+pub(super) const DEFAULT_BETWEEN_FRAMES: Length = Length::Percent(1.0);
+const DEFAULT_LOOP_SEAM: Length = Length::Percent(0.05);
 /// Leaves room for the longest suffix within a file name's 255 bytes.
 pub(super) const MAX_NAME_BYTES: usize = 200;
 
@@ -57,10 +61,12 @@ impl BakeOptions {
 
     fn clip_settings(&self) -> ClipSettings {
         let is_first = |&(index, name): &(usize, &String)| !self.sockets[..index].contains(name);
+        let max_fps = self.fixed_fps().or(self.max_fps).unwrap_or(DEFAULT_MAX_FPS);
         ClipSettings {
             choices: self.clips.clone(),
             adds_rest_pose: self.rest_pose,
-            fps: self.fixed_fps().or(self.max_fps).unwrap_or(DEFAULT_FPS),
+            fps: self.fixed_fps().unwrap_or(max_fps.min(DEFAULT_FPS)),
+            max_fps,
             looping: self.looping.clone(),
             once: self.once.clone(),
             closed: self.close_loop.clone(),
@@ -75,14 +81,33 @@ impl BakeOptions {
         let usual = self.profile().map_or(DEFAULT_FORMATS, |profile| profile.auto_formats);
         let mut formats = self.position_format.fixed().map_or(usual.to_vec(), |only| vec![only]);
         formats.retain(|format| !self.no_normalize || format.is_float());
+        let pace = match self.fps {
+            Some(Fps::Fixed(_)) => Pace::Fixed,
+            None if self.budget.is_none() => Pace::Raised,
+            _ => Pace::Fewest,
+        };
+        // A budget buys the least error in play, which rounding has a share of like any other error.
+        let max_error =
+            self.max_error.unwrap_or(if self.budget.is_some() { DEFAULT_BETWEEN_FRAMES } else { DEFAULT_MAX_ERROR });
+        let holds_max_error = pace == Pace::Fewest || pace == Pace::Raised && self.max_error.is_some();
+        let chooses_mode = self.budget.is_some() || self.target.is_some();
         SearchSettings {
-            mode: self.mode.unwrap_or(if self.budget.is_some() { ModeChoice::Auto } else { ModeChoice::Soft }),
+            mode: self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft }),
             formats,
             is_format_stated: self.position_format.fixed().is_some(),
             budget: self.budget,
-            max_error: self.max_error.unwrap_or(DEFAULT_MAX_ERROR),
+            max_error,
             is_error_stated: self.max_error.is_some(),
-            thins_frames: self.fps.map_or(self.budget.is_some(), |fps| fps == Fps::Auto),
+            between_limit: self.limits.between_frames.unwrap_or(if holds_max_error {
+                max_error
+            } else {
+                DEFAULT_BETWEEN_FRAMES
+            }),
+            is_between_stated: holds_max_error && self.max_error.is_some() && self.limits.between_frames.is_none(),
+            normal_degrees: self.limits.normal_error,
+            loop_seam: self.limits.loop_seam.unwrap_or(DEFAULT_LOOP_SEAM),
+            pace,
+            shares_rate: self.shared_range || self.layout.is_some(),
         }
     }
 
@@ -103,6 +128,12 @@ impl BakeOptions {
         self.target.map(Target::profile)
     }
 
+    /// Takes a check's limits, unless it has its own.
+    pub(crate) fn held_to(&self, limits: &Limits) -> Self {
+        let own = Some(&self.limits).filter(|own| **own != Limits::default());
+        Self { limits: own.unwrap_or(limits).clone(), ..self.clone() }
+    }
+
     pub(crate) fn workers(&self) -> Workers {
         Workers::new(self.threads, &self.monitor)
     }
@@ -111,7 +142,10 @@ impl BakeOptions {
         CacheOptions {
             files: self.cache.clone(),
             fps: self.cache_fps,
-            default_fps: self.clip_settings().fps,
+            default_fps: self
+                .fixed_fps()
+                .or(self.max_fps.filter(|_| self.search_settings().pace == Pace::Fewest))
+                .unwrap_or(DEFAULT_FPS),
             unit: self.cache_unit.map(|unit| unit.metres(1.0)),
             up: self.cache_up,
             threads: NonZero::new(self.threads),

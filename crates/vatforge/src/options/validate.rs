@@ -1,7 +1,7 @@
 //! Refuses options that no model could satisfy, before any file is read.
 
 use vatforge_bake::Settings;
-use vatforge_bake::settings::Normals;
+use vatforge_bake::settings::{Normals, Pace};
 use vatforge_core::{Error, Length, Result, check_file_name, require, require_within};
 use vatforge_package::MAX_SIDE;
 use vatforge_package::manifest::ModeChoice;
@@ -84,12 +84,14 @@ impl BakeOptions {
 
     fn validate_size(&self, settings: &Settings) -> Result<()> {
         require(
-            self.max_fps.is_none() || settings.search.thins_frames,
+            self.max_fps.is_none() || settings.search.pace != Pace::Fixed,
             "max-fps",
-            "limits a search for frames, and there is none",
-            "use --fps auto, or drop --max-fps",
+            "limits a search for frames, and a fixed --fps leaves none",
+            "drop --fps or --max-fps",
         )?;
-        require_within(settings.search.rate_option(), Some(settings.clips.fps), 0.001, MAX_FPS)?;
+        let option = if settings.search.pace == Pace::Fixed { "fps" } else { "max-fps" };
+        require_within(option, Some(settings.clips.max_fps), 0.001, MAX_FPS)?;
+        self.limits.validate()?;
         if let Some(count) = self.influences {
             require(
                 [1, 2, 4, 8].contains(&count),

@@ -56,7 +56,7 @@ pub struct Asset {
     /// Where a check found the largest error on a frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst: Option<Place>,
-    /// The same halfway between frames.
+    /// Where the largest error at any instant is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_between_frames: Option<Place>,
     /// The textures that it has, or would have.
@@ -111,7 +111,7 @@ metrics! {
     file_bytes: u64,
     /// The farthest that a decoded position is from the source, on the stored frames.
     max_error: f64,
-    /// The same halfway between frames.
+    /// The farthest that it is at any instant, on the frames or between them.
     max_error_between_frames: f64,
     /// The distance that 99% of all points on all frames are within. It may be overstated by a hundredth.
     p99_error: f64,
@@ -123,6 +123,10 @@ metrics! {
     max_tangent_degrees: f64,
     /// What `max_error` is allowed to be.
     error_limit: f64,
+    /// What `max_error_between_frames` is allowed to be.
+    error_limit_between_frames: f64,
+    /// The model's width, height and depth at rest.
+    dimensions: [f64; 3],
     /// The longest diagonal of any one frame's bounding box.
     size: f64,
     /// How many vertices the static mesh has.
@@ -165,8 +169,11 @@ pub struct ClipInfo {
     pub name: String,
     /// Its length in seconds.
     pub duration: f64,
-    /// Frames stored.
+    /// How many evenly spaced frames it has. Each jump adds two more to the textures.
     pub frames: u32,
+    /// The frames a second that it is stored at, unless it has only one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fps: Option<f64>,
     /// Whether it loops, if that is known.
     #[serde(rename = "loop", default, skip_serializing_if = "Option::is_none")]
     pub looping: Option<bool>,

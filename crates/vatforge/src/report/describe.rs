@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use vatforge_bake::{Bake, Timeline};
+use vatforge_bake::{Bake, Proof, Timeline};
 use vatforge_check::Accuracy;
 use vatforge_core::Finding;
 use vatforge_package::manifest::{Clip, Lod, Texture};
@@ -48,22 +48,27 @@ impl Asset {
     }
 
     /// Adds what only the bake knows of a package that it has decided on.
-    pub(crate) fn of_bake(path: &Path, bake: &Bake<'_>, manifest: &Manifest) -> Self {
+    pub(crate) fn of_bake(path: &Path, bake: &Bake<'_>, manifest: &Manifest, proof: Proof) -> Self {
         let plan = bake.plan();
         let mut asset = Self::of_package(path, manifest, Some(&bake.mesh));
         asset.metrics.splits = manifest.has_texel_per_point().then(|| plan.model.split_count());
         asset.metrics.size = Some(plan.size());
         asset.metrics.error_limit = Some(plan.error_limit());
-        asset.metrics.max_error_between_frames = bake.between_error();
+        asset.metrics.error_limit_between_frames = Some(plan.between_limit());
+        asset.metrics.dimensions = Some(plan.rest_bounds().extent().map(f64::from));
+        asset.metrics.max_error = Some(proof.stored.position.into());
+        asset.metrics.max_error_between_frames = Some(proof.in_play.metres);
+        asset.worst_between_frames = Some(proof.in_play.place);
         asset.trade_offs = bake.trade_offs().to_vec();
         asset.parts = plan.parts.nodes.clone();
-        asset.add_findings(bake.findings());
+        asset.add_findings(proof.findings);
         asset
     }
 
     pub(crate) fn set_accuracy(&mut self, accuracy: Accuracy) {
         self.metrics.size = accuracy.size;
         self.metrics.error_limit = accuracy.error_limit;
+        self.metrics.error_limit_between_frames = accuracy.error_limit_between_frames;
         self.metrics.max_error = accuracy.max_error;
         self.metrics.p99_error = accuracy.p99_error;
         self.metrics.rms_error = accuracy.rms_error;
@@ -91,6 +96,7 @@ impl ClipInfo {
             name: clip.name.clone(),
             duration: clip.duration,
             frames: clip.frame_count,
+            fps: (clip.duration > 0.0).then(|| (1e3 * f64::from(clip.frame_count - 1) / clip.duration).round() / 1e3),
             looping: Some(clip.looping),
             speed: clip.speed,
         }

@@ -4,6 +4,7 @@ use vatforge_package::manifest::Clip;
 use vatforge_scene::{Pose, Scene};
 
 use super::closing::Closing;
+use super::frames::ClipFrames;
 use super::ground::Move;
 use super::root::Root;
 
@@ -18,16 +19,16 @@ pub(super) struct Edits {
 
 impl Edits {
     /// `time` counts from the clip's start.
-    pub fn pose(&self, scene: &Scene, animation: Option<usize>, clip: &Clip, time: f64) -> Pose {
+    pub fn pose(&self, scene: &Scene, animation: Option<usize>, frames: ClipFrames<'_>, time: f64) -> Pose {
         let mut pose = match &self.closing {
             Some(closing) => closing.pose(scene, time),
-            None => scene.pose(animation, clip.source.start + time),
+            None => scene.pose(animation, frames.clip.source.start + time),
         };
         if let Some(root) = &self.root {
             // Taking out the track as it is played, straight from frame to frame, puts what that misses into the pose,
             // where it is measured.
             let on_bridge = self.travel(time).then(root.at(time.min(self.duration)).inverse());
-            let change = self.played_travel(clip, time).inverse().then(on_bridge).matrix();
+            let change = self.played_travel(frames, time).inverse().then(on_bridge).matrix();
             pose.world.iter_mut().for_each(|world| *world = change * *world);
         }
         pose
@@ -44,9 +45,15 @@ impl Edits {
         end.then(root.at(self.duration - bridge).inverse().then(end).part((time - self.duration) / bridge))
     }
 
-    fn played_travel(&self, clip: &Clip, time: f64) -> Move {
+    fn played_travel(&self, frames: ClipFrames<'_>, time: f64) -> Move {
+        let clip = frames.clip;
+        // A player is on a jump a little early, which would put the moment before it on the wrong side.
+        let next = frames.jumps.get(frames.jumps.partition_point(|jump| jump.time <= time));
+        if next.is_some_and(|jump| time >= jump.before || clip.place_of(jump.time - time) <= Clip::MARGIN) {
+            return self.travel(time);
+        }
         let blend = clip.frames_at(time);
-        let [from, to] = [blend.from, blend.to].map(|frame| self.travel(clip.frame_time(frame - clip.first_frame)));
+        let [from, to] = [blend.from, blend.to].map(|frame| self.travel(frames.time(frame - clip.first_frame)));
         from.lerp(to, blend.share.into())
     }
 }

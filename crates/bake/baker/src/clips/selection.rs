@@ -133,7 +133,7 @@ fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Re
         animation: Some(index),
         forced_loop: choice.looping,
         closes: choice.close_loop,
-        edits: None,
+        ..PlannedClip::default()
     })
 }
 

@@ -20,25 +20,32 @@ pub struct Timeline {
 impl Timeline {
     pub fn new(scene: &Scene, settings: &ClipSettings) -> Result<Self> {
         let mut clips = select(scene, settings)?;
-        let mut first_frame = 0u32;
-        let rate =
-            |animation: Option<usize>| animation.and_then(|index| scene.animations[index].fps).unwrap_or(settings.fps);
-        for PlannedClip { clip, animation, .. } in &mut clips {
-            clip.first_frame = first_frame;
-            clip.frame_count = frame_count(clip.duration, rate(*animation));
-            first_frame = first_frame.saturating_add(clip.frame_count);
-        }
+        let rate = |planned: &PlannedClip| {
+            planned.animation.and_then(|index| scene.animations[index].fps).unwrap_or(settings.fps)
+        };
         for planned in &mut clips {
             // What the file says of a clip does not hold for a cut of it.
             let animation = planned.animation.map(|index| &scene.animations[index]);
             let whole = animation.filter(|animation| planned.clip.duration == animation.end - animation.start);
             planned.forced_loop = planned.forced_loop.or(whole.and_then(|animation| animation.looping));
         }
-        Ok(Self { fps: rate(clips[0].animation), stored: (0..clips.len()).collect(), clips })
+        let counts: Vec<u32> = clips.iter().map(|planned| frame_count(planned.clip.duration, rate(planned))).collect();
+        let fps = rate(&clips[0]);
+        Ok(Self::of(clips, fps).retimed(&counts, None))
+    }
+
+    /// Takes clips as they are, for measuring them one by one.
+    pub(crate) fn of(clips: Vec<PlannedClip>, fps: f64) -> Self {
+        Self { stored: (0..clips.len()).collect(), clips, fps }
     }
 
     pub fn frame_count(&self) -> u64 {
-        self.stored().map(|planned| u64::from(planned.clip.frame_count)).sum()
+        self.stored().map(|planned| planned.frames().len() as u64).sum()
+    }
+
+    /// Each clip's count of regular frames.
+    pub(crate) fn counts(&self) -> Vec<u32> {
+        self.clips.iter().map(|planned| planned.clip.frame_count).collect()
     }
 
     /// The clips whose frames, end to end, are the texture's.
@@ -47,17 +54,21 @@ impl Timeline {
     }
 
     /// Gives the clips other frame counts. `owners` names, for each clip, the first clip that has the same frames.
-    pub fn retimed(&self, counts: &[u32], owners: &[usize]) -> Self {
-        let (mut clips, mut stored, mut end) = (self.clips.clone(), Vec::new(), 0);
-        for (index, (&count, &owner)) in counts.iter().zip(owners).enumerate() {
-            clips[index].clip.frame_count = count;
-            clips[index].clip.first_frame = if owner == index { end } else { clips[owner].clip.first_frame };
+    pub(crate) fn retimed(&self, counts: &[u32], owners: Option<&[usize]>) -> Self {
+        let mut retimed = Self { stored: Vec::new(), ..self.clone() };
+        let mut end = 0u32;
+        for (index, &count) in counts.iter().enumerate() {
+            let owner = owners.map_or(index, |owners| owners[index]);
+            let first_frame = if owner == index { end } else { retimed.clips[owner].clip.first_frame };
+            let planned = &mut retimed.clips[index];
+            planned.set_frame_count(count);
+            planned.clip.first_frame = first_frame;
             if owner == index {
-                stored.push(index);
-                end += count;
+                retimed.stored.push(index);
+                end = end.saturating_add(count).saturating_add(2 * planned.clip.jumps.len() as u32);
             }
         }
-        Self { clips, stored, fps: self.fps }
+        retimed
     }
 
     /// The clip that stores a frame of the texture, and which of its frames that is.
@@ -65,6 +76,6 @@ impl Timeline {
         let after = self.stored.partition_point(|&index| self.clips[index].clip.first_frame <= frame);
         let planned = &self.clips[self.stored[after - 1]];
         let k = frame - planned.clip.first_frame;
-        (k < planned.clip.frame_count).then_some((planned, k))
+        (k < planned.clip.stored_frames()).then_some((planned, k))
     }
 }

@@ -1,8 +1,10 @@
 //! What a mode must do, so that the rest of a bake is the same for each.
 
-use glam::DVec3;
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
 use vatforge_core::{Finding, Result, Staging};
-use vatforge_deform::{Deformer, Deviation, Span};
+use vatforge_deform::{Deformer, Deviation, Palette, Span};
 use vatforge_package::Layout;
 use vatforge_package::manifest::{Bones, Mode, Normals, Texture};
 use vatforge_package::play::{FrameStream, Holds};
@@ -52,7 +54,7 @@ pub(crate) trait Encoded: Send + Sync {
     }
 
     /// The worst errors on the stored frames. It gives nothing, and stops early, once one is over the tolerance.
-    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<Deviation>>;
+    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>>;
 
     /// Whether the stored frames are within the tolerance, if the mode can tell with less work than measuring takes.
     /// Such a mode measures as it writes.
@@ -72,7 +74,7 @@ pub(crate) trait Encoded: Send + Sync {
     fn stream<'a>(&'a self, plan: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a>;
 
     /// Writes the files that [`Self::storage`] names, and gives the worst errors if it measured them on the way.
-    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<Deviation>>;
+    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>>;
 
     /// Says what was given up to store the model in this way, and what that cost.
     fn findings(&self, _worst: Deviation) -> Vec<Finding> {
@@ -85,13 +87,45 @@ pub(crate) trait Encoded: Send + Sync {
 
 /// One thread's means of blending two frames as a shader would, and holding the result against the source.
 pub(crate) trait Replay {
-    /// Takes a clip's `k`th frame into slot 0 or 1. It may pose `source` to do so.
-    fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32, source: &mut Deformer<'_>) -> Result<()>;
+    /// Whether points move in straight lines from frame to frame.
+    fn blends_straight(&self) -> bool;
+
+    /// The most that a clip's points can be off beyond what [`Self::blend`] bounds, as by their rounding.
+    fn noise(&self, planned: &PlannedClip) -> f32;
+
+    /// Takes a clip's `k`th stored frame into slot 0 or 1.
+    fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32) -> Result<()>;
 
     fn swap_slots(&mut self);
 
-    /// How far the blend of the two slots is from the pose that `source` has.
-    fn miss(&mut self, planned: &PlannedClip, share: f32, source: &mut Deformer<'_>) -> f32;
+    /// Blends the two slots, and bounds how far each of the plan's groups of points is from the source's pose.
+    fn blend(&mut self, share: f32, source: &Palette, bounds: &mut Vec<f32>);
+
+    /// How far one group of the blend is from the pose that `source` has.
+    fn miss(&mut self, planned: &PlannedClip, points: Range<usize>, source: &mut Deformer<'_>) -> f32;
+
+    /// Where the blend has a point of a group whose miss has been asked for.
+    fn position(&self, planned: &PlannedClip, point: usize) -> Vec3;
+}
+
+/// The worst errors on the stored frames.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct FrameErrors {
+    pub worst: Deviation,
+    /// The frame of the texture that has the worst position.
+    pub frame: u32,
+}
+
+impl FrameErrors {
+    pub fn of_position(position: f32, frame: u32) -> Self {
+        Self { worst: Deviation { position, ..Deviation::default() }, frame }
+    }
+
+    /// Between equals the earlier frame wins, so the result does not depend on the order of the threads.
+    pub fn with(self, other: Self) -> Self {
+        let is_worse = (other.worst.position, self.frame) > (self.worst.position, other.frame);
+        Self { worst: self.worst.worst(other.worst), frame: if is_worse { other.frame } else { self.frame } }
+    }
 }
 
 /// How far the stored frames may be from the source.
@@ -105,7 +139,8 @@ impl Tolerance {
     pub const ANY: Self = Self { metres: f64::INFINITY, normal_degrees: f32::INFINITY };
 
     pub fn allows(self, worst: Deviation, has_excused_normals: bool) -> bool {
-        f64::from(worst.position) <= self.metres && (has_excused_normals || worst.normal_degrees <= self.normal_degrees)
+        let turn = worst.normal_degrees.max(worst.tangent_degrees);
+        f64::from(worst.position) <= self.metres && (has_excused_normals || turn <= self.normal_degrees)
     }
 }
 

@@ -16,6 +16,8 @@ struct Registration {
     refusal: Option<Rule>,
     /// Gives the static mesh's shape, for a mode whose mesh is not simply the rest pose.
     bind_pose: Option<fn(&Plan<'_>) -> Result<Binding>>,
+    /// Quickly gives about the bytes that it would take on a GPU, for a mode that may be far smaller than the plain one.
+    estimate: Option<fn(&Plan<'_>) -> Option<u64>>,
 }
 
 /// Between ways that are equally good, the earlier mode wins. The last one plays any model.
@@ -25,8 +27,9 @@ const MODES: [Registration; 2] = [
         prepare: bone::prepare,
         refusal: Some(Rule::BoneRefused),
         bind_pose: Some(bone::bind_pose),
+        estimate: Some(bone::estimate),
     },
-    Registration { mode: Mode::Soft, prepare: soft::prepare, refusal: None, bind_pose: None },
+    Registration { mode: Mode::Soft, prepare: soft::prepare, refusal: None, bind_pose: None, estimate: None },
 ];
 
 /// The modes that a search may choose from. There is at least one.
@@ -53,6 +56,11 @@ pub(crate) fn prepare(plan: &mut Plan<'_>) -> Result<Prepared> {
         }
     }
     Ok(prepared)
+}
+
+/// The mode that would take the least memory for the plan's frames, and about how many bytes.
+pub(crate) fn smaller_mode(plan: &Plan<'_>) -> Option<(Mode, u64)> {
+    MODES.iter().filter_map(|one| Some((one.mode, one.estimate?(plan)?))).min_by_key(|&(_, bytes)| bytes)
 }
 
 /// The shape that a package's mesh has in some mode, unless that is the rest pose.

@@ -112,7 +112,7 @@ fn best_candidate(
 fn for_each_frame(plan: &Plan<'_>, mut visit: impl FnMut(&[Vec3])) -> Result<()> {
     let (mut deformer, mut positions) = (Deformer::new(&plan.model, Detail::Positions), Vec::new());
     for (done, planned) in plan.timeline.clips.iter().enumerate() {
-        for k in 0..planned.clip.frame_count {
+        for k in 0..planned.clip.stored_frames() {
             plan.workers.tell("measuring LODs", done, plan.timeline.clips.len())?;
             deformer.set_pose(&planned.frame_pose(plan.model.scene, k))?;
             positions.clear();

@@ -1,15 +1,17 @@
 //! The points and frames of a bake, and how work on them is shared out.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use vatforge_core::{Result, Workers};
-use vatforge_deform::{Level, Model};
+use vatforge_deform::{Extents, Level, Model};
+use vatforge_package::Kernels;
+use vatforge_package::manifest::Box3;
 use vatforge_package::texture::Format;
 use vatforge_scene::{Part, Scene};
 
 use super::parts::PartChoice;
-use crate::clips::{PlannedClip, Timeline};
+use crate::clips::{PlannedClip, Timeline, chart};
 use crate::settings::{Normals, Settings};
 
 /// Points posed at a time, so that they stay in the CPU's first cache.
@@ -24,10 +26,13 @@ pub struct Plan<'a> {
     pub parts: Arc<PartChoice>,
     pub model: Arc<Model<'a>>,
     pub timeline: Timeline,
+    /// The highest rate that a search may give a clip. A caller whose files hold fewer frames may lower it.
+    pub max_fps: f64,
     pub colors: Option<Colors<'a>>,
     pub workers: Workers,
     /// The longest diagonal of any one frame's bounding box, once the frames have been surveyed.
     pub(super) size: Option<f64>,
+    extents: Arc<OnceLock<Extents>>,
 }
 
 /// Colours that change from frame to frame.
@@ -44,9 +49,36 @@ impl<'a> Plan<'a> {
     pub fn new(scene: &'a Scene, settings: &'a Settings, workers: &Workers) -> Result<Self> {
         let parts = PartChoice::new(scene, &settings.parts)?;
         parts.require_some(scene)?;
-        let timeline = Timeline::new(scene, &settings.clips)?;
-        let model = Model::new(scene, &parts.baked, model_settings(scene, &parts.baked, settings))?.into();
-        Ok(Self { settings, parts: parts.into(), model, timeline, colors: None, workers: workers.clone(), size: None })
+        let mut timeline = Timeline::new(scene, &settings.clips)?;
+        let model = Model::new(scene, &parts.baked, model_settings(scene, &parts.baked, settings))?;
+        let chart = |(): &mut (), clip: usize| chart(&model, &timeline.clips[clip], settings.search.between_limit);
+        let courses = workers.run("finding jumps", timeline.clips.len(), || (), chart)?;
+        timeline.clips.iter_mut().zip(courses).for_each(|(planned, course)| planned.course = course.into());
+        Ok(Self {
+            settings,
+            parts: parts.into(),
+            model: model.into(),
+            timeline: timeline.retimed(&timeline.counts(), None),
+            max_fps: settings.clips.max_fps,
+            colors: None,
+            workers: workers.clone(),
+            size: None,
+            extents: Arc::default(),
+        })
+    }
+
+    pub(crate) fn extents(&self) -> &Extents {
+        self.extents.get_or_init(|| Extents::new(&self.model))
+    }
+
+    /// The box around the model at rest.
+    pub fn rest_bounds(&self) -> Box3 {
+        Kernels(self.model.settings.level).bounds(self.model.rest(0..self.model.point_count()).positions)
+    }
+
+    /// How far a point may be from the source at any instant, in metres.
+    pub fn between_limit(&self) -> f64 {
+        self.settings.search.between_limit.metres(self.size())
     }
 
     /// The model's size in metres. It is zero until the frames have been surveyed.
@@ -68,9 +100,9 @@ impl<'a> Plan<'a> {
         let step = (JOB_TEXELS / self.model.point_count()).clamp(1, 64);
         let clips = self.timeline.clips.iter().enumerate().filter(|(_, planned)| is_wanted(planned));
         let jobs = clips.flat_map(|(index, PlannedClip { clip, .. })| {
-            (0..clip.frame_count)
+            (0..clip.stored_frames())
                 .step_by(step)
-                .map(move |first| (index, first..clip.frame_count.min(first + step as u32)))
+                .map(move |first| (index, first..clip.stored_frames().min(first + step as u32)))
         });
         jobs.collect()
     }

@@ -41,8 +41,9 @@ impl Plan<'_> {
         })?;
         let size = reaches.iter().map(|reach| reach.size).fold(0.0, f64::max);
         for ((clip, frames), reach) in jobs.into_iter().zip(reaches) {
-            let PlannedClip { clip, forced_loop, .. } = &mut self.timeline.clips[clip];
+            let PlannedClip { clip, forced_loop, seam, .. } = &mut self.timeline.clips[clip];
             if frames.start == 0 {
+                *seam = reach.gap.into();
                 clip.looping = forced_loop.unwrap_or(f64::from(reach.gap) <= LOOP_SHARE * size);
                 (clip.bounds, clip.range) = (Box3::EMPTY, Box3::EMPTY);
             }

@@ -1,26 +1,27 @@
 //! One way to bake, and what has been measured of it.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
-use vatforge_core::names::list;
-use vatforge_core::{Finding, Result, Rule, excerpt};
-use vatforge_deform::Deviation;
+use vatforge_core::{Finding, Result};
 use vatforge_package::Manifest;
 use vatforge_package::manifest::{self, Box3, Clip, Levels, Source};
 
-use super::gaps::GapMeasurer;
+use super::gaps::{GapMeasurer, Miss};
 use super::trade_off::TradeOff;
-use crate::clips::Timeline;
-use crate::encoding::{Encoded, Storage, Tolerance};
+use crate::encoding::{Encoded, Encoding, FrameErrors, Storage, Tolerance};
 use crate::plan::{Plan, farthest};
 use crate::sockets::Sockets;
 
-/// With a budget and no stated error, blending is worth a word when it misses by this share of the model's size.
-pub(super) const VISIBLE_SHARE: f64 = 0.01;
+/// A search stays this many times inside the limit between frames, because the worst instant is found to within 2%.
+pub(super) const SAFETY: f64 = 1.025;
+/// Gaps in one job. A job learns its worst error as it goes, and then poses fewer and fewer points.
+const JOB_GAPS: u32 = 48;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Limits {
     pub stored: Tolerance,
-    /// In metres, between the frames of a clip that has fewer than it could.
+    /// The error between frames that the choice of frames must hold, in metres.
     pub between: f64,
 }
 
@@ -41,31 +42,21 @@ pub(crate) struct Additions {
 
 pub(crate) struct Candidate<'a> {
     pub plan: Plan<'a>,
+    pub(super) encoding: Arc<dyn Encoding>,
     pub encoded: Box<dyn Encoded>,
     /// The worst on the stored frames. A soft bake may leave this until it is written, and its angles always.
-    pub stored: Option<Deviation>,
-    /// The worst between frames, by clip. Empty unless it was measured.
-    between: Vec<f32>,
-    /// Each clip's frame count at the full rate.
-    full_counts: Vec<u32>,
+    pub stored: Option<FrameErrors>,
+    /// The worst moment between frames, by clip. It is empty until that has been measured.
+    pub(super) between: Vec<Miss>,
     /// What the search has to say.
-    pub(super) findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
     /// The nearest ways on each side of limits that nothing meets.
     pub nearest: Vec<TradeOff>,
 }
 
 impl<'a> Candidate<'a> {
-    pub(super) fn new(plan: Plan<'a>, encoded: Box<dyn Encoded>, full: &Timeline) -> Self {
-        let full_counts = full.clips.iter().map(|planned| planned.clip.frame_count).collect();
-        Self {
-            plan,
-            encoded,
-            stored: None,
-            between: Vec::new(),
-            full_counts,
-            findings: Vec::new(),
-            nearest: Vec::new(),
-        }
+    pub(super) fn new(plan: Plan<'a>, encoding: Arc<dyn Encoding>, encoded: Box<dyn Encoded>) -> Self {
+        Self { plan, encoding, encoded, stored: None, between: Vec::new(), findings: Vec::new(), nearest: Vec::new() }
     }
 
     /// Whether the stored frames meet the limits, found with the least work.
@@ -74,87 +65,56 @@ impl<'a> Candidate<'a> {
     }
 
     /// Fills in [`Self::stored`], unless it is over the tolerance.
-    pub(super) fn measure(&mut self, tolerance: Tolerance) -> Result<bool> {
+    pub fn measure(&mut self, tolerance: Tolerance) -> Result<bool> {
         self.stored = self.encoded.measure(&self.plan, tolerance)?;
         Ok(self.stored.is_some())
     }
 
     /// Whether it has been measured, and is within the limits.
     pub(super) fn is_within(&self, limits: Limits) -> bool {
-        self.stored.is_some_and(|worst| limits.stored.allows(worst, self.encoded.has_excused_normals()))
-            && self.thinned_errors().all(|(_, error)| error <= limits.between)
+        self.stored.is_some_and(|stored| limits.stored.allows(stored.worst, self.encoded.has_excused_normals()))
+            && self.clips_over(limits.between).next().is_none()
     }
 
     pub(super) fn stored_error(&self) -> f64 {
-        self.stored.map_or(f64::INFINITY, |worst| worst.position.into())
+        self.stored.map_or(f64::INFINITY, |stored| stored.worst.position.into())
     }
 
-    /// Replays the rounded frames against the source, at the moments that the search for frames looks at.
-    pub(super) fn measure_between(&mut self) -> Result<()> {
+    /// Replays the rounded frames against the source, unless that has been done.
+    pub fn measure_between(&mut self) -> Result<()> {
+        if !self.between.is_empty() {
+            return Ok(());
+        }
         let plan = &self.plan;
-        let jobs = plan.frame_jobs(|_| true);
-        let errors = plan.workers.run(
-            "measuring blends",
-            jobs.len(),
-            || GapMeasurer::new(plan, self.encoded.replay(plan)),
-            |measurer, job| {
-                let (clip, frames) = &jobs[job];
-                let planned = &plan.timeline.clips[*clip];
-                let mut gaps = frames.start..frames.end.min(planned.clip.frame_count - 1);
-                gaps.try_fold(0f32, |worst, k| {
-                    Ok(worst.max(measurer.gap(*clip, planned, k, self.full_counts[*clip])?))
-                })
-            },
-        )?;
-        self.between = vec![0.0; plan.timeline.clips.len()];
-        jobs.iter().zip(errors).for_each(|(job, error)| self.between[job.0] = self.between[job.0].max(error));
+        let gaps = |clip: usize| 0..plan.timeline.clips[clip].clip.frame_count - 1;
+        let firsts = |clip: usize| gaps(clip).step_by(JOB_GAPS as usize).map(move |first| (clip, first));
+        let jobs: Vec<(usize, u32)> = (0..plan.timeline.clips.len()).flat_map(firsts).collect();
+        let measurer = || GapMeasurer::new(plan, self.encoded.replay(plan));
+        let misses = plan.workers.run("measuring blends", jobs.len(), measurer, |measurer, job| {
+            let (clip, first) = jobs[job];
+            let mut worst = Miss::default();
+            for k in first..gaps(clip).end.min(first + JOB_GAPS) {
+                measurer.gap(clip, &plan.timeline.clips[clip], k, &mut worst, f32::INFINITY)?;
+            }
+            Ok(worst)
+        })?;
+        self.between = vec![Miss::default(); plan.timeline.clips.len()];
+        for (&(clip, _), miss) in jobs.iter().zip(misses) {
+            if miss.metres > self.between[clip].metres {
+                self.between[clip] = miss;
+            }
+        }
         Ok(())
     }
 
-    /// Each clip that has fewer frames than it could, with its error between them.
-    pub(super) fn thinned_errors(&self) -> impl Iterator<Item = (usize, f64)> {
-        let errors = self.between.iter().map(|&error| f64::from(error)).enumerate();
-        errors.filter(|&(clip, _)| self.plan.timeline.clips[clip].clip.frame_count < self.full_counts[clip])
+    /// The clips whose blending has been measured, and is over a limit.
+    pub(super) fn clips_over(&self, limit: f64) -> impl Iterator<Item = usize> {
+        (0..self.between.len()).filter(move |&clip| f64::from(self.between[clip].metres) > limit)
     }
 
-    pub fn between_error(&self) -> Option<f64> {
-        self.between.iter().copied().reduce(f32::max).map(f64::from)
-    }
-
-    pub fn all_findings(&self) -> Vec<Finding> {
-        let mut findings = self.findings.clone();
-        findings.extend(self.encoded.findings(self.stored.unwrap_or_default()));
-        findings.extend(self.between_finding());
-        findings
-    }
-
-    /// For the clips that a search for frames left over the limit.
-    fn between_finding(&self) -> Option<Finding> {
-        let plan = &self.plan;
-        let limit =
-            if plan.settings.search.limits_blending() { plan.error_limit() } else { VISIBLE_SHARE * plan.size() };
-        let mut missed: Vec<_> = self.between.iter().zip(&self.plan.timeline.clips).collect();
-        missed.retain(|(error, _)| f64::from(**error) > limit);
-        missed.sort_by(|a, b| b.0.total_cmp(a.0));
-        let names: Vec<&str> = missed.iter().map(|(_, planned)| planned.clip.name.as_str()).collect();
-        let worst = missed.first()?.0;
-        let rate = plan.settings.clips.fps;
-        let (frames, fix) = if self.thinned_errors().any(|(_, error)| error > limit) {
-            ("with the frames that it has".into(), "raise --budget, or allow it with --max-error")
-        } else {
-            (
-                format!("even at {rate} fps"),
-                "raise --max-fps, or allow it with --max-error; no rate helps a clip that jumps",
-            )
-        };
-        let message = format!(
-            "blending misses the limit of {:.3} mm {frames} in {}; {} is the worst, {:.3} mm from the source",
-            limit * 1e3,
-            list(&names),
-            excerpt(names[0]),
-            worst * 1e3
-        );
-        Some(Finding::new(Rule::BetweenFrames, missed.len(), message, fix))
+    /// The worst error at any instant, once the stored frames and the blends have both been measured.
+    pub(super) fn error_in_play(&self) -> f64 {
+        self.between.iter().map(|miss| f64::from(miss.metres)).fold(self.stored_error(), f64::max)
     }
 
     /// Builds the whole manifest, but for the hashes of the files.
@@ -166,6 +126,7 @@ impl<'a> Candidate<'a> {
         let features = [
             (manifest::PACKED_NORMALS, normal == Some(manifest::Normals::PositionAlpha)),
             (manifest::COLOR, color.is_some()),
+            (manifest::JUMPS, clips.iter().any(|clip| !clip.jumps.is_empty())),
         ];
         let mesh = &plan.settings.mesh;
         Manifest {
@@ -203,7 +164,7 @@ impl<'a> Candidate<'a> {
             gpu_bytes: manifest.gpu_bytes() + Sockets::gpu_bytes(self.plan.settings, manifest.frame_count.into()),
             fetches_per_vertex: manifest.fetches_per_vertex(),
             max_error: self.stored_error(),
-            max_error_between_frames: self.between_error(),
+            max_error_between_frames: (!self.between.is_empty()).then(|| self.error_in_play()),
         }
     }
 }

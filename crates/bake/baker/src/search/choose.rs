@@ -10,15 +10,13 @@ use super::smallest::smallest;
 use crate::encoding::Tolerance;
 use crate::plan::Plan;
 
-/// How far a normal may turn when the bake chooses the mode.
-const NORMAL_DEGREES: f32 = 1.0;
-
 pub(crate) fn choose(plan: Plan<'_>) -> Result<Candidate<'_>> {
     let settings = &plan.settings.search;
     let (modes, refusals) = ModeSearch::all(plan)?;
     let metres = modes[0].plan.error_limit();
-    let normal_degrees = if settings.mode == ModeChoice::Auto { NORMAL_DEGREES } else { f32::INFINITY };
-    let limits = Limits { stored: Tolerance { metres, normal_degrees }, between: metres };
+    let chooses_mode = settings.mode == ModeChoice::Auto;
+    let normal_degrees = if chooses_mode { settings.normal_limit() as f32 } else { f32::INFINITY };
+    let limits = Limits { stored: Tolerance { metres, normal_degrees }, between: modes[0].plan.between_limit() };
     let mut chosen = match settings.budget {
         Some(budget) => budget::search(&modes, budget, limits)?,
         None => smallest(&modes, limits)?,

@@ -1,33 +1,44 @@
 //! The search among one mode's formats and frame counts.
 
+use std::sync::Arc;
+
 use vatforge_core::{ErrorKind, Finding, Result};
 use vatforge_package::texture::Format;
 
-use super::candidate::{Candidate, Limits};
-use super::thinning::Thinning;
+use super::candidate::{Candidate, Limits, SAFETY};
+use super::frame_search::{FrameSearch, Frames, Room};
 use crate::clips::Timeline;
 use crate::encoding::{self, Encoding, Tolerance};
 use crate::plan::Plan;
+use crate::settings::Pace;
 use crate::sockets::Sockets;
 
-/// How much of a format's worst rounding is set aside when frames are chosen. Half is nearly always enough; a clip
-/// that misses the limit with it goes on to the next, and the last leaves it all its frames.
-const RESERVES: [f64; 3] = [0.5, 1.0, f64::INFINITY];
+/// How much of a format's worst rounding is set aside when a clip's frames are chosen. The first leaves the clip as it is,
+/// unmeasured. Half is nearly always enough; a clip that misses the limit goes on to the next, and the last gives it the
+/// most frames that it may have.
+const RESERVES: [f64; 4] = [f64::NEG_INFINITY, 0.5, 1.0, f64::INFINITY];
+/// Blend errors are searched from this share of the model's size to [`WIDEST`] times that size.
+const FINEST: f64 = 1e-6;
+const WIDEST: f64 = 100.0;
+/// Halves that span, by ratio, until it is within 1%.
+const STEPS: usize = 11;
 
 pub(super) struct ModeSearch<'a> {
-    /// The plan at the full frame rate, after its survey.
+    /// The plan at the usual frame rate, after its survey.
     pub plan: Plan<'a>,
-    encoding: Box<dyn Encoding>,
-    /// There is none when the frame rate is fixed.
-    pub thinning: Option<Thinning>,
+    encoding: Arc<dyn Encoding>,
+    frame_search: FrameSearch,
 }
 
 impl<'a> ModeSearch<'a> {
     /// Gives a search for each mode that may be used, which is at least one, and the reasons why others may not.
     pub fn all(mut plan: Plan<'a>) -> Result<(Vec<Self>, Vec<Finding>)> {
         let prepared = encoding::prepare(&mut plan)?;
-        let thinning = || plan.settings.search.thins_frames.then(|| Thinning::new(&plan));
-        let search = |encoding| Self { plan: plan.clone(), encoding, thinning: thinning() };
+        let search = |encoding: Box<dyn Encoding>| Self {
+            plan: plan.clone(),
+            encoding: encoding.into(),
+            frame_search: FrameSearch::new(&plan),
+        };
         Ok((prepared.encodings.into_iter().map(search).collect(), prepared.refusals))
     }
 
@@ -53,65 +64,101 @@ impl<'a> ModeSearch<'a> {
         Some(self.encoding.gpu_bytes(&self.plan, format, frames)? + Sockets::gpu_bytes(self.plan.settings, frames))
     }
 
-    /// The fewest frames that blend to within each clip's `room`, before any rounding.
-    pub fn timeline(&self, room: impl Fn(usize) -> f64 + Sync) -> Result<Timeline> {
-        let Some(thinning) = &self.thinning else { return Ok(self.plan.timeline.clone()) };
-        thinning.timeline(&self.plan, &*self.encoding, room)
+    /// The first frames that blend to within each clip's `room`, before any rounding.
+    pub fn frames(&self, room: &Room<'_>) -> Result<Frames> {
+        self.frame_search.frames(&self.plan, &*self.encoding, room)
     }
 
-    /// The frames that [`Self::meeting`] tries first, and nearly always keeps.
-    pub fn first_timeline(&self, format: Format, limit: f64) -> Result<Timeline> {
-        let rounding = if self.thinning.is_some() { self.rounding(format) } else { Vec::new() };
-        self.timeline(|clip| limit - RESERVES[0] * rounding[clip])
+    /// The frames that blend to within a limit once each clip's reserve for rounding is set aside.
+    fn frames_within(&self, format: Format, limit: f64, reserve: impl Fn(usize) -> f64 + Sync) -> Result<Frames> {
+        if self.plan.settings.search.pace == Pace::Fixed {
+            return self.frames(&|_| f64::INFINITY);
+        }
+        let rounding = self.rounding(format);
+        // A rounding bound is loose, so it may take no more than half of the limit.
+        self.frames(&|clip| limit / SAFETY - reserve(clip) * rounding[clip].min(limit / 2.0).max(1e-30))
     }
 
-    /// `timeline` is one that [`Self::timeline`] gave.
+    /// The frames that [`Self::meeting`] nearly always ends with.
+    pub fn likely_frames(&self, format: Format, limit: f64) -> Result<Frames> {
+        self.frames_within(format, limit, |_| RESERVES[1])
+    }
+
+    /// Shares out the frames that fit in some bytes, so that the worst clip is as good as it can be, but no better than
+    /// `least` needs. It gives nothing when they cannot fit, or cannot beat an error.
+    pub fn most_frames(&self, format: Format, bytes: u64, least: f64, to_beat: f64) -> Result<Option<Timeline>> {
+        let within = |room: f64| {
+            let fits = |timeline: &Timeline| self.gpu_bytes(format, timeline).is_some_and(|own| own <= bytes);
+            self.frames(&|_| room).map(|frames| Some(frames.timeline).filter(fits))
+        };
+        if let Some(whole) = within(least)? {
+            return Ok(Some(whole));
+        }
+        let mut low = least.max(FINEST * self.plan.size());
+        let mut high = to_beat.min(WIDEST * self.plan.size());
+        let Some(mut best) = within(high)? else { return Ok(None) };
+        for _ in 0..STEPS {
+            let middle = (low * high).sqrt().min(high);
+            match within(middle)? {
+                Some(timeline) => (best, high) = (timeline, middle),
+                None => low = middle,
+            }
+        }
+        Ok(Some(best))
+    }
+
+    /// `timeline` is one that this search gave.
     pub fn candidate(&self, format: Format, timeline: Timeline) -> Result<Candidate<'a>> {
         let mut plan = self.plan.clone();
         plan.timeline = timeline;
-        let is_retimed = plan.timeline.frame_count() != self.plan.timeline.frame_count();
+        let is_retimed = plan.timeline.counts() != self.plan.timeline.counts()
+            || plan.timeline.frame_count() != self.plan.timeline.frame_count();
         if is_retimed {
-            // Fewer frames may miss the model at its largest, which must not change what loops.
+            plan.require_affordable()?;
+            // Other frames may catch the model at another size, which must not change what loops.
             plan.timeline.clips.iter_mut().for_each(|planned| planned.forced_loop = Some(planned.clip.looping));
         }
         let encoded = self.encoding.encode(&mut plan, format, is_retimed)?;
-        Ok(Candidate::new(plan, encoded, &self.plan.timeline))
+        Ok(Candidate::new(plan, self.encoding.clone(), encoded))
     }
 
-    /// Gives nothing when the stored frames miss the limits.
+    /// Gives nothing when the format is too coarse for the limits. A clip that no frame rate helps is let through.
     pub fn meeting(&self, format: Format, limits: Limits) -> Result<Option<Candidate<'a>>> {
-        let mut candidate = self.candidate(format, self.first_timeline(format, limits.between)?)?;
-        if !candidate.meets(limits.stored)? {
-            return Ok(None);
-        }
-        if self.thinning.is_none() {
-            return Ok(Some(candidate));
-        }
-        let (rounding, mut reserves) = (self.rounding(format), vec![0; self.plan.timeline.clips.len()]);
+        let search = &self.plan.settings.search;
+        // Most bakes need no higher rate, and then the one measure that every bake makes has proved it.
+        let is_hopeful = search.pace == Pace::Raised && !search.goes_by_size() && !search.is_between_stated;
+        let mut reserves = vec![usize::from(!is_hopeful); self.plan.timeline.clips.len()];
         loop {
-            candidate.measure_between()?;
-            let missed = candidate.thinned_errors().filter(|&(_, error)| error > limits.between);
-            let missed: Vec<usize> =
-                missed.map(|(clip, _)| clip).filter(|&clip| reserves[clip] + 1 < RESERVES.len()).collect();
-            if missed.is_empty() {
-                return Ok(Some(candidate));
-            }
-            missed.into_iter().for_each(|clip| reserves[clip] += 1);
-            let timeline = self.timeline(|clip| limits.between - RESERVES[reserves[clip]] * rounding[clip])?;
-            candidate = self.candidate(format, timeline)?;
+            let frames = self.frames_within(format, limits.between, |clip| RESERVES[reserves[clip]])?;
+            let mut candidate = self.candidate(format, frames.timeline)?;
             if !candidate.meets(limits.stored)? {
                 return Ok(None);
             }
+            if search.pace == Pace::Fixed {
+                return Ok(Some(candidate));
+            }
+            candidate.measure_between()?;
+            let can_improve = |&clip: &usize| !frames.is_hopeless[clip] && reserves[clip] + 1 < RESERVES.len();
+            let missed: Vec<usize> = candidate.clips_over(limits.between / SAFETY).filter(can_improve).collect();
+            if missed.is_empty() {
+                let is_rounding_to_blame = candidate.clips_over(limits.between).next().is_some()
+                    && !self.frames(&|_| limits.between)?.is_hopeless.contains(&true);
+                return Ok(Some(candidate).filter(|_| !is_rounding_to_blame));
+            }
+            missed.into_iter().for_each(|clip| reserves[clip] += 1);
         }
     }
 
-    /// Gives a candidate that is measured, whatever its errors are.
+    /// Gives a candidate whose stored frames are measured, whatever its errors are. It has fewer frames than the limit asks
+    /// for if those do not fit a texture.
     pub fn unchecked(&self, format: Format, limit: f64) -> Result<Candidate<'a>> {
-        let mut candidate = self.candidate(format, self.first_timeline(format, limit)?)?;
-        candidate.measure(Tolerance::ANY)?;
-        if self.thinning.is_some() {
-            candidate.measure_between()?;
+        let mut timeline = self.likely_frames(format, limit)?.timeline;
+        if self.gpu_bytes(format, &timeline).is_none() {
+            let fitting = self.most_frames(format, u64::MAX, limit, f64::INFINITY)?;
+            timeline = fitting.map_or_else(|| self.frames(&|_| f64::INFINITY).map(|fewest| fewest.timeline), Ok)?;
         }
+        let mut candidate = self.candidate(format, timeline)?;
+        candidate.measure(Tolerance::ANY)?;
         Ok(candidate)
     }
 }

@@ -1,30 +1,54 @@
 //! Finds the smallest way that meets the limits.
 
 use vatforge_core::Result;
+use vatforge_package::texture::Format;
 
 use super::candidate::{Candidate, Limits};
 use super::mode_search::{ModeSearch, unless_unfit};
 
+/// One mode in one format.
+struct Way<'s, 'a> {
+    mode: &'s ModeSearch<'a>,
+    format: Format,
+    /// The lowest rank is tried first. It says whether a stated limit is out of reach, and then gives the bytes.
+    rank: (bool, u64),
+    /// Whether its frames have been searched. Until then its rank is the best that it could have.
+    is_settled: bool,
+}
+
 /// The first way that meets the limits, or else the nearest. With a choice of modes, the smallest comes first.
 pub(super) fn smallest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Candidate<'a>> {
-    let goes_by_size = modes[0].plan.settings.search.goes_by_size();
-    // Each way starts at the least that it could take, and its frames are searched only if that comes to the front.
+    let search = &modes[0].plan.settings.search;
     let mut ways = Vec::new();
     for mode in modes {
-        let fewest = mode.timeline(|_| f64::INFINITY)?;
-        let least = |format| if goes_by_size { mode.gpu_bytes(format, &fewest).unwrap_or(u64::MAX) } else { 0 };
-        ways.extend(mode.formats().into_iter().map(|format| (least(format), !goes_by_size, mode, format)));
+        let fewest = search.goes_by_size().then(|| mode.frames(&|_| f64::INFINITY)).transpose()?;
+        ways.extend(mode.formats().into_iter().map(|format| {
+            let bytes =
+                fewest.as_ref().map_or(0, |fewest| mode.gpu_bytes(format, &fewest.timeline).unwrap_or(u64::MAX));
+            Way { mode, format, rank: (false, bytes), is_settled: fewest.is_none() }
+        }));
     }
-    while let Some(next) = (0..ways.len()).min_by_key(|&way| ways[way].0) {
-        let (_, is_settled, mode, format) = ways[next];
-        if !is_settled {
-            let bytes = mode.gpu_bytes(format, &mode.first_timeline(format, limits.between)?);
-            ways[next] = (bytes.unwrap_or(u64::MAX), true, mode, format);
+    while let Some(next) = (0..ways.len()).min_by_key(|&way| ways[way].rank) {
+        let way = &mut ways[next];
+        if !way.is_settled {
+            let frames = way.mode.likely_frames(way.format, limits.between)?;
+            let is_out_of_reach = search.is_between_stated && frames.is_hopeless.contains(&true);
+            way.rank = (is_out_of_reach, way.mode.gpu_bytes(way.format, &frames.timeline).unwrap_or(u64::MAX));
+            way.is_settled = true;
             continue;
         }
-        ways.remove(next);
-        if let Some(Some(candidate)) = unless_unfit(mode.meeting(format, limits))? {
-            return Ok(candidate);
+        let Way { mode, format, .. } = ways.remove(next);
+        match unless_unfit(mode.meeting(format, limits))? {
+            Some(Some(candidate)) => return Ok(candidate),
+            Some(None) => {}
+            // The frames that the limit asks for do not fit, so this format gets those that do.
+            None if modes.len() == 1 => {
+                let cramped = unless_unfit(mode.unchecked(format, limits.between))?;
+                if let Some(candidate) = cramped.filter(|candidate| candidate.is_within(limits)) {
+                    return Ok(candidate);
+                }
+            }
+            None => {}
         }
     }
     nearest(modes, limits)

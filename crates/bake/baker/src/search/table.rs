@@ -9,23 +9,25 @@ use super::mode_search::{ModeSearch, unless_unfit};
 use super::trade_off::TradeOff;
 use crate::encoding::Tolerance;
 use crate::plan::Plan;
+use crate::settings::Pace;
 
 /// The error that rows with fewer frames are searched for when the user states none.
 const SHOWN_ERROR: Length = Length::Percent(1.0);
 /// In the units of `Model::frame_cost`. Above it, a search for frames would keep `inspect` busy for many seconds.
 const MOST_SEARCHED_WORK: u64 = 1_000_000_000;
 
-/// For each mode that applies: every format at the full rate, then the fewest frames in the first format that will do.
+/// For each mode that applies: every format at the usual rate, then the fewest frames in the first format that will do.
 pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
     let mut full = plan.settings.clone();
     full.search.mode = ModeChoice::Auto;
     full.search.budget = None;
-    full.search.thins_frames = false;
+    full.search.pace = Pace::Fixed;
     let mut thinned = full.clone();
-    thinned.search.thins_frames = true;
+    thinned.search.pace = Pace::Fewest;
     if !thinned.search.is_error_stated {
         thinned.search.max_error = SHOWN_ERROR;
     }
+    thinned.search.between_limit = thinned.search.max_error;
     let modes = |settings| {
         let mut plan = plan.clone();
         plan.settings = settings;

@@ -15,7 +15,7 @@ use super::joint_frames::JointFrames;
 use super::layouts::{influence_layout, joint_layout};
 use super::replay::JointReplay;
 use super::table::JointTable;
-use crate::encoding::contract::{Blame, Encoded, Replay, Storage, Tolerance};
+use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Storage, Tolerance};
 use crate::plan::Plan;
 
 const JOINTS: &str = "joints";
@@ -87,31 +87,33 @@ impl Encoded for EncodedJoints {
     }
 
     /// Skins every point on every frame from the rounded texels.
-    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<Deviation>> {
+    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
         let jobs = plan.frame_jobs(|_| true);
         let missed = AtomicBool::new(false);
         let scratch = || (Deformer::new(&plan.model, Detail::Shading), Skinning::default());
         let worst = plan.workers.run("measuring joints", jobs.len(), scratch, |(source, skinning), job| {
             let planned = &plan.timeline.clips[jobs[job].0];
-            let mut worst = Deviation::default();
+            let mut errors = FrameErrors::default();
             for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
                 let joints = self.table.frame(&self.bones, planned, k).zip(&self.table.pivots);
                 skinning.set(joints.map(|(pose, &pivot)| pose.matrices(pivot)));
-                source.set_palette(&self.frames.palettes[(planned.clip.first_frame + k) as usize])?;
-                worst = source.deviation(&self.frames.skeleton.binding, skinning, worst);
+                let frame = planned.clip.first_frame + k;
+                source.set_palette(&self.frames.palettes[frame as usize])?;
+                let worst = source.deviation(&self.frames.skeleton.binding, skinning, errors.worst);
+                errors = errors.with(FrameErrors { worst, frame });
                 missed.fetch_or(!tolerance.allows(worst, self.has_excused_normals()), Relaxed);
             }
-            Ok(worst)
+            Ok(errors)
         })?;
-        Ok((!missed.into_inner()).then(|| worst.into_iter().fold(Deviation::default(), Deviation::worst)))
+        Ok((!missed.into_inner()).then(|| worst.into_iter().fold(FrameErrors::default(), FrameErrors::with)))
     }
 
     fn has_excused_normals(&self) -> bool {
         self.frames.skeleton.skins_face_normals
     }
 
-    fn replay<'a>(&'a self, _: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
-        Box::new(JointReplay::new(&self.frames.skeleton, &self.table.pivots, |planned, k| {
+    fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
+        Box::new(JointReplay::new(plan.extents(), &self.frames.skeleton, &self.table.pivots, |planned, k| {
             Ok(self.table.frame(&self.bones, planned, k).collect())
         }))
     }
@@ -120,7 +122,7 @@ impl Encoded for EncodedJoints {
         Box::new(TableStream { encoded: self, holds })
     }
 
-    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<Deviation>> {
+    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
         for (holds, suffix, format) in
             [(Holds::Positions, JOINTS, self.format), (Holds::Influences, INFLUENCES, Format::Png8)]
         {

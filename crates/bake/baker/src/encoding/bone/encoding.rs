@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use vatforge_core::Result;
 use vatforge_deform::Binding;
+use vatforge_package::manifest::Bones;
 use vatforge_package::texture::Format;
 
 use super::encoded::EncodedJoints;
+use super::influences::InfluenceLists;
 use super::joint_frames::{JointFrames, palettes};
-use super::layouts::{influence_layout, joint_limits};
+use super::layouts::{influence_layout, joint_layout, joint_limits};
 use super::obstacles;
 use super::replay::JointReplay;
 use super::skeleton::Skeleton;
@@ -28,6 +30,18 @@ pub(in crate::encoding) fn bind_pose(plan: &Plan<'_>) -> Result<Binding> {
     let model = &plan.model;
     let first = model.palette(&plan.timeline.clips[0].frame_pose(model.scene, 0))?;
     Binding::new(model, &first, |point| model.influences(point))
+}
+
+/// About what the textures would take for the plan's frames, found without posing any. It gives nothing when this mode
+/// may not be able to play the model.
+pub(in crate::encoding) fn estimate(plan: &Plan<'_>) -> Option<u64> {
+    obstacles::check_rig(plan).and_then(|()| obstacles::check_normals(plan)).ok()?;
+    let influences = InfluenceLists::new(&plan.model, Bones::MAX_INFLUENCES);
+    if obstacles::has_keyed_morphs(plan) || influences.cut_points > 0 {
+        return None;
+    }
+    let joints = joint_layout(plan, 2).ok()?.texels() * Format::Exr16.gpu_bytes_per_texel();
+    Some(joints + influence_layout(plan, &influences).ok()?.texels() * Format::Png8.gpu_bytes_per_texel())
 }
 
 /// Holds the joints on the frames that it was made ready for.
@@ -51,7 +65,7 @@ impl Encoding for BoneEncoding {
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
         let skeleton = &self.0.skeleton;
-        Box::new(JointReplay::new(skeleton, &skeleton.pivots, move |planned, k| {
+        Box::new(JointReplay::new(plan.extents(), skeleton, &skeleton.pivots, move |planned, k| {
             Ok(skeleton.poses(&plan.model.palette(&planned.frame_pose(plan.model.scene, k))?).collect())
         }))
     }
@@ -59,6 +73,7 @@ impl Encoding for BoneEncoding {
     fn encode(&self, plan: &mut Plan<'_>, format: Format, is_retimed: bool) -> Result<Box<dyn Encoded>> {
         let mut frames = self.0.clone();
         if is_retimed {
+            obstacles::check_frames(plan)?;
             let palettes = palettes(plan)?;
             plan.measure_reach(&palettes)?;
             frames = frames.retimed(plan, palettes)?.into();

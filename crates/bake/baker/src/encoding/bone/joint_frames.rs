@@ -92,7 +92,10 @@ impl JointFrames {
     /// Between frames a point swings along an arc. This bounds how far that takes it from the straight line.
     pub(super) fn swing(&self, planned: &PlannedClip) -> f32 {
         let (poses, radii) = (self.of_clip(planned), &self.skeleton.radii);
-        let steps = poses.iter().zip(&poses[radii.len()..]).filter(|_| planned.clip.interpolate);
+        let frame = |k: u32| &poses[k as usize * radii.len()..][..radii.len()];
+        let gaps = (0..planned.clip.frame_count - 1).filter(|_| planned.clip.interpolate);
+        let stretches = gaps.flat_map(|k| planned.timing().stretches(k));
+        let steps = stretches.flat_map(|stretch| frame(stretch.frames[0]).iter().zip(frame(stretch.frames[1])));
         let swing = |((from, to), radius): ((&JointPose, &JointPose), &f32)| {
             let cosine = from.rotation.dot(to.rotation).abs().min(1.0);
             let growth = longest_axis(to.scale - from.scale, to.shear - from.shear);

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use vatforge_core::{Error, Result, excerpt};
 use vatforge_deform::Palette;
 use vatforge_package::manifest::Bones;
+use vatforge_scene::Property;
 
 use super::layouts::joint_layout;
 use crate::plan::Plan;
-use crate::settings::Normals;
+use crate::settings::{Normals, Pace};
 
 /// Joints times frames. Each takes about 130 bytes of memory while it is baked.
 const MAX_JOINT_FRAMES: u64 = 1 << 24;
@@ -22,7 +23,8 @@ fn refusal(reason: String, remedy: &str) -> Result<()> {
 
 /// Checks what can be told without posing a frame.
 pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
-    let (scene, joints, frames) = (plan.model.scene, plan.model.rig.joints.len(), plan.timeline.frame_count());
+    let scene = plan.model.scene;
+    let joints = plan.model.rig.joints.len();
     if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.is_some()) {
         let name = excerpt(&scene.node_label(part.node));
         return refusal(
@@ -33,10 +35,16 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
     if joints > Bones::MAX_JOINTS {
         return refusal(format!("it has {joints} joints, and the limit is {}", Bones::MAX_JOINTS), USE_SOFT);
     }
-    if !plan.settings.search.thins_frames {
+    if plan.settings.search.pace != Pace::Fewest {
         joint_layout(plan, 2)?;
     }
+    check_frames(plan)
+}
+
+pub(super) fn check_frames(plan: &Plan<'_>) -> Result<()> {
     plan.require_affordable()?;
+    let joints = plan.model.rig.joints.len();
+    let frames = plan.timeline.frame_count();
     if joints as u64 * frames > MAX_JOINT_FRAMES {
         let reason = format!("{joints} joints times {frames} frames is over the limit of {MAX_JOINT_FRAMES}");
         return refusal(reason, "use a lower --fps, fewer clips or --mode soft");
@@ -47,6 +55,17 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
 /// Normals come last, so that the flag for them is offered only when it is enough.
 pub(super) fn check_motion(plan: &Plan<'_>, palettes: &[Palette]) -> Result<()> {
     check_morphs(plan, palettes)?;
+    check_normals(plan)
+}
+
+pub(super) fn has_keyed_morphs(plan: &Plan<'_>) -> bool {
+    let animations = plan.timeline.clips.iter().filter_map(|planned| planned.animation);
+    let mut channels = animations.flat_map(|index| &plan.model.scene.animations[index].channels);
+    !plan.model.rig.morphs.is_empty()
+        && channels.any(|channel| channel.property == Property::Weights && channel.track.moves())
+}
+
+pub(super) fn check_normals(plan: &Plan<'_>) -> Result<()> {
     let settings = plan.settings;
     if settings.textures.normals == Normals::None || settings.skin.skins_normals || !plan.model.has_deforming_faces() {
         return Ok(());

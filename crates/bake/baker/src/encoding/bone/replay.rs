@@ -1,18 +1,22 @@
 //! Blends two frames of joints, and skins the mesh with the result.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use vatforge_core::Result;
-use vatforge_deform::{Deformer, Deviation, Skinning};
+use vatforge_deform::{Deformer, Extents, Palette, Skinning};
 use vatforge_package::JointPose;
 
 use super::skeleton::Skeleton;
 use crate::clips::PlannedClip;
 use crate::encoding::contract::Replay;
+use crate::plan::farthest;
 
 /// Gives the joints on a clip's `k`th frame.
 type JointsOnFrame<'a> = dyn Fn(&PlannedClip, u32) -> Result<Vec<JointPose>> + 'a;
 
 pub(super) struct JointReplay<'a> {
+    extents: &'a Extents,
     skeleton: &'a Skeleton,
     pivots: &'a [Vec3],
     joints_on: Box<JointsOnFrame<'a>>,
@@ -22,22 +26,27 @@ pub(super) struct JointReplay<'a> {
 
 impl<'a> JointReplay<'a> {
     pub fn new(
+        extents: &'a Extents,
         skeleton: &'a Skeleton,
         pivots: &'a [Vec3],
         joints_on: impl Fn(&PlannedClip, u32) -> Result<Vec<JointPose>> + 'a,
     ) -> Self {
-        Self {
-            skeleton,
-            pivots,
-            joints_on: Box::new(joints_on),
-            slots: Default::default(),
-            skinning: Skinning::default(),
-        }
+        let joints_on = Box::new(joints_on);
+        Self { extents, skeleton, pivots, joints_on, slots: Default::default(), skinning: Skinning::default() }
     }
 }
 
 impl Replay for JointReplay<'_> {
-    fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32, _: &mut Deformer<'_>) -> Result<()> {
+    fn blends_straight(&self) -> bool {
+        false
+    }
+
+    /// The bounds come from the rounded joints, so only the weights' 16 bits and float32 are left.
+    fn noise(&self, planned: &PlannedClip) -> f32 {
+        planned.clip.bounds.diagonal() as f32 / 65535.0 + 4.0 * f32::EPSILON * farthest(&planned.clip.bounds).length()
+    }
+
+    fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32) -> Result<()> {
         self.slots[slot] = (self.joints_on)(planned, k)?;
         Ok(())
     }
@@ -46,9 +55,26 @@ impl Replay for JointReplay<'_> {
         self.slots.swap(0, 1);
     }
 
-    fn miss(&mut self, _: &PlannedClip, share: f32, source: &mut Deformer<'_>) -> f32 {
+    fn blend(&mut self, share: f32, source: &Palette, bounds: &mut Vec<f32>) {
         let joints = self.slots[0].iter().zip(&self.slots[1]).zip(self.pivots);
         self.skinning.set(joints.map(|((from, to), &pivot)| from.mix(to, share).matrices(pivot)));
-        source.deviation(&self.skeleton.binding, &self.skinning, Deviation::default()).position
+        let played = self.skeleton.binding.palette(&self.skinning);
+        self.extents.bound_blend([&played; 2], 0.0, source, bounds);
+        if self.skeleton.has_cut_influences() {
+            // A point that has lost a joint is off even when every joint is right.
+            bounds.fill(f32::INFINITY);
+        }
+    }
+
+    fn miss(&mut self, _: &PlannedClip, points: Range<usize>, source: &mut Deformer<'_>) -> f32 {
+        source.distance_from(&self.skeleton.binding, &self.skinning, points)
+    }
+
+    fn position(&self, _: &PlannedClip, point: usize) -> Vec3 {
+        let rest = self.skeleton.binding.shape().position(point);
+        let influences = self.skeleton.influences.of_point(point).iter();
+        influences
+            .map(|influence| influence.weight * self.skinning.matrix(influence.joint).transform_point3(rest))
+            .sum()
     }
 }

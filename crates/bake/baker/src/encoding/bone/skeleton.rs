@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use vatforge_core::Result;
 use vatforge_deform::{Binding, Palette};
 use vatforge_package::JointPose;
-use vatforge_package::manifest::{Bones, Box3};
+use vatforge_package::manifest::{Bones, Box3, Clip};
 use vatforge_scene::Pose;
 
 use super::influences::InfluenceLists;
@@ -89,9 +89,21 @@ impl Skeleton {
     fn steadiest_point(&self, plan: &Plan<'_>, palettes: &[Palette], joint: usize, guess: DVec3) -> DVec3 {
         let (mut normal, mut pull) = (DMat3::IDENTITY * 1e-6, DVec3::ZERO);
         for planned in plan.timeline.stored().filter(|planned| planned.clip.interpolate) {
-            let matrices: Vec<_> =
-                palettes[planned.frames()].iter().map(|palette| self.matrix(palette, joint)).collect();
-            for [a, b, c] in matrices.array_windows() {
+            let matrices: Vec<_> = palettes[planned.frames()]
+                .iter()
+                .take(planned.clip.frame_count as usize)
+                .map(|palette| self.matrix(palette, joint))
+                .collect();
+            // A jump bends every point's path, and says nothing about the hinge.
+            let has_jump = |first: u32| {
+                let next = planned.clip.jumps.partition_point(|&time| time <= planned.clip.frame_time(first));
+                planned
+                    .clip
+                    .jumps
+                    .get(next)
+                    .is_some_and(|&time| planned.clip.place_of(time) <= f64::from(first + 2) + Clip::MARGIN)
+            };
+            for (_, [a, b, c]) in (0..).zip(matrices.array_windows()).filter(|(first, _)| !has_jump(*first)) {
                 let bend = a.matrix3 + c.matrix3 - b.matrix3 * 2.0;
                 let at_guess = a.transform_point3(guess) + c.transform_point3(guess) - b.transform_point3(guess) * 2.0;
                 normal += bend.transpose() * bend;

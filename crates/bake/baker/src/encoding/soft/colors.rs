@@ -19,7 +19,7 @@ pub(super) fn lookup<'a>(plan: &'a Plan<'a>) -> impl Fn(usize, u32) -> [f32; 4] 
             return [0.0; 4];
         };
         let (node, vertex) = origins[point];
-        (colors.at)(node, vertex, planned.animation, planned.clip.source.start + planned.clip.frame_time(k))
+        (colors.at)(node, vertex, planned.animation, planned.clip.source.start + planned.timing().time(k))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use vatforge_core::{Result, Staging};
-use vatforge_deform::{Deviation, Span};
+use vatforge_deform::Span;
 use vatforge_package::Layout;
 use vatforge_package::manifest::{self, Box3, Mode, Texture};
 use vatforge_package::play::{FrameStream, Holds};
@@ -13,17 +13,22 @@ use super::replay::PointReplay;
 use super::stream::PosedStream;
 use super::{colors, measure, textures};
 use crate::clips::PlannedClip;
-use crate::encoding::contract::{Blame, Encoded, Encoding, Replay, Storage, Tolerance};
+use crate::encoding::contract::{Blame, Encoded, Encoding, FrameErrors, Replay, Storage, Tolerance};
 use crate::plan::Plan;
-use crate::settings::Normals;
+use crate::settings::{Normals, Pace};
 
 pub(in crate::encoding) fn prepare(plan: &mut Plan<'_>) -> Result<Box<dyn Encoding>> {
-    if !plan.settings.search.thins_frames {
+    if plan.settings.search.pace != Pace::Fewest {
         plan.layout(plan.model.point_count())?;
     }
     plan.require_affordable()?;
     plan.survey(&[])?;
-    Ok(Box::new(SoftEncoding))
+    Ok(plain_encoding())
+}
+
+/// Soft mode needs nothing made ready, so it can also stand for blending in general.
+pub(crate) fn plain_encoding() -> Box<dyn Encoding> {
+    Box::new(SoftEncoding)
 }
 
 struct SoftEncoding;
@@ -94,9 +99,8 @@ impl Encoded for EncodedPoints {
         self.layout.index_uv(point)
     }
 
-    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<Deviation>> {
-        let error = measure::position_error(plan, self.format, tolerance.metres, |_| true)?;
-        Ok(error.map(|position| Deviation { position, ..Deviation::default() }))
+    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
+        measure::position_error(plan, self.format, tolerance.metres, |_| true)
     }
 
     /// Poses only the clips that could miss the limit, which is usually none.
@@ -116,7 +120,7 @@ impl Encoded for EncodedPoints {
         Box::new(PosedStream::new(plan, holds, self.format))
     }
 
-    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<Deviation>> {
+    fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
         let errors = textures::write(plan, &self.layout, self.format, name, staging)?;
         colors::write(plan, &self.layout, name, staging)?;
         Ok(Some(errors))

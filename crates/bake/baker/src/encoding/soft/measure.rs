@@ -8,6 +8,7 @@ use vatforge_package::Quantizer;
 use vatforge_package::texture::{Format, Rounder};
 
 use crate::clips::PlannedClip;
+use crate::encoding::contract::FrameErrors;
 use crate::plan::Plan;
 
 /// The worst error on the wanted clips' frames. Gives nothing, and stops early, once that is over `limit`.
@@ -16,12 +17,12 @@ pub(super) fn position_error(
     format: Format,
     limit: f64,
     is_wanted: impl Fn(&PlannedClip) -> bool,
-) -> Result<Option<f32>> {
+) -> Result<Option<FrameErrors>> {
     let (model, quantizer) = (&plan.model, Quantizer(plan.model.settings.level));
     let (jobs, missed) = (plan.frame_jobs(is_wanted), AtomicBool::new(false));
     let scratch = || (Deformer::new(model, Detail::Positions), Rounder::new(format, quantizer.0), vec![Vec::new(); 3]);
     let errors = plan.workers.run("choosing a format", jobs.len(), scratch, |(deformer, rounder, channels), job| {
-        let (planned, mut worst) = (&plan.timeline.clips[jobs[job].0], 0f32);
+        let (planned, mut worst) = (&plan.timeline.clips[jobs[job].0], FrameErrors::default());
         let range = &planned.clip.range;
         for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
             deformer.set_pose(&planned.frame_pose(model.scene, k))?;
@@ -29,11 +30,12 @@ pub(super) fn position_error(
                 let (positions, rest) = (deformer.span(points.clone()).positions, model.rest(points).positions);
                 quantizer.offsets(positions, rest, plan.settings.textures.is_normalized.then_some(range), channels);
                 rounder.round(channels);
-                worst = worst.max(quantizer.position_error(positions, rest, range, channels));
+                let error = quantizer.position_error(positions, rest, range, channels);
+                worst = worst.with(FrameErrors::of_position(error, planned.clip.first_frame + k));
             }
-            missed.fetch_or(f64::from(worst) > limit, Relaxed);
+            missed.fetch_or(f64::from(worst.worst.position) > limit, Relaxed);
         }
         Ok(worst)
     })?;
-    Ok((!missed.into_inner()).then(|| errors.into_iter().fold(0.0, f32::max)))
+    Ok((!missed.into_inner()).then(|| errors.into_iter().fold(FrameErrors::default(), FrameErrors::with)))
 }

@@ -14,6 +14,7 @@ pub(super) struct PosedStream<'a> {
     plan: &'a Plan<'a>,
     holds: Holds,
     deformer: Deformer<'a>,
+    format: Format,
     rounder: Rounder,
     color: Box<dyn Fn(usize, u32) -> [f32; 4] + Send + Sync + 'a>,
 }
@@ -28,7 +29,7 @@ impl<'a> PosedStream<'a> {
         let is_plain = holds == Holds::Positions && plan.settings.textures.normals != Normals::Packed;
         let deformer = Deformer::new(&plan.model, if is_plain { Detail::Positions } else { Detail::Shading });
         let rounder = Rounder::new(format, plan.model.settings.level);
-        Self { plan, holds, deformer, rounder, color: Box::new(colors::lookup(plan)) }
+        Self { plan, holds, deformer, format, rounder, color: Box::new(colors::lookup(plan)) }
     }
 
     fn pose(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
@@ -62,6 +63,11 @@ impl FrameStream for PosedStream<'_> {
             self.pose(frame, channels)?;
         }
         self.rounder.round(channels);
+        if self.format == Format::Png8 {
+            // A reader divides where the rounder multiplies, and a layout must not differ by that last bit from one that
+            // is converted from the written package.
+            channels.iter_mut().flatten().for_each(|value| *value = (*value * 255.0).round() / 255.0);
+        }
         Ok(())
     }
 }

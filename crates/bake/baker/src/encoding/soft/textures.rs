@@ -8,6 +8,7 @@ use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureWriter
 use vatforge_package::{Layout, Quantizer};
 
 use crate::clips::PlannedClip;
+use crate::encoding::contract::FrameErrors;
 use crate::plan::{Plan, SPAN};
 use crate::settings::Normals;
 
@@ -19,22 +20,21 @@ const MOST_STRIP_ROWS: usize = 512;
 /// The worst that storing did to any point on any frame.
 #[derive(Debug, Clone, Copy, Default)]
 struct Errors {
-    /// In metres.
-    position: f32,
+    position: FrameErrors,
     normal_sine: f32,
     tangent_sine: f32,
 }
 
 impl Errors {
-    fn deviation(&self) -> Deviation {
+    fn in_degrees(&self) -> FrameErrors {
         let degrees = |sine: f32| sine.asin().to_degrees();
         let (normal_degrees, tangent_degrees) = (degrees(self.normal_sine), degrees(self.tangent_sine));
-        Deviation { position: self.position, normal_degrees, tangent_degrees }
+        FrameErrors { worst: Deviation { normal_degrees, tangent_degrees, ..self.position.worst }, ..self.position }
     }
 
     fn worst(self, other: Self) -> Self {
         Self {
-            position: self.position.max(other.position),
+            position: self.position.with(other.position),
             normal_sine: self.normal_sine.max(other.normal_sine),
             tangent_sine: self.tangent_sine.max(other.tangent_sine),
         }
@@ -48,7 +48,7 @@ pub(super) fn write(
     format: Format,
     name: &str,
     staging: &mut Staging,
-) -> Result<Deviation> {
+) -> Result<FrameErrors> {
     let normals = plan.settings.textures.normals;
     let height = layout.height as usize;
     let spec = |format, channels| layout.spec(format, channels, plan.settings.textures.compression);
@@ -82,7 +82,7 @@ pub(super) fn write(
     for writer in writers {
         writer.into_inner().finish(staging)?;
     }
-    Ok(errors.into_iter().fold(Errors::default(), Errors::worst).deviation())
+    Ok(errors.into_iter().fold(Errors::default(), Errors::worst).in_degrees())
 }
 
 /// Depends on the image alone, because strips are compressed apart and so shape the files' bytes.
@@ -118,14 +118,14 @@ impl Painter<'_> {
             for y in rows.start.max(top)..rows.end.min(top + rows_per_frame) {
                 let row = (y - top) * columns..((y - top + 1) * columns).min(layout.points as usize);
                 for first in row.clone().step_by(SPAN) {
-                    self.paint_span(planned, first..row.end.min(first + SPAN), left + first - row.start, y);
+                    self.paint_span(planned, frame, first..row.end.min(first + SPAN), left + first - row.start, y);
                 }
             }
         }
         Ok(())
     }
 
-    fn paint_span(&mut self, planned: &PlannedClip, points: Range<usize>, x: usize, y: usize) {
+    fn paint_span(&mut self, planned: &PlannedClip, frame: u32, points: Range<usize>, x: usize, y: usize) {
         let settings = &self.plan.settings.textures;
         let model = &self.plan.model;
         let range = &planned.clip.range;
@@ -140,7 +140,8 @@ impl Painter<'_> {
         }
         quantizer.offsets(span.positions, rest, settings.is_normalized.then_some(range), channels);
         position.put(x, y, &mut channels[..3 + usize::from(packed.is_some())]);
-        errors.position = quantizer.position_error(span.positions, rest, range, channels);
+        errors.position =
+            FrameErrors::of_position(quantizer.position_error(span.positions, rest, range, channels), frame);
 
         let mut store = |(strip, directions): (&mut Strip, Vectors<'_>)| {
             quantizer.directions(directions, channels);

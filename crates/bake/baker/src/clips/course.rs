@@ -1,0 +1,136 @@
+//! Where a clip's motion has corners, and where it may jump, as far as its keys tell.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use vatforge_deform::Model;
+use vatforge_scene::{Animation, Interpolation, Property, Track};
+
+/// A change between two keys is a cut when they are this many seconds apart or less, which no frame rate follows.
+const CUT_SECONDS: f64 = 0.0021;
+/// It must also be this many times as fast as the motion on both sides of it.
+const CUT_CONTRAST: f32 = 10.0;
+
+/// An instant in which the pose changes, in seconds from the clip's start.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Jump {
+    /// The last moment that has the old pose.
+    pub before: f64,
+    /// The first moment that has the new one.
+    pub time: f64,
+    /// How far the point that moves farthest goes, in metres.
+    pub distance: f64,
+    /// Which point that is.
+    pub point: u32,
+}
+
+/// How points move from one key to the next.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Path {
+    /// In straight lines, because no joint moves.
+    #[default]
+    Straight,
+    /// At steady speeds and rates of turn.
+    Arcs,
+    /// Along splines, or in ways that the keys do not show.
+    Curves,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Course {
+    /// Every time at which the motion may have a corner, rising, in seconds from the clip's start.
+    pub keys: Vec<f64>,
+    pub path: Path,
+    /// The jumps that are large enough to be worth frames of their own, in order.
+    pub jumps: Vec<Jump>,
+}
+
+/// How far short of a key a time must be to count as before it. The poser allows half of this for rounding.
+pub(crate) fn key_slack(source_time: f64) -> f64 {
+    2e-5 + 4e-7 * source_time.abs()
+}
+
+impl Course {
+    /// Its jumps are only suspected, and have no distance yet.
+    pub fn new(model: &Model<'_>, index: usize, start: f64, duration: f64) -> Self {
+        let animation = &model.scene.animations[index];
+        let moving = || animation.channels.iter().filter(|channel| channel.track.moves());
+        let mut seen = HashSet::new();
+        let mut keys: Vec<f64> = model.rig.caches.iter().flat_map(|cache| cache.key_times(index)).collect();
+        keys.extend(baked_frames(animation));
+        let mut last: &[f32] = &[];
+        for times in moving().map(|channel| &channel.track.times) {
+            if seen.insert(Arc::as_ptr(times).addr()) && **times != *last {
+                keys.extend(times.iter().map(|&time| f64::from(time)));
+                last = times;
+            }
+        }
+        let windows = merged(moving().flat_map(|channel| windows(&channel.track, channel.property)).collect());
+        keys.extend(windows.iter().map(|[before, _]| before));
+        keys.push(animation.end);
+        keys.iter_mut().for_each(|key| *key -= start);
+        keys.sort_unstable_by(f64::total_cmp);
+        keys.dedup();
+
+        let within = |&[before, time]: &[f64; 2]| {
+            let slack = key_slack(time) / 2.0;
+            (time > start + slack && time <= start + duration + slack).then(|| Jump {
+                before: (before - start).max(0.0),
+                time: (time - start).min(duration),
+                distance: 0.0,
+                point: 0,
+            })
+        };
+        let path_of =
+            |track: &Track| if track.interpolation == Interpolation::CubicSpline { Path::Curves } else { Path::Arcs };
+        let path = moving().map(|channel| path_of(&channel.track)).max().unwrap_or_default();
+        Self { keys, path, jumps: windows.iter().filter_map(within).collect() }
+    }
+}
+
+/// The frames of a clip that another tool has baked.
+fn baked_frames(animation: &Animation) -> impl Iterator<Item = f64> {
+    let frames = animation.fps.map_or(0, |fps| ((animation.end - animation.start) * fps).round() as u32);
+    (0..frames)
+        .map(move |frame| animation.start + (animation.end - animation.start) * f64::from(frame) / f64::from(frames))
+}
+
+/// Gives the moments before and after each of a track's steps and cuts, on the source's timeline.
+fn windows(track: &Track, property: Property) -> Vec<[f64; 2]> {
+    let time = |key: usize| f64::from(track.times[key]);
+    let is_stepped = track.interpolation == Interpolation::Step;
+    let is_brief = |key: &usize| is_stepped || time(*key) - time(key - 1) <= CUT_SECONDS;
+    if !(1..track.times.len()).any(|key| is_brief(&key)) {
+        return Vec::new();
+    }
+    let values: Vec<&[f32]> = track.keys().collect();
+    let change = |key: usize| {
+        let apart =
+            |sign: f32| values[key - 1].iter().zip(values[key]).map(|(a, b)| (a - sign * b).abs()).fold(0.0, f32::max);
+        // A quaternion and its negative are the same turn.
+        if property == Property::Rotation { apart(1.0).min(apart(-1.0)) } else { apart(1.0) }
+    };
+    let speed = |key: usize| match (1..values.len()).contains(&key) {
+        true => change(key) / (time(key) - time(key - 1)).max(1e-9) as f32,
+        false => 0.0,
+    };
+    let stands_out = |key: usize| is_stepped || speed(key) >= CUT_CONTRAST * speed(key - 1).max(speed(key + 1));
+    let window = |key: usize| {
+        let latest = time(key) - 2.0 * key_slack(time(key));
+        [if is_stepped { latest } else { latest.min(time(key - 1)) }, time(key)]
+    };
+    (1..values.len()).filter(is_brief).filter(|&key| change(key) > 0.0 && stands_out(key)).map(window).collect()
+}
+
+/// Joins the windows that overlap, since the tracks of one cut may be keyed a rounding error apart.
+fn merged(mut windows: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+    windows.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+    windows.dedup_by(|next, kept| {
+        let overlaps = next[0] <= kept[1];
+        if overlaps {
+            kept[1] = kept[1].max(next[1]);
+        }
+        overlaps
+    });
+    windows
+}
