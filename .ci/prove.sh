@@ -19,6 +19,16 @@ prove_by_sampling() {
   prove "$1" "--check $2" "--sample-with $VATFORGE $3"
 }
 
+# prove_in_play SOURCE "BAKE FLAGS" "CHECKER FLAGS": neither `bake` nor `check` understates the error between frames.
+prove_in_play() {
+  local out
+  out="$(mktemp -d -p "$SCRATCH")"
+  "$VATFORGE" bake "$1" -o "$out" --name played --mode soft ${2:-} --fail-on never --report json >"$out/baked.json" &&
+    "$VATFORGE" check "$out/played.vat.json" --source "$1" --fail-on never --report json >"$out/checked.json" &&
+    echo -n "${1##*/} ${2:-}: " &&
+    python "$CHECKER/check_in_play.py" "$1" "$out"/{played.vat,baked,checked}.json ${3:-}
+}
+
 prove_defaults() {
   local inspected
   inspected="$("$VATFORGE" inspect "$1" --report json)" || return 1

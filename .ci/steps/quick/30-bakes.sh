@@ -7,6 +7,8 @@ scout=testdata/scout.glb
 for_each_model prove_defaults testdata/cases/awkward $scout
 for_each_model prove_bones testdata/cases/awkward $scout
 validate_glb "$SCRATCH"/*/model_mesh.glb
+prove_in_play $scout "" "--times 100"
+prove_in_play testdata/cases/awkward/cubic_spline.glb "--fps 2"
 
 for source in testdata/cases/broken/*; do
   status=0

@@ -15,10 +15,10 @@ fn an_asset_adds_to_the_default_limits_severities_and_waivers() {
 - {source: a.gltf, name: waived, waivers: [{rule: between-frames, reason: far}, morph-normals=flat]}";
     let assets = Project::new(format!("{COARSE}{assets}"), &["a.gltf"]).build("", 1);
     let severities = |at: usize| column(assets[at]["findings"].as_array().unwrap(), "severity").join(" ");
-    assert_eq!([0, 1, 2, 3, 4].map(severities), ["error note", "note", "error warning", "note", ""]);
+    assert_eq!([0, 1, 2, 3, 4].map(severities), ["error note", "note", "error warning", "error note", ""]);
     assert_eq!(rules(&assets[0]), ["between-frames", "morph-normals"]);
     assert_eq!(column(assets[4]["waived"].as_array().unwrap(), "reason").len(), 2);
-    assert!(assets[3]["metrics"].get("maxErrorBetweenFrames").is_none());
+    assert!(assets[3]["metrics"].get("rmsError").is_none());
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn a_mistake_gets_its_line_and_remedy_and_nothing_is_built() {
             "normals: paked",
             r#"line 7, assets[1].normals: "paked" is not a choice here; did you mean "packed"?"#,
         ),
-        ("fps: 4", "name: near", r#"line 7: the key "name" is given twice"#),
+        ("fps: 4", "name: near", r#"line 7, assets[1]: the key "name" is given twice"#),
         ("output:", "fps:", r#"line 1, fps: "fps" is not a key here; indent it"#),
         ("cast/*", "cats/*", r#"line 4, assets[0].source: "cats/*.gltf" matches no file"#),
         ("name: far", "name: A", "a.gltf (line 4) and héros.gltf would both be written as"),

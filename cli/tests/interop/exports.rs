@@ -12,7 +12,7 @@ use crate::workshop::{Workshop, assert_near, faults};
 /// One clip, without the list of clips that only we write.
 pub fn export(flags: &str) -> Workshop {
     let workshop = Workshop::new();
-    workshop.report(&format!("bake sheet.glb -o labs {flags}"));
+    workshop.report(&format!("bake sheet.glb -o labs --fps 30 {flags}"));
     ["data", "materials"]
         .iter()
         .for_each(|folder| _ = fs::remove_file(workshop.path(&format!("labs/{folder}/sheet_clips.json"))));

@@ -29,7 +29,7 @@ fn stored_frames() -> impl Iterator<Item = (Clip, usize)> {
 fn assert_written_and_read(layout: &str, shader: fn(&Path) -> Player, (format, metres): (&str, f32), flags: &str) {
     let (workshop, flags) = (Workshop::new(), format!("--layout {layout} {format} {flags}"));
     let degrees = if flags.contains("packed") { PACKED_DEGREES } else { DEGREES };
-    let written = workshop.report(&format!("bake sheet.glb -o out {flags}"));
+    let written = workshop.report(&format!("bake sheet.glb -o out --fps 30 {flags}"));
     let (player, mut worst) = (shader(&workshop.path("out")), 0f32);
     assert_eq!(player.frames, stored_frames().count(), "{flags}");
     for (stored, (clip, frame)) in stored_frames().enumerate() {
@@ -95,10 +95,19 @@ fn openvat() {
 }
 
 #[test]
+fn without_a_rate_all_clips_get_one_that_holds_the_limit_between_frames() {
+    let asset = Workshop::new().report("bake sheet.glb -o out --layout labs3-unreal --check");
+    let rates = [0, 1].map(|clip| asset["clips"][clip]["fps"].as_f64().unwrap());
+    assert!(rates[0] > 30.0 && (rates[0] / rates[1] - 1.0).abs() < 0.05, "{rates:?}");
+    let metric = |name: &str| asset["metrics"][name].as_f64().unwrap();
+    assert!(metric("maxErrorBetweenFrames") <= metric("errorLimitBetweenFrames"));
+}
+
+#[test]
 fn auto_takes_full_floats_only_when_half_floats_miss_the_limit() {
     for (limit, format) in [("5mm", "exr16"), ("0.01mm", "exr32")] {
-        let asset = Workshop::new()
-            .report(&format!("bake sheet.glb -o out --layout labs3-unreal --max-error {limit} --clip Sway"));
+        let flags = format!("--layout labs3-unreal --fps 30 --max-error {limit} --limit between-frames=1m");
+        let asset = Workshop::new().report(&format!("bake sheet.glb -o out {flags} --clip Sway"));
         assert_eq!((asset["textures"][0]["format"].as_str(), faults(&asset)), (Some(format), vec![]));
     }
 }

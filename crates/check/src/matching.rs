@@ -24,6 +24,8 @@ const KEY: usize = 9 + 6 * SAMPLES;
 const REST_WEIGHT: f32 = 100.0;
 /// Of the mesh's size: enough to tell the sides of a hard edge apart.
 const DIRECTION_WEIGHT: f32 = 0.01;
+/// Rounding can bring a vertex nearer to its point's twin than to its point, so a twin must be this much nearer, squared.
+const TWIN_DOUBT: f32 = 4.0;
 
 type Key = [f32; KEY];
 
@@ -63,10 +65,14 @@ impl<'a> Matched<'a> {
             let choose = |(key, hint): (&Key, Option<u32>)| {
                 let nearest = tree.nearest(key);
                 let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);
-                // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
-                let is_there =
-                    |hint: u32| texels_are_points || rest.position(hint as usize) == rest.position(nearest as usize);
-                hint.filter(|&hint| is_there(hint) && miss(hint) <= miss(nearest)).unwrap_or(nearest)
+                let is_likely = |&hint: &u32| {
+                    if rest.position(hint as usize) == rest.position(nearest as usize) {
+                        return miss(hint) <= TWIN_DOUBT * miss(nearest);
+                    }
+                    // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
+                    texels_are_points && miss(hint) <= miss(nearest)
+                };
+                hint.filter(is_likely).unwrap_or(nearest)
             };
             ours.iter().zip(hints).map(choose).collect()
         };

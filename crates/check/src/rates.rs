@@ -14,7 +14,7 @@ pub(crate) fn advise(reference: &Reference<'_>, manifest: &Manifest, failing: &[
     };
     let mut cures = Vec::new();
     if failing.iter().any(smears) {
-        cures.push("no frame rate cures a jump, but a package that is baked again stores it as one".to_owned());
+        cures.push("no frame rate cures a jump, but a new bake without --layout stores it as one".to_owned());
     }
     let rates = failing.iter().filter(|clip| !smears(clip)).map(|&clip| &manifest.clips[clip]);
     if let Some(failed) = rates.map(|clip| f64::from(clip.frame_count - 1) / clip.duration).reduce(f64::min) {

@@ -78,6 +78,14 @@ impl<'a> Reference<'a> {
         Ok(Self { plan, clips, is_stale, binding })
     }
 
+    /// The size that the bake took its limits from, if a search has since moved the frames that would show it.
+    pub fn size_on_other_frames(&self) -> Result<Option<f64>> {
+        let usual = self.plan.timeline.clips.iter().map(|planned| planned.clip.frame_count);
+        let stored = self.clips.iter().flatten().map(|planned| planned.clip.frame_count);
+        let is_retimed = !self.is_stale && self.clips.len() == usual.len() && !usual.eq(stored);
+        is_retimed.then(|| self.plan.size_before_search()).transpose()
+    }
+
     /// Every point as the package's mesh should have it.
     pub fn rest(&self) -> Span<'_> {
         self.binding.as_ref().map_or_else(|| self.plan.model.rest(0..self.plan.model.point_count()), Binding::shape)

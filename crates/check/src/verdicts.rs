@@ -55,6 +55,8 @@ impl Verdicts<'_> {
         let Some(size) = sizes.reduce(f64::max).filter(|_| self.tally.is_whole[0]) else {
             return Ok(Accuracy::default());
         };
+        let of_bake = self.matched.map(|matched| matched.reference.size_on_other_frames()).transpose()?;
+        let size = of_bake.flatten().unwrap_or(size);
         let mut accuracy = Accuracy { size: Some(size), ..Accuracy::default() };
         findings.extend(self.bounds(size).into_iter().chain(self.loop_seams(size)));
         findings.extend(self.positions(size, &mut accuracy));

@@ -12,6 +12,8 @@ use crate::clip_table;
 use crate::root_track::RootTrack;
 
 const VERSION: u32 = 1;
+/// A player from before jumps would slide over them, and this number makes it refuse the file instead.
+const VERSION_WITH_JUMPS: u32 = 2;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,7 +89,7 @@ impl Description {
         let full_mesh = Mesh { file: manifest.mesh.file.clone(), distance: 0.0 };
         let lods = levels.lods.iter().map(|lod| Mesh { file: lod.file.clone(), distance: lod.distance });
         Self {
-            version: VERSION,
+            version: if manifest.clips.iter().all(|clip| clip.jumps.is_empty()) { VERSION } else { VERSION_WITH_JUMPS },
             name: name.to_owned(),
             index_uv: manifest.mesh.index_uv,
             inputs: ShaderInputs::new(name, manifest),

@@ -1,10 +1,11 @@
 //! Writes another tool's layout from whatever a player plays: posed frames, or a finished package.
 
 use vatforge_bake::settings::SearchSettings;
-use vatforge_bake::{Bake, Plan, Proof, WorstInPlay, findings, frame_count, ladder};
+use vatforge_bake::{Bake, Jump, Plan, PlannedClip, Proof, WorstInPlay, findings, frame_count, ladder};
 use vatforge_core::{Finding, Result, Rule, Severity, Staging};
 use vatforge_interop::{WriteOptions, Written};
 use vatforge_package::StaticMesh;
+use vatforge_package::manifest::Clip;
 use vatforge_package::play::{Player, UniqueVertices};
 use vatforge_package::texture::Format;
 
@@ -37,21 +38,29 @@ pub(crate) fn bake(
     stage(bake.player(manifest, points)?, bake.mesh.clone(), asset, writing, &wanted.search, staging)
 }
 
-/// The other tools' shaders blend across a jump, so just before it they are off by the whole of it.
+/// The other tools' shaders blend across every jump, so on one side of it they are off by at least half of it.
 fn slide_over_jumps(plan: &Plan<'_>, proof: &mut Proof) {
-    let clips = plan.timeline.clips.iter().filter(|planned| !planned.clip.jumps.is_empty());
-    let jumps = clips.clone().flat_map(|planned| planned.jumps().iter().map(move |jump| (planned, jump)));
-    let Some((planned, jump)) = jumps.max_by(|a, b| a.1.distance.total_cmp(&b.1.distance)) else { return };
-    let place = plan.place(&planned.clip.name, jump.before, jump.point);
-    if jump.distance > plan.between_limit() {
-        let names: Vec<&str> = clips.map(|planned| planned.clip.name.as_str()).collect();
+    let slide = |planned: &PlannedClip, jump: &Jump| {
+        let place = planned.clip.place_of(jump.time);
+        let share = place - (place - Clip::MARGIN).floor();
+        jump.distance * share.max(1.0 - share)
+    };
+    let clips = plan.timeline.clips.iter();
+    let slides =
+        clips.flat_map(|planned| planned.jumps().iter().map(move |jump| (slide(planned, jump), planned, jump)));
+    let Some((metres, planned, jump)) = slides.clone().max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+    let place = plan.place(&planned.clip.name, jump.time, jump.point);
+    let limit = plan.between_limit();
+    if metres > limit {
+        let mut names: Vec<&str> = slides.filter(|one| one.0 > limit).map(|one| one.1.clip.name.as_str()).collect();
+        names.dedup();
         let fix = "this layout slides over a jump, so cut the clip in two there, or bake without --layout".into();
-        let finding = findings::between_frames(&names, jump.distance, &place, plan.between_limit(), fix);
+        let finding = findings::between_frames(&names, metres, &place, limit, fix);
         let is_promised = plan.settings.search.is_between_stated;
         proof.findings.push(if is_promised { finding.with_severity(Severity::Error) } else { finding });
     }
-    if jump.distance > proof.in_play.metres {
-        proof.in_play = WorstInPlay { metres: jump.distance, place };
+    if metres > proof.in_play.metres {
+        proof.in_play = WorstInPlay { metres, place };
     }
 }
 

@@ -17,8 +17,8 @@ fn is_report(head: &[u8]) -> bool {
     const STARTS: [&str; 4] =
         ["{\n  \"assets\": [\n    {\n      \"path\": ", "## vatforge: ", "built     ", "unchanged "];
     const IN_FIRST_LINE: [&str; 2] = [",title=vatforge ", " passed, with 0 errors and "];
-    const SECOND_LINES: [&str; 5] =
-        ["  mesh     ", "  export   ", "  size     ", "  error [", "<testsuites name=\"vatforge\""];
+    const SECOND_LINES: [&str; 6] =
+        ["  error    ", "  mesh     ", "  export   ", "  size     ", "  error [", "<testsuites name=\"vatforge\""];
     const TITLES: [&str; 2] = ["<title>vatforge report</title>", "\"driver\": {\n          \"name\": \"vatforge\""];
     let text = String::from_utf8_lossy(head);
     let (first, rest) = text.split_once('\n').unwrap_or_default();

@@ -18,7 +18,7 @@ pub mod settings;
 mod sockets;
 
 pub use bake::{Bake, Proof, Provenance, Written};
-pub use clips::{ClipChoice, ClipEvent, PlannedClip, Stretch, Timeline, find_node, frame_count};
+pub use clips::{ClipChoice, ClipEvent, Jump, PlannedClip, Stretch, Timeline, find_node, frame_count};
 pub use encoding::bind_pose;
 pub use mesh::parts_by_material;
 pub use plan::{Colors, PartChoice, PartInfo, Place, Plan, SPAN};

@@ -7,6 +7,9 @@ use vatforge_package::{LayoutLimits, MeshFormat};
 
 pub use crate::clips::choice::ClipChoice;
 
+/// The highest rate that a clip is raised to, unless the user names another.
+pub const DEFAULT_MAX_FPS: f64 = 240.0;
+
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub clips: ClipSettings,

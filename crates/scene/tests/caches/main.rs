@@ -119,7 +119,7 @@ fn files_that_cannot_be_baked_say_what_to_do_instead() {
     folder.write("pointer.mdd", "version https://git-lfs.github.com/spec/v1\n");
     assert_says(&folder.error("cloth.abc", &[]), "export USD");
     assert_says(&folder.error("quad.obj", &["cloth.abc"]), "cloth.abc: Alembic");
-    assert_says(&folder.error("alone.pc2", &[]), "this file with `cache`");
+    assert_says(&folder.error("alone.pc2", &[]), "this file with --cache");
     folder.write("notes.txt", "hello");
     assert_says(&folder.error("notes.txt", &[]), "glTF (.glb, .gltf, .vrm)");
     assert_says(&folder.error("quad.obj", &["notes.txt"]), "use one of OBJ (.obj), PC2 (.pc2), MDD (.mdd)");

@@ -136,7 +136,7 @@ impl AssetLoader for Loader {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
         let description: Description = serde_json::from_slice(&bytes)?;
-        if description.version != 1 {
+        if !(1..=2).contains(&description.version) {
             return Err("this file is from another version of vatforge: use the crate written beside it".into());
         }
         let meshes = description.meshes.iter();

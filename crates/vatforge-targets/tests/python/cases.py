@@ -14,19 +14,24 @@ SCOUT = CRATE.parents[1] / "testdata/scout.glb"
 SQUASH = CRATE.parents[1] / "testdata/cases/awkward/squash.glb"
 
 
-def stepped_scout(folder: Path) -> Path:
+def stepped_scout(folder: Path, every: int = 1) -> Path:
     """The scout with STEP keys in every other clip, so that clips which blend their frames meet clips which do not."""
     data = SCOUT.read_bytes()
     end = 20 + struct.unpack_from("<I", data, 12)[0]
     document = json.loads(data[20:end])
     for animation in document["animations"][::2]:
-        for sampler in animation["samplers"]:
+        for sampler in animation["samplers"][::every]:
             sampler["interpolation"] = "STEP"
     document["buffers"][0]["uri"] = "stepped.bin"
     folder.mkdir()
     (folder / "stepped.bin").write_bytes(data[end + 8 :])
     (folder / "stepped.gltf").write_text(json.dumps(document))
     return folder / "stepped.gltf"
+
+
+def jumping_scout(folder: Path) -> Path:
+    """Only some of a clip's channels are stepped, so that it blends its frames and jumps too."""
+    return stepped_scout(folder, every=2)
 
 
 def painted_export(folder):
@@ -55,6 +60,8 @@ CASES = {
     "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
     "engines-bone-sockets": (SCOUT, "--mode bone --position-format png8x2 --socket hand.R --root-motion extract"),
     "engines-sockets": (SCOUT, "--socket hand.L --socket hand.R --root-motion extract"),
+    "engines-jumps": (jumping_scout, "--fps 7 --socket hand.R --fail-on never"),
+    "bone-jumps": (jumping_scout, "--mode bone --position-format exr32 --fps 7 --fail-on never"),
     "stepped": (stepped_scout, "--rest-pose"),
 }
 ENGINE_CASES = [name for name in CASES if name.startswith("engines-")]

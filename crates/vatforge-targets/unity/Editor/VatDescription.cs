@@ -45,6 +45,9 @@ namespace Vatforge
         public float cullDistance;
         public float lodFovDegrees;
 
+        /// <summary>Version 2 has clips with jumps.</summary>
+        public bool IsReadable => version == 1 || version == 2;
+
         /// <summary>The box around every frame. Unity's importers negate x.</summary>
         public Bounds Bounds
         {
@@ -68,7 +71,7 @@ namespace Vatforge
         {
             string folder = Path.GetDirectoryName(assetPath);
             string[] paths = Directory.Exists(folder) ? Directory.GetFiles(folder, "*.vatplay") : new string[0];
-            return paths.Select(Read).Where(description => description != null && description.version == 1).ToArray();
+            return paths.Select(Read).Where(description => description != null && description.IsReadable).ToArray();
         }
 
         public static string Sibling(string assetPath, string file) =>

@@ -31,7 +31,7 @@ namespace Vatforge
         public override void OnImportAsset(AssetImportContext context)
         {
             VatDescription description = VatDescription.Read(context.assetPath);
-            if (description.version != 1)
+            if (!description.IsReadable)
             {
                 context.LogImportError("This file is from another version of vatforge. Install the package beside it.");
                 return;

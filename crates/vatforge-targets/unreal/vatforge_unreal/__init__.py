@@ -16,7 +16,7 @@ __all__ = ["import_package"]
 def import_package(description: Path, content_folder: str = "/Game/VAT") -> unreal.StaticMesh:
     """Imports the package of a NAME.vatplay file into content_folder/NAME, replacing an earlier import."""
     package = json.loads(description.read_text(encoding="utf-8"))
-    if package["version"] != 1:
+    if package["version"] not in (1, 2):
         raise ValueError(f"{description} is from another version of vatforge: use the scripts written beside it")
     name = assets.asset_name(package["name"])
     content_folder = content_folder.rstrip("/")

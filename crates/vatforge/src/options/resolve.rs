@@ -4,7 +4,8 @@ use std::num::NonZero;
 
 use vatforge_bake::Settings;
 use vatforge_bake::settings::{
-    ClipSettings, LodSettings, MeshSettings, Normals, Pace, PartSettings, SearchSettings, SkinSettings, TextureSettings,
+    ClipSettings, DEFAULT_MAX_FPS, LodSettings, MeshSettings, Normals, Pace, PartSettings, SearchSettings,
+    SkinSettings, TextureSettings,
 };
 use vatforge_check::Limits;
 use vatforge_core::{Length, Workers, check_file_name};
@@ -20,7 +21,6 @@ use super::choices::{RootMotion, Tangents};
 use super::fps::Fps;
 
 const DEFAULT_FPS: f64 = 30.0;
-const DEFAULT_MAX_FPS: f64 = 240.0;
 const DEFAULT_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
 const DEFAULT_MAX_SIZE: u32 = 8192;
 const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);

@@ -3,7 +3,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use serde_json::json;
 use vatforge_testdata::rig::{Rig, TRIANGLE, turn};
 
-use crate::harness::{Baked, assert_positions, corners};
+use crate::harness::{Baked, assert_positions, corners, read_mesh};
 
 fn plate() -> Rig {
     let mut rig = Rig::default();
@@ -46,7 +46,7 @@ fn a_clip_runs_from_its_first_key_and_a_short_channel_holds() {
     let mut rig = plate();
     rig.keys(0, "translation", &[1.0 / 24.0, 25.0 / 24.0], &along_x(&[0.0, 1.0]));
     rig.keys(0, "scale", &[1.0 / 24.0, 0.25], &[[1.0; 3], [3.0; 3]]);
-    let baked = Baked::new(&rig, json!({}));
+    let baked = Baked::new(&rig, json!({"fps": 30}));
     let clip = &baked.manifest.clips[0];
     assert_eq!((clip.frame_count, clip.duration as f32, clip.source.start as f32), (31, 0.999_999_94, 1.0 / 24.0));
     assert_positions(&baked.positions(0.5)[1..2], &[[3.5, 0.0, 0.0]]);
@@ -110,6 +110,25 @@ fn a_clip_loops_when_its_ends_meet_unless_told_otherwise() {
     let loops = |keys| Baked::new(&rig, keys).manifest.clips.iter().map(|clip| clip.looping).collect::<Vec<_>>();
     assert_eq!(loops(json!({})), [false, true, false]);
     assert_eq!(loops(json!({"loop": ["*"], "once": ["Near"]})), [true, false, true]);
+}
+
+#[test]
+fn a_sampled_fade_mixes_the_vertices_of_two_clips() {
+    let mut rig = plate();
+    rig.keys(0, "translation", &[0.0, 1.0], &along_x(&[0.0, 4.0]));
+    rig.clip("Turn").keys(0, "rotation", &[0.0, 1.0], &[turn(0.0), turn(90.0)]);
+    for mode in ["soft", "bone"] {
+        let baked = Baked::new(&rig, json!({"mode": mode}));
+        let (path, mut options) = (baked.folder.path().join("pose.glb"), vatforge::SampleOptions::default());
+        options.time = 0.5;
+        options.blend_clip = Some("Turn".into());
+        options.blend_time = Some(1.0);
+        options.blend = Some(0.25);
+        vatforge::sample(&baked.asset.path, &path, &options).unwrap();
+        // The second corner is at (3, 0, 0) in the one clip and at (0, 1, 0) in the other.
+        let found = corners(&read_mesh(&path), |vertices| &vertices.positions);
+        assert_positions(&found[1..2], &[[2.25, 0.25, 0.0]]);
+    }
 }
 
 #[test]

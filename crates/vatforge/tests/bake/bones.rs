@@ -156,7 +156,7 @@ fn flags_that_would_do_nothing_are_refused() {
         (json!({"influences": 2}), "--influences"),
         (json!({"mode": "bone", "influences": 3}), "--influences"),
         (json!({"mode": "soft", "skin-normals": true}), "--skin-normals"),
-        (json!({"max-fps": 60}), "--max-fps"),
+        (json!({"fps": 30, "max-fps": 60}), "--max-fps"),
         (json!({"fps": "auto", "max-fps": 0}), "--max-fps"),
     ] {
         assert!(refusal(&Rig::sliding(), keys).cause().contains(flag), "{flag}");

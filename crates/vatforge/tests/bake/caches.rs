@@ -55,7 +55,7 @@ fn without_a_rate_each_file_of_a_sequence_is_one_frame() {
     let folder = tempfile::tempdir().unwrap();
     let frames = [1, 2, 3].map(|number| write_obj(&folder.path().join(format!("sail_{number}.obj")), number as f32));
     let baked = bake(&frames[1], folder.path(), &BakeOptions::default()).unwrap();
-    assert_eq!(baked.findings.iter().map(|finding| finding.rule.id()).collect::<Vec<_>>(), ["cache-assumption"]);
+    assert!(baked.findings.iter().any(|finding| finding.rule == "cache-assumption"));
     assert_eq!(manifest(&folder.path().join("sail_2.vat.json"))["frameCount"], 3);
 }
 

@@ -35,6 +35,15 @@ fn bytes_with_a_resolver_to_memory_are_a_file_to_a_folder() {
 }
 
 #[test]
+fn a_layout_is_the_same_in_memory_as_on_disk() {
+    let (folder, options) = (tempfile::tempdir().unwrap(), options(json!({"layout": "openvat"})));
+    vatforge::bake(falling(), folder.path(), &options).unwrap();
+    let files = vatforge::bake_to_memory(falling(), &options).unwrap().files;
+    assert!(files.keys().any(|name| name.ends_with("remap_info.json")), "{:?}", files.keys());
+    assert!(files.iter().all(|(name, bytes)| std::fs::read(folder.path().join(name)).unwrap() == *bytes));
+}
+
+#[test]
 fn arrays_bake_check_and_decode_in_any_order_of_time() {
     let folder = tempfile::tempdir().unwrap();
     let asset =

@@ -68,11 +68,11 @@ fn a_swing_through_the_middle_is_not_taken_for_standing_still() {
 #[test]
 fn a_clip_that_misses_at_the_highest_rate_keeps_it_and_is_named() {
     let mut rig = Rig::sliding();
-    along_x(&mut rig, "Jump", &[0.0, 0.517, 0.518, 1.0], &[0.0, 0.0, 1.0, 1.0]);
+    along_x(&mut rig, "Dash", &[0.0, 0.52, 0.55, 1.0], &[0.0, 0.0, 1.0, 1.0]);
     let baked = Baked::new(&rig, json!({"fps": "auto", "max-fps": 10}));
     let finding = baked.finding("between-frames").unwrap();
     assert_eq!((counts(&baked), finding.count, finding.severity), (vec![2, 11], 1, Severity::Warning));
-    assert!(finding.message.contains("Jump") && finding.message.contains("500.000 mm"), "{}", finding.message);
+    assert!(finding.message.contains("Dash") && finding.message.contains("500.000 mm"), "{}", finding.message);
 }
 
 #[test]

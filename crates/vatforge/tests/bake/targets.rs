@@ -2,12 +2,13 @@ use std::path::Path;
 
 use serde_json::Value;
 use tempfile::TempDir;
-use vatforge::{BakeOptions, ErrorKind, PositionFormat, Target, bake};
+use vatforge::{BakeOptions, ErrorKind, Mode, PositionFormat, Target, bake};
 use vatforge_testdata::scout;
 
 fn options(target: Target, change: impl FnOnce(&mut BakeOptions)) -> BakeOptions {
     let mut options = BakeOptions::default();
     (options.target, options.fps) = (Some(target), Some(2.0.into()));
+    options.mode = Some(Mode::Soft);
     change(&mut options);
     options
 }
@@ -30,6 +31,15 @@ fn each_target_gets_its_format_and_its_files() {
         assert_eq!(baked(folder.path(), &options(target, |_| ()))["position"]["format"], format);
         assert!(folder.path().join(file).is_file(), "{file}");
     }
+}
+
+#[test]
+fn a_target_takes_the_smaller_mode_unless_told_otherwise() {
+    let mut options = BakeOptions::default();
+    let mode = |options: &BakeOptions| baked(TempDir::new().unwrap().path(), options)["mode"].clone();
+    assert_eq!(mode(&options), "soft");
+    options.target = Some(Target::Godot);
+    assert_eq!(mode(&options), "bone");
 }
 
 #[test]

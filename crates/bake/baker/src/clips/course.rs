@@ -6,8 +6,10 @@ use std::sync::Arc;
 use vatforge_deform::Model;
 use vatforge_scene::{Animation, Interpolation, Property, Track};
 
-/// A change between two keys is a cut when they are this many seconds apart or less, which no frame rate follows.
-const CUT_SECONDS: f64 = 0.0021;
+/// A change is a cut when it takes this many seconds or less, which not even 240 frames a second can follow.
+const CUT_SECONDS: f64 = 0.0042;
+/// An exporter that resamples a cut leaves some keys inside it, but not more than this.
+const MOST_KEYS_IN_CUT: usize = 64;
 /// It must also be this many times as fast as the motion on both sides of it.
 const CUT_CONTRAST: f32 = 10.0;
 
@@ -86,6 +88,14 @@ impl Course {
         let path = moving().map(|channel| path_of(&channel.track)).max().unwrap_or_default();
         Self { keys, path, jumps: windows.iter().filter_map(within).collect() }
     }
+
+    /// In a loop that was closed, a stepped channel goes back to its first value as the clip ends.
+    pub fn suspect_end(&mut self, start: f64, duration: f64) {
+        let before = duration - 2.0 * key_slack(start + duration);
+        if before > self.jumps.last().map_or(0.0, |jump| jump.time) {
+            self.jumps.push(Jump { before, time: duration, distance: 0.0, point: 0 });
+        }
+    }
 }
 
 /// The frames of a clip that another tool has baked.
@@ -114,12 +124,18 @@ fn windows(track: &Track, property: Property) -> Vec<[f64; 2]> {
         true => change(key) / (time(key) - time(key - 1)).max(1e-9) as f32,
         false => 0.0,
     };
-    let stands_out = |key: usize| is_stepped || speed(key) >= CUT_CONTRAST * speed(key - 1).max(speed(key + 1));
-    let window = |key: usize| {
-        let latest = time(key) - 2.0 * key_slack(time(key));
-        [if is_stepped { latest } else { latest.min(time(key - 1)) }, time(key)]
+    let just_before = |key: usize| time(key) - 2.0 * key_slack(time(key));
+    let window = |first: usize| {
+        if is_stepped {
+            return Some([just_before(first), time(first)]);
+        }
+        let start = time(first - 1);
+        let keys = (first..values.len()).take(MOST_KEYS_IN_CUT).take_while(|&key| time(key) - start <= CUT_SECONDS);
+        let mut ends = keys.filter(|&last| speed(last) >= CUT_CONTRAST * speed(last + 1));
+        let last = (speed(first) >= CUT_CONTRAST * speed(first - 1)).then(|| ends.next()).flatten()?;
+        Some([just_before(last).min(start), time(last)])
     };
-    (1..values.len()).filter(is_brief).filter(|&key| change(key) > 0.0 && stands_out(key)).map(window).collect()
+    (1..values.len()).filter(is_brief).filter(|&key| change(key) > 0.0).filter_map(window).collect()
 }
 
 /// Joins the windows that overlap, since the tracks of one cut may be keyed a rounding error apart.

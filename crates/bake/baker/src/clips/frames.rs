@@ -24,6 +24,11 @@ pub struct Stretch {
 }
 
 impl Stretch {
+    /// The one moment at which frame `k` plays alone.
+    pub fn on_frame(k: u32, time: f64) -> Self {
+        Self { frames: [k; 2], span: [time, time + 1.0], end: time }
+    }
+
     /// How far the blend has come at a time.
     pub fn share(&self, time: f64) -> f64 {
         ((time - self.span[0]) / (self.span[1] - self.span[0])).clamp(0.0, 1.0)

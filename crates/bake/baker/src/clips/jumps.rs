@@ -20,6 +20,13 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
     if planned.is_edited() {
         course.path = Path::Curves;
     }
+    if planned.closing().is_some() {
+        course.suspect_end(planned.clip.source.start, planned.clip.duration);
+    }
+    let pose = |time| match planned.closing() {
+        Some(closing) => closing.pose(model.scene, time),
+        None => planned.unedited_pose(model.scene, time),
+    };
     course.jumps.truncate(MOST_SUSPECTS);
     let kernels = Kernels(model.settings.level);
     let all = 0..model.point_count();
@@ -27,8 +34,8 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
     let mut squares = Vec::new();
     let mut size = 0f64;
     for jump in &mut course.jumps {
-        before.set_pose(&planned.unedited_pose(model.scene, jump.before))?;
-        after.set_pose(&planned.unedited_pose(model.scene, jump.time))?;
+        before.set_pose(&pose(jump.before))?;
+        after.set_pose(&pose(jump.time))?;
         let sides = [before.span(all.clone()).positions, after.span(all.clone()).positions];
         kernels.squared_distances(sides[0], sides[1], &mut squares);
         let (point, square) = (0..).zip(&squares).max_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((0, &0.0));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use vatforge_package::manifest::Clip;
 use vatforge_scene::{Pose, Scene};
 
+use super::closing::Closing;
 use super::course::{Course, Jump, key_slack};
 use super::edits::Edits;
 use super::frames::ClipFrames;
@@ -43,6 +44,10 @@ impl PlannedClip {
 
     pub(crate) fn unedited_pose(&self, scene: &Scene, time: f64) -> Pose {
         scene.pose(self.animation, self.clip.source.start + time)
+    }
+
+    pub(super) fn closing(&self) -> Option<&Closing> {
+        self.edits.as_ref()?.closing.as_ref()
     }
 
     /// Poses the scene as the clip's `k`th stored frame has it.

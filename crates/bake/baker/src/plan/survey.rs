@@ -31,6 +31,11 @@ impl Plan<'_> {
         Ok(())
     }
 
+    /// The size that a bake takes its limits from. It is measured at the usual rate, before any search changes the frames.
+    pub fn size_before_search(&self) -> Result<f64> {
+        self.clone().measure_reach(&[])
+    }
+
     /// Fills in each clip's loop flag, its exact bounds, and the range of its offsets from the static mesh.
     /// `palettes` has every frame of the texture, or else is empty. Gives the model's size on these frames.
     pub(crate) fn measure_reach(&mut self, palettes: &[Palette]) -> Result<f64> {

@@ -152,7 +152,7 @@ impl ClipSearch {
         if goes_below && is_still(plan, planned) {
             return Ok((usual.min(2), true));
         }
-        if goes_below && !planned.clip.interpolate {
+        if !planned.clip.interpolate {
             // Frames that land on a stepped clip's keys cost one for each key, and any others cost two.
             let stored = |&count: &u32| {
                 let mut retimed = planned.clone();
@@ -161,12 +161,34 @@ impl ClipSearch {
             };
             counts.sort_by_cached_key(stored);
         }
-        for &count in counts.iter().filter(|_| limit > 0.0) {
+        let most = counts.iter().copied().max().unwrap_or(usual);
+        if limit <= 0.0 {
+            return Ok((most, false));
+        }
+        if let Some(count) = self.first_passing(measurer, clip, planned, &counts, limit)? {
+            return Ok((count, true));
+        }
+        // More frames do not bring back what the frames themselves have lost, so only the blending is held to the limit.
+        let floor = (limit / 2.0) as f32;
+        let lost = measurer.worst_frame(clip, planned, floor)?;
+        let widened = if lost > floor { limit + f64::from(lost) } else { limit };
+        Ok((self.first_passing(measurer, clip, planned, &counts, widened)?.unwrap_or(most), false))
+    }
+
+    fn first_passing(
+        &mut self,
+        measurer: &mut GapMeasurer<'_>,
+        clip: usize,
+        planned: &PlannedClip,
+        counts: &[u32],
+        limit: f64,
+    ) -> Result<Option<u32>> {
+        for &count in counts {
             if self.passes(measurer, clip, planned, count, limit)? {
-                return Ok((count, true));
+                return Ok(Some(count));
             }
         }
-        Ok((counts.into_iter().max().unwrap_or(usual), false))
+        Ok(None)
     }
 
     fn passes(

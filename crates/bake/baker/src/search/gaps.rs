@@ -52,6 +52,15 @@ impl<'a> GapMeasurer<'a> {
         Ok(())
     }
 
+    /// The worst error on a clip's regular frames, or else `floor`. It is what a mode has given up before any blending.
+    pub fn worst_frame(&mut self, clip: usize, planned: &PlannedClip, floor: f32) -> Result<f32> {
+        let noise = self.replay.noise(planned);
+        (0..planned.clip.frame_count).try_fold(floor, |worst, k| {
+            let time = planned.clip.frame_time(k);
+            Ok(worst.max(self.error_at(clip, planned, &Stretch::on_frame(k, time), time, worst, noise)?))
+        })
+    }
+
     /// Poses only the groups of points whose joints are far enough off to matter.
     fn error_at(
         &mut self,

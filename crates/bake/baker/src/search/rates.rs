@@ -3,8 +3,10 @@
 use crate::clips::{PlannedClip, frame_count};
 
 /// Sources are keyed at these rates or at their halves, and a frame on every key blends far better than one beside it.
-const RATES: [f64; 23] =
-    [5.0, 10.0, 15.0, 20.0, 24.0, 30.0, 36.0, 40.0, 45.0, 48.0, 50.0, 60.0, 72.0, 75.0, 90.0, 96.0, 100.0, 120.0, 144.0, 150.0, 180.0, 200.0, 240.0];
+const RATES: [f64; 23] = [
+    5.0, 10.0, 15.0, 20.0, 24.0, 30.0, 36.0, 40.0, 45.0, 48.0, 50.0, 60.0, 72.0, 75.0, 90.0, 96.0, 100.0, 120.0, 144.0,
+    150.0, 180.0, 200.0, 240.0,
+];
 /// When the fewest frames are wanted, the counts that are tried grow by this share, which keeps the work near linear.
 const FINENESS: u32 = 128;
 /// The same above a clip's usual count, where each trial costs more and saves a smaller share.

@@ -9,7 +9,7 @@ use crate::clips::{Stretch, frame_count};
 use crate::encoding::FrameErrors;
 use crate::motion_findings::between_frames;
 use crate::plan::Place;
-use crate::settings::Pace;
+use crate::settings::{DEFAULT_MAX_FPS, Pace};
 
 /// The farthest that any point is from the source at any instant.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ impl Candidate<'_> {
             timeline.clips.iter().position(|planned| planned.frames().contains(&(stored.frame as usize))).unwrap_or(0);
         let k = stored.frame - timeline.clips[clip].clip.first_frame;
         let time = timeline.clips[clip].timing().time(k);
-        let frame = Stretch { frames: [k; 2], span: [time, time + 1.0], end: time };
+        let frame = Stretch::on_frame(k, time);
         Ok(WorstInPlay { metres: stored.worst.position.into(), place: measurer.place(clip, &frame, time)? })
     }
 
@@ -56,8 +56,11 @@ impl Candidate<'_> {
         };
         let mut cures = Vec::new();
         if search.pace == Pace::Fixed {
-            cures.extend(rate_that_passes(clips.clone())?.map(|fps| format!("bake with --fps {fps}, which passes")));
-            cures.push("leave out --fps, so that each clip gets the rate that it needs".into());
+            let rate = rate_that_passes(clips.clone())?;
+            cures.extend(rate.map(|fps| format!("bake with --fps {fps}, which passes")));
+            if rate.is_some_and(|fps| fps <= DEFAULT_MAX_FPS) {
+                cures.push("leave out --fps, so that each clip gets the rate that it needs".into());
+            }
         } else if !failing.iter().all(is_at_most) || plan.max_fps < plan.settings.clips.max_fps {
             let cramped = if search.budget.is_some() { "raise --budget" } else { "raise --max-size" };
             cures.push(format!("{cramped} or bake fewer clips, since more frames do not fit"));

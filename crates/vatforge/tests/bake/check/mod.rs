@@ -1,6 +1,8 @@
 //! Plants each fault that a check must find.
 
+mod in_play;
 mod judging;
+mod jumps;
 mod meshes;
 mod motion;
 mod root_and_sockets;

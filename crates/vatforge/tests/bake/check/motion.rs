@@ -127,21 +127,6 @@ fn a_cut_corner_is_measured_and_the_rate_that_is_named_passes() {
 }
 
 #[test]
-fn a_jump_is_named_and_a_stepped_clip_has_none() {
-    let step = |rig: &mut Rig| {
-        let sampler = rig.keys(0, "translation", &[0.0, 0.51, 1.0], &[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 0.0]]);
-        sampler["interpolation"] = "STEP".into();
-    };
-    let mut rig = turning();
-    step(&mut rig);
-    let asset = Baked::new(&rig, json!({})).check();
-    assert!(!said(&asset, "between-frames", r#"clip "Turn" jumps by 3.000 m at 0.510 s"#).fix.contains("--fps"));
-
-    step(rig.clip("Hop"));
-    assert_eq!(broken(&Baked::new(&rig, json!({"clips": [{"name": "Hop"}]})).check()), [""; 0]);
-}
-
-#[test]
 fn a_loop_with_a_gap_is_found_without_the_source() {
     let baked = Baked::new(&sliding_by(0.005), json!({}));
     said(&baked.check_alone(), "loop-seam", "5.000 mm apart");

@@ -35,7 +35,7 @@ pub(super) fn palettes(plan: &Plan<'_>) -> Result<Vec<Palette>> {
     let step = JOB_POSES.div_ceil(plan.model.scene.nodes.len());
     let pose = |(): &mut (), job: usize| {
         let located = (job * step..frames.min((job + 1) * step)).filter_map(|frame| plan.timeline.locate(frame as u32));
-        located.map(|(planned, k)| Ok(plan.model.palette(&planned.frame_pose(plan.model.scene, k))?)).collect()
+        located.map(|(planned, k)| plan.model.palette(&planned.frame_pose(plan.model.scene, k))).collect()
     };
     let jobs: Vec<Vec<Palette>> = plan.workers.run("posing", frames.div_ceil(step), || (), pose)?;
     Ok(jobs.into_iter().flatten().collect())
