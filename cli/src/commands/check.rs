@@ -19,7 +19,7 @@ pub struct Check {
     /// The engine that must be able to load the packages. By default, the one that each was baked for.
     #[arg(long, value_name = "ENGINE", value_enum)]
     target: Option<Target>,
-    /// How far a position may be from the source. By default, what the bake allowed.
+    /// How far a position may be from the source, in play too unless the bake fixed --fps. By default, what the bake allowed.
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     max_error: Option<Length>,
     /// What each package's textures may take on the GPU, as 8MiB.
@@ -45,7 +45,9 @@ impl Check {
         let given = packages.iter().chain(&self.source).map(PathBuf::as_path);
         self.reporting.validate(&given.chain(self.judging.inputs()).collect::<Vec<_>>(), self.force)?;
         let mut options = self.judging.options()?;
-        options.limits.position_error = self.max_error.or(options.limits.position_error);
+        if let Some(limit) = self.max_error {
+            options.limits.set_max_error(limit);
+        }
         options.limits.budget = self.budget.or(options.limits.budget);
         (options.target, options.threads, options.monitor) = (self.target, self.threads, progress::monitor());
         options.export = self.export.clone();

@@ -117,7 +117,7 @@ fn clips(asset: &Asset) -> Vec<String> {
     let rows = asset.clips.iter().enumerate().map(|(index, clip)| {
         let plays = clip.looping.map_or("", |looping| if looping { "loop" } else { "once" });
         let plays = clip.speed.map_or(plays.into(), |speed| format!("{plays}, {speed:.2} m/s"));
-        let fps = clip.fps.map_or(String::new(), |fps| format!("{fps:.0}"));
+        let fps = clip.fps.map_or(String::new(), |fps| format!("{fps:.*}", if fps < 9.5 { 1 } else { 0 }));
         [index.to_string(), clip.name.clone(), format!("{:.3}", clip.duration), count(clip.frames), fps, plays]
     });
     table([">clip", "name", ">seconds", ">frames", ">fps", "plays"], rows)

@@ -102,7 +102,9 @@ fn check_options(mut keys: Value) -> Result<CheckOptions> {
     options.export = export;
     options.threads = flags.threads;
     options.baseline = flags.baseline.map(Baseline::read).transpose()?;
-    options.limits.position_error = flags.max_error.or(options.limits.position_error);
+    if let Some(limit) = flags.max_error {
+        options.limits.set_max_error(limit);
+    }
     options.limits.budget = flags.budget.or(options.limits.budget);
     Ok(options)
 }

@@ -14,6 +14,9 @@ macro_rules! limits {
         #[non_exhaustive]
         pub struct Limits {
             $($(#[$about])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
+            /// The limit of `position-error` was given as `max-error`, which reaches between the frames too.
+            #[serde(skip)]
+            pub(crate) is_max_error: bool,
         }
 
         impl Limits {
@@ -87,6 +90,13 @@ fn percent_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> std::result:
 }
 
 impl Limits {
+    /// Sets the limit of `position-error`, as `--max-error` does. It holds at every instant, unless `between-frames` has a
+    /// limit of its own or the frame rate was fixed.
+    pub fn set_max_error(&mut self, limit: Length) {
+        self.position_error = Some(limit);
+        self.is_max_error = true;
+    }
+
     #[doc(hidden)]
     pub fn need_source(&self) -> bool {
         self.position_error.is_some() || self.between_frames.is_some() || self.normal_error.is_some()

@@ -1,6 +1,6 @@
 //! Turns what the pass measured into figures, and into the findings of the rules that have a length or an angle.
 
-use vatforge_bake::settings::Normals;
+use vatforge_bake::settings::{Normals, Pace};
 use vatforge_bake::{Place, findings};
 use vatforge_core::{Finding, Result, Rule, Severity, describe_length, excerpt};
 use vatforge_package::Manifest;
@@ -151,7 +151,10 @@ impl Verdicts<'_> {
         accuracy.max_error_between_frames = finite(peak.distance());
         accuracy.worst_between_frames = Some(place.clone());
         let search = &self.standards.settings.search;
-        let limit = self.standards.limits.between_frames.unwrap_or(search.between_limit).metres(size);
+        let limits = self.standards.limits;
+        let is_rate_free = search.pace != Pace::Fixed && !self.standards.is_foreign;
+        let max_error = limits.position_error.filter(|_| limits.is_max_error && is_rate_free);
+        let limit = limits.between_frames.or(max_error).unwrap_or(search.between_limit).metres(size);
         accuracy.error_limit_between_frames = Some(limit);
         let on_frames = |moments: &[Moment]| worst(moments, Measure::Position).map_or(0.0, |(_, peak)| peak.distance());
         // Where the frames themselves are wrong, blending is not to blame.
@@ -173,7 +176,8 @@ impl Verdicts<'_> {
         let room = 0.975 * limit - on_frames(&self.tally.moments).min(limit / 2.0);
         let fix = rates::advise(matched.reference, self.manifest, &failing, room)?;
         let finding = findings::between_frames(&names, peak.distance(), &place, limit, fix);
-        Ok(Some(if search.is_between_stated { finding.with_severity(Severity::Error) } else { finding }))
+        let is_promised = search.is_between_stated || max_error.is_some();
+        Ok(Some(if is_promised { finding.with_severity(Severity::Error) } else { finding }))
     }
 
     fn bounds(&self, size: f64) -> Option<Finding> {

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use vatforge_core::{Context, Result};
 
-use super::read::expect;
+use super::expect::expect;
 use super::{Clip, Manifest, Texture};
 use crate::Layout;
 use crate::texture::Format;

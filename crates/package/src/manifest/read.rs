@@ -4,10 +4,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use vatforge_core::{Context, Error, Result, check_file_name, excerpt, parse_json};
 
+use super::expect::{REBAKE, expect};
 use super::{Clip, FEATURES, FORMAT, JUMPS, Manifest, VERSION};
 
 const UPGRADE: &str = "upgrade vatforge";
-const REBAKE: &str = "bake the package again";
 
 /// Read first, so that a newer package is told to upgrade instead of failing on some field.
 #[derive(Default, Deserialize)]
@@ -81,10 +81,6 @@ impl Manifest {
 fn not_a_manifest(error: Error) -> Error {
     let cause = format!("this is not a vatforge manifest: {}", error.cause);
     Error { cause: cause.into(), remedy: "give the NAME.vat.json that a bake wrote, or bake it again".into(), ..error }
-}
-
-pub(super) fn expect(holds: bool, cause: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::new(cause, REBAKE)) }
 }
 
 #[cfg(test)]

@@ -322,6 +322,11 @@ pub struct BakeOptions {
     #[serde(skip)]
     pub limits: Limits,
 
+    /// These options were read from a package that does not promise its `max_error` between its frames.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub(crate) promises_frames_only: bool,
+
     /// Receives progress, and may cancel.
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
@@ -382,6 +387,7 @@ impl Default for BakeOptions {
             force: false,
             threads: 0,
             limits: Limits::default(),
+            promises_frames_only: false,
             monitor: Monitor::default(),
         }
     }

@@ -27,7 +27,7 @@ impl BakeOptions {
         let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };
         let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));
-        if self.resolve().search.is_between_stated {
+        if self.resolve().search.is_between_stated && self.limits.between_frames.is_none() {
             settings.insert(HOLDS_IN_PLAY.into(), true.into());
         }
         settings.insert(ERROR_LIMIT.into(), error_limit.into());
@@ -43,6 +43,7 @@ impl BakeOptions {
         if options.resolve().search.is_between_stated && !manifest.settings.contains_key(HOLDS_IN_PLAY) {
             let is_thinned = options.fps.is_some() || options.budget.is_some();
             options.limits.between_frames = options.max_error.filter(|_| is_thinned).or(Some(DEFAULT_BETWEEN_FRAMES));
+            options.promises_frames_only = true;
         }
         options
     }

@@ -103,7 +103,7 @@ impl BakeOptions {
             } else {
                 DEFAULT_BETWEEN_FRAMES
             }),
-            is_between_stated: holds_max_error && self.max_error.is_some() && self.limits.between_frames.is_none(),
+            is_between_stated: holds_max_error && self.max_error.is_some() && !self.promises_frames_only,
             normal_degrees: self.limits.normal_error,
             loop_seam: self.limits.loop_seam.unwrap_or(DEFAULT_LOOP_SEAM),
             pace,

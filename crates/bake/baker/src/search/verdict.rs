@@ -72,7 +72,8 @@ impl Candidate<'_> {
         }
         // The margin covers the search's own, and a coarser format that the wider limit would let in.
         let allowed = (worst.metres * 1.1e6).ceil() / 1e3;
-        let option = if search.is_between_stated { "--max-error " } else { "--limit between-frames=" };
+        let is_max_error = search.is_between_stated && search.between_limit == search.max_error;
+        let option = if is_max_error { "--max-error " } else { "--limit between-frames=" };
         cures.push(format!("allow it with {option}{allowed}mm"));
         let names: Vec<&str> = failing.iter().map(|&clip| clips[clip].clip.name.as_str()).collect();
         let finding = between_frames(&names, worst.metres, &worst.place, limit, cures.join(", or "));

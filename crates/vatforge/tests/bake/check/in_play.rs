@@ -87,6 +87,29 @@ fn a_stated_error_that_is_out_of_reach_fails_and_each_cure_passes() {
 }
 
 #[test]
+fn a_limit_between_frames_does_not_turn_a_stated_error_into_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("model.glb");
+    fs::write(&source, slashing().to_glb()).unwrap();
+    let mut options = crate::harness::options(json!({"max-error": "0.3mm"}));
+    options.limits.set("between-frames", "0.4mm").unwrap();
+    let asset = vatforge::bake(&source, folder.path().join("out"), &options).unwrap();
+    assert_eq!(said(&asset, "between-frames", "the limit is 0.400 mm").severity, Severity::Error);
+}
+
+#[test]
+fn a_checks_stated_error_holds_in_play_unless_the_rate_was_fixed() {
+    let mut options = CheckOptions::default();
+    options.limits.set_max_error("5mm".parse().unwrap());
+    let checked = |keys| {
+        let baked = Baked::new(&slashing(), keys);
+        vatforge::check(&baked.asset.path, &[baked.source()], &options).unwrap()
+    };
+    assert_eq!(said(&checked(json!({})), "between-frames", "Slash").severity, Severity::Error);
+    assert_eq!(broken(&checked(json!({"fps": 50}))), [""; 0]);
+}
+
+#[test]
 fn a_peak_that_is_not_halfway_between_two_frames_is_found() {
     // The triangle darts 1 m aside and back within the first fifth of the only gap.
     let mut rig = Rig::default();
