@@ -27,6 +27,10 @@
 //! The cargo features `compressed` (Draco and meshopt), `fbx` and `usd` add those readers. `fbx` needs a C compiler.
 //! The features `recipes`, `scatter` and `preview` are on by default; without them a build is shorter.
 #![deny(missing_docs)]
+#![cfg_attr(
+    not(all(feature = "preview", feature = "recipes")),
+    allow(dead_code, unused_imports, reason = "checking and replacing have parts that only these features use")
+)]
 
 mod bake;
 #[cfg(feature = "recipes")]
