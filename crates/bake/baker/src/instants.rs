@@ -115,7 +115,11 @@ impl Search<'_, '_> {
     }
 
     fn at(&mut self, time: f64) -> Result<Instant> {
-        let floor = self.floor();
+        self.at_least(time, self.floor())
+    }
+
+    /// An error below `floor` may come back as anything less.
+    fn at_least(&mut self, time: f64, floor: f32) -> Result<Instant> {
         let instant = Instant { time, metres: (self.error_at)(time, floor)? };
         if instant.metres > self.worst.metres {
             self.worst = instant;
@@ -131,12 +135,13 @@ impl Search<'_, '_> {
 
     /// A chord misses an arc by a parabola, so its middle nearly always tells all.
     fn parabola(&mut self, [start, end]: [Instant; 2]) -> Result<()> {
-        let middle = self.at(start.time.midpoint(end.time))?;
-        if middle.metres < FLAT * self.scrutiny.known || !self.is_promising(middle.metres) {
+        let near_known = FLAT * self.scrutiny.known;
+        let middle = self.at_least(start.time.midpoint(end.time), near_known)?;
+        if middle.metres < near_known || !self.is_promising(middle.metres) {
             return Ok(());
         }
-        let early = self.at(start.time.midpoint(middle.time))?;
-        let late = self.at(middle.time.midpoint(end.time))?;
+        let early = self.at_least(start.time.midpoint(middle.time), LEANING * middle.metres)?;
+        let late = self.at_least(middle.time.midpoint(end.time), LEANING * middle.metres)?;
         if early.metres.max(late.metres) <= LEANING * middle.metres {
             return Ok(());
         }

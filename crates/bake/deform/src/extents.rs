@@ -14,8 +14,7 @@ const GROUP_POINTS: usize = 256;
 /// Where each joint's points are, and which joints and morphs move each group of points.
 #[derive(Debug)]
 pub struct Extents {
-    /// The lowest and highest corner of each joint's unposed points.
-    boxes: Vec<[Vec3; 2]>,
+    joint_count: u32,
     groups: Vec<Group>,
     /// A cache moves points as it likes.
     is_unbounded: bool,
@@ -24,7 +23,8 @@ pub struct Extents {
 #[derive(Debug)]
 struct Group {
     points: Range<usize>,
-    joints: Vec<u32>,
+    /// Each joint that moves the group, with the lowest and highest corner of its unposed points there.
+    joints: Vec<(u32, [Vec3; 2])>,
     /// Each morph that moves the group, with its longest delta there.
     morphs: Vec<(u32, f32)>,
 }
@@ -32,8 +32,8 @@ struct Group {
 /// What one joint contributes to the distance.
 #[derive(Clone, Copy, Default)]
 struct JointGap {
-    /// The distance at the farthest corner of the joint's box.
-    corner: f32,
+    /// Takes an unposed point to the difference between its two places.
+    map: Affine3A,
     /// By how much the joint's two matrices can differ over a metre.
     difference: f32,
     /// The most that the joint lengthens a vector on the first frame.
@@ -44,30 +44,25 @@ struct JointGap {
 
 impl Extents {
     pub fn new(model: &Model<'_>) -> Self {
-        let mut boxes = vec![None::<[Vec3; 2]>; model.rig.joints.len()];
         let mut groups = Vec::new();
         for first in (0..model.point_count()).step_by(GROUP_POINTS) {
             let points = first..model.point_count().min(first + GROUP_POINTS);
-            let mut joints = Vec::new();
+            let mut joints = BTreeMap::new();
             let mut morphs = BTreeMap::new();
             for point in points.clone().map(|point| model.control_point(point)) {
                 for influence in point.influences {
-                    let [low, high] = boxes[influence.joint as usize].get_or_insert([point.position; 2]);
+                    let [low, high] = joints.entry(influence.joint).or_insert([point.position; 2]);
                     *low = low.min(point.position);
                     *high = high.max(point.position);
-                    if !joints.contains(&influence.joint) {
-                        joints.push(influence.joint);
-                    }
                 }
                 for delta in point.deltas {
                     let longest: &mut f32 = morphs.entry(delta.morph).or_default();
                     *longest = longest.max(delta.vectors[0].length());
                 }
             }
-            groups.push(Group { points, joints, morphs: morphs.into_iter().collect() });
+            groups.push(Group { points, joints: joints.into_iter().collect(), morphs: morphs.into_iter().collect() });
         }
-        let boxes = boxes.into_iter().map(Option::unwrap_or_default).collect();
-        Self { boxes, groups, is_unbounded: !model.rig.caches.is_empty() }
+        Self { joint_count: model.rig.joints.len() as u32, groups, is_unbounded: !model.rig.caches.is_empty() }
     }
 
     /// The groups of points, in order.
@@ -83,20 +78,19 @@ impl Extents {
         if self.is_unbounded {
             return bounds.resize(self.groups.len(), f32::INFINITY);
         }
-        let gap_of = |(joint, corners): (u32, &[Vec3; 2])| {
+        let gap_of = |joint: u32| {
             let [first, second, wanted] = [from, to, wanted].map(|palette| palette.matrix(joint));
             let turn = second.matrix3 - first.matrix3;
-            let gap = Affine3A {
+            let map = Affine3A {
                 matrix3: first.matrix3 + turn * share - wanted.matrix3,
                 translation: first.translation.lerp(second.translation, share) - wanted.translation,
             };
-            let corner = farthest_corner(&gap, corners);
             if from.morph_weights.is_empty() {
-                return JointGap { corner, ..JointGap::default() };
+                return JointGap { map, ..JointGap::default() };
             }
-            JointGap { corner, difference: norm(gap.matrix3), scale: norm(first.matrix3), turn: norm(turn) }
+            JointGap { map, difference: norm(map.matrix3), scale: norm(first.matrix3), turn: norm(turn) }
         };
-        let gaps: Vec<JointGap> = (0..).zip(&self.boxes).map(gap_of).collect();
+        let gaps: Vec<JointGap> = (0..self.joint_count).map(gap_of).collect();
         bounds.extend(self.groups.iter().map(|group| {
             // These are how far the morphs reach in the wanted pose, how far their blend misses it, and how far the
             // second frame's part of the blend is from it.
@@ -107,9 +101,11 @@ impl Extents {
                 miss += length * (first + (second - first) * share - wanted).abs();
                 ahead += length * (share * (second - wanted)).abs();
             }
-            let gaps = group.joints.iter().map(|&joint| gaps[joint as usize]);
-            gaps.map(|gap| gap.corner + gap.difference * reach + gap.scale * miss + gap.turn * ahead)
-                .fold(0.0, f32::max)
+            let bound_of = |(joint, corners): &(u32, [Vec3; 2])| {
+                let gap = &gaps[*joint as usize];
+                farthest_corner(&gap.map, corners) + gap.difference * reach + gap.scale * miss + gap.turn * ahead
+            };
+            group.joints.iter().map(bound_of).fold(0.0, f32::max)
         }));
     }
 }

@@ -16,7 +16,10 @@ use crate::sockets::Sockets;
 /// A search stays this many times inside the limit between frames, because the worst instant is found to within 2%.
 pub(super) const SAFETY: f64 = 1.025;
 /// Gaps in one job. A job learns its worst error as it goes, and then poses fewer and fewer points.
-const JOB_GAPS: u32 = 48;
+const JOB_GAPS: u32 = 16;
+/// Jobs run in waves. The first has this many, and each later one ends this many times as far along.
+const FIRST_WAVE: usize = 2;
+const WAVE_GROWTH: usize = 2;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Limits {
@@ -46,7 +49,8 @@ pub(crate) struct Candidate<'a> {
     pub encoded: Box<dyn Encoded>,
     /// The worst on the stored frames. A soft bake may leave this until it is written, and its angles always.
     pub stored: Option<FrameErrors>,
-    /// The worst moment between frames, by clip. It is empty until that has been measured.
+    /// The worst moment between frames, by clip. It is empty until that has been measured, and it is exact only for the
+    /// worst clip and for those that are near the limit or over it.
     pub(super) between: Vec<Miss>,
     /// What the search has to say.
     pub findings: Vec<Finding>,
@@ -88,21 +92,32 @@ impl<'a> Candidate<'a> {
         let plan = &self.plan;
         let gaps = |clip: usize| 0..plan.timeline.clips[clip].clip.frame_count - 1;
         let firsts = |clip: usize| gaps(clip).step_by(JOB_GAPS as usize).map(move |first| (clip, first));
-        let jobs: Vec<(usize, u32)> = (0..plan.timeline.clips.len()).flat_map(firsts).collect();
-        let measurer = || GapMeasurer::new(plan, self.encoded.replay(plan));
-        let misses = plan.workers.run("measuring blends", jobs.len(), measurer, |measurer, job| {
-            let (clip, first) = jobs[job];
-            let mut worst = Miss::default();
-            for k in first..gaps(clip).end.min(first + JOB_GAPS) {
-                measurer.gap(clip, &plan.timeline.clips[clip], k, &mut worst, f32::INFINITY)?;
-            }
-            Ok(worst)
-        })?;
+        let mut jobs: Vec<(usize, u32)> = (0..plan.timeline.clips.len()).flat_map(firsts).collect();
+        // Taking the start of every clip first finds a fast clip early.
+        jobs.sort_by_key(|&(_, first)| first);
+        let encoded = &self.encoded;
+        let measurer = || GapMeasurer::new(plan, encoded.replay(plan));
         self.between = vec![Miss::default(); plan.timeline.clips.len()];
-        for (&(clip, _), miss) in jobs.iter().zip(misses) {
-            if miss.metres > self.between[clip].metres {
-                self.between[clip] = miss;
+        let mut done = 0;
+        while done < jobs.len() {
+            // Each wave starts from what the earlier ones found, in an order that does not depend on the threads.
+            let wave = &jobs[done..jobs.len().min(FIRST_WAVE + WAVE_GROWTH * done)];
+            let worst_so_far = self.between.iter().map(|miss| miss.metres).fold(0.0, f32::max);
+            let known = worst_so_far.min((plan.between_limit() / SAFETY) as f32 * (1.0 - f32::EPSILON));
+            let misses = plan.workers.run("measuring blends", wave.len(), measurer, |measurer, job| {
+                let (clip, first) = wave[job];
+                let mut worst = Miss { metres: known, ..Miss::default() };
+                for k in first..gaps(clip).end.min(first + JOB_GAPS) {
+                    measurer.gap(clip, &plan.timeline.clips[clip], k, &mut worst, f32::INFINITY)?;
+                }
+                Ok(worst)
+            })?;
+            for (&(clip, _), miss) in wave.iter().zip(misses) {
+                if miss.stretch.is_some() && miss.metres > self.between[clip].metres {
+                    self.between[clip] = miss;
+                }
             }
+            done += wave.len();
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         command.arg(source);
         command
     };
-    print_head("Character | Flags | Mode | Frames | GPU memory | Error | Between frames | Normals");
+    print_head("Character | Flags | Mode | Frames | GPU memory | On the frames | In play | Normals");
     for (name, source) in &characters {
         for flags in BAKES {
             let cells = cells(&mut bake(source, &format!("{flags} --check --fail-on never --report json")))?;
