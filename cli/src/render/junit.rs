@@ -19,7 +19,8 @@ pub fn render(report: &Report, fail_on: Option<Severity>) -> String {
 fn counts(assets: &[Asset], fail_on: Option<Severity>) -> [usize; 3] {
     let findings = || assets.iter().flat_map(|asset| &asset.findings);
     let waived: usize = assets.iter().map(|asset| asset.waived.len()).sum();
-    [assets.len() + findings().count() + waived, findings().filter(|one| facts::fails(one, fail_on)).count(), waived]
+    let cases: usize = assets.iter().map(|asset| 1 + facts::findings(asset).count()).sum();
+    [cases, findings().filter(|one| facts::fails(one, fail_on)).count(), waived]
 }
 
 fn suite(asset: &Asset, fail_on: Option<Severity>) -> String {

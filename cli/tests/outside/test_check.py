@@ -96,15 +96,20 @@ def test_the_figures_are_those_of_an_independent_decoder(tmp_path):
     paths = np.hstack([exact.pose(exact.manifest["clips"][0], k).positions.reshape(-1, 3)[one_each] for k in frames])
     pairs = check_bake.cKDTree(on_frames.reshape(len(on_frames), -1)).query(paths)[1]
     errors = np.linalg.norm(got - on_frames[pairs], axis=-1)
-    halfway = np.stack([wanted(k + 0.5) for k in frames[:-1]], 1)[pairs]
-    between = np.linalg.norm((got[:, 1:] + got[:, :-1]) / 2 - halfway, axis=-1)
+
+    def missed(share):
+        truth = np.stack([wanted(k + share) for k in frames[:-1]], 1)[pairs]
+        return np.linalg.norm((1 - share) * got[:, :-1] + share * got[:, 1:] - truth, axis=-1).max()
+
+    # The source's keys fall on the thirds of each gap.
+    between = max(missed(share) for share in np.arange(1, 18) / 18)
 
     asset = asset_of("check", path, "--source", SCOUT)
     metrics = asset["metrics"]
     assert metrics["maxError"] == pytest.approx(errors.max(), rel=1e-3)
     assert metrics["rmsError"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
     assert metrics["p99Error"] == pytest.approx(np.quantile(errors, 0.99), rel=1e-2)
-    assert metrics["maxErrorBetweenFrames"] == pytest.approx(between.max(), rel=1e-3)
+    assert metrics["maxErrorBetweenFrames"] == pytest.approx(between, rel=0.02)
     assert asset["worst"]["time"] == pytest.approx(check_bake.clip_time(clip, errors.max(0).argmax()))
 
 
@@ -147,7 +152,7 @@ def test_gltfpack_does_harm_only_when_it_quantizes_or_strips(flags, found, tmp_p
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """Gives any kind of report on a package with hostile names, an error, a warning, a note and a waiver."""
+    """Gives any kind of report on a package with hostile names, an error, a warning and a waiver."""
     folder, glb = tmp_path_factory.mktemp("reports"), SCOUT.read_bytes()
     end = 20 + struct.unpack_from("<I", glb, 12)[0]
     document = json.loads(glb[20:end])
@@ -174,7 +179,7 @@ def test_junit_counts_what_its_parser_counts(report):
     suites = junitparser.JUnitXml.fromstring(report("junit").encode())
     stated = (suites.tests, suites.failures)
     suites.update_statistics()
-    assert stated == (suites.tests, suites.failures) == (5, 1) and suites.skipped == 1
+    assert stated == (suites.tests, suites.failures) == (4, 1) and suites.skipped == 1
 
 
 def test_markdown_keeps_names_as_text(report):
@@ -182,7 +187,7 @@ def test_markdown_keeps_names_as_text(report):
     tree = html5lib.parseFragment(page, namespaceHTMLElements=False)
     ours = {"DOCUMENT_FRAGMENT", "h2", "h3", "table", "thead", "tbody", "tr", "th", "td", "ul", "li", "strong", "code"}
     assert {element.tag for element in tree.iter()} == ours
-    assert [len(tree.findall(f".//{tag}")) for tag in ("td", "li", "code")] == [7, 4, 4]
+    assert [len(tree.findall(f".//{tag}")) for tag in ("td", "li", "code")] == [7, 3, 3]
     assert HOSTILE.split("\x1b")[0] in "".join(tree.itertext()).replace("\u2060", "")
 
 

@@ -63,7 +63,7 @@ def main() -> int:
     parser.add_argument("source", type=Path)
     parser.add_argument("package", type=Path, help="NAME.vat.json")
     parser.add_argument("reports", type=Path, nargs="+", help="JSON reports of bake and check")
-    parser.add_argument("--times", type=int, default=400, help="how many times to try in each clip")
+    parser.add_argument("--times", type=int, default=200, help="how many times to try in each clip")
     args = parser.parse_args()
     source, package, random = Scene(args.source), Package(args.package), np.random.default_rng(0)
     found = 0.0

@@ -73,7 +73,8 @@ class Baked:
         source = source(folder / "source") if callable(source) else source
         self.folder = folder
         self.path = folder / "case.vat.json"
-        options = ["--name", "case", "--fps", "10", "--fail-on", "never", "--target", target, *flags.split()]
+        mode = [] if "--mode" in flags else ["--mode", "soft"]
+        options = ["--name", "case", "--fps", "10", "--fail-on", "never", "--target", target, *mode, *flags.split()]
         run(os.environ["VATFORGE"], "bake", source, "-o", folder, *options)
         self.manifest = json.loads(self.path.read_text())
         self.sample = functools.cache(self._sample)

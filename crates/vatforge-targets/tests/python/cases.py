@@ -60,8 +60,8 @@ CASES = {
     "bone-stretched": (SQUASH, "--mode bone --position-format png16 --skin-normals"),
     "engines-bone-sockets": (SCOUT, "--mode bone --position-format png8x2 --socket hand.R --root-motion extract"),
     "engines-sockets": (SCOUT, "--socket hand.L --socket hand.R --root-motion extract"),
-    "engines-jumps": (jumping_scout, "--fps 7 --socket hand.R --fail-on never"),
-    "bone-jumps": (jumping_scout, "--mode bone --position-format exr32 --fps 7 --fail-on never"),
+    "engines-jumps": (jumping_scout, "--socket hand.R"),
+    "bone-jumps": (jumping_scout, "--mode bone --position-format exr32"),
     "stepped": (stepped_scout, "--rest-pose"),
 }
 ENGINE_CASES = [name for name in CASES if name.startswith("engines-")]

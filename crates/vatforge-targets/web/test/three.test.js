@@ -7,7 +7,7 @@ import { assertClose } from './support/close.js';
 import { colorTexture } from './support/png.js';
 
 const { page } = await openStage('three');
-const web = bake('web', '--target', 'web');
+const web = bake('web', '--target', 'web', '--mode', 'soft');
 const tangents = bake('tangents', '--clip', 'Walk', '--tangents', 'on');
 
 test('a turned instance looks like three.js skinning the source, with its normal map and shadow', async () => {
