@@ -29,9 +29,9 @@ status=0
 bake "$knight" --budget 512KiB --max-error 1mm || status=$?
 holds "$report" "$status == 1 and 'budget' in found"
 
-# thins SOURCE MODE SHARE: keeps at most this share of the frames, and `check` finds no other clip over the limit.
+# thins SOURCE MODE SHARE: keeps at most this share of the mode's default frames, and `check` finds no other clip over the limit.
 thins() {
-  bake "$1" --mode bone
+  bake "$1" --mode "$2"
   local all missed
   all="$(python -c 'import json, sys; print(json.load(sys.stdin)["frameCount"])' <"$SCRATCH/sized/model.vat.json")"
   bake "$1" --mode "$2" --fps auto --max-error 1%

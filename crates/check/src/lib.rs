@@ -13,6 +13,7 @@ mod matching;
 mod mesh;
 mod motion;
 mod pass;
+mod poses;
 mod rates;
 mod reference;
 mod spans;
@@ -20,6 +21,7 @@ mod stale;
 mod standards;
 mod tally;
 mod texels;
+mod twins;
 mod verdicts;
 mod words;
 

@@ -8,13 +8,13 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 use vatforge_bake::parts_by_material;
 use vatforge_core::{Finding, KdTree, Result, Rule, squared_distance};
-use vatforge_deform::{Deformer, Detail, MeshPart, Model, Span};
+use vatforge_deform::{MeshPart, Model};
 use vatforge_package::StaticMesh;
-use vatforge_package::play::{Channels, Layer, Player, Posed, UniqueVertex, UniqueVertices, Wanted};
+use vatforge_package::play::{Player, UniqueVertex, UniqueVertices};
 
+use crate::poses::Poses;
 use crate::reference::Reference;
-use crate::spans::span;
-use crate::texels::Stream;
+use crate::twins;
 
 /// Moments at which motion is compared.
 const SAMPLES: usize = 6;
@@ -24,8 +24,6 @@ const KEY: usize = 9 + 6 * SAMPLES;
 const REST_WEIGHT: f32 = 100.0;
 /// Of the mesh's size: enough to tell the sides of a hard edge apart.
 const DIRECTION_WEIGHT: f32 = 0.01;
-/// Rounding can bring a vertex nearer to its point's twin than to its point, so a twin must be this much nearer, squared.
-const TWIN_DOUBT: f32 = 4.0;
 
 type Key = [f32; KEY];
 
@@ -65,16 +63,15 @@ impl<'a> Matched<'a> {
             let choose = |(key, hint): (&Key, Option<u32>)| {
                 let nearest = tree.nearest(key);
                 let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);
-                let is_likely = |&hint: &u32| {
-                    if rest.position(hint as usize) == rest.position(nearest as usize) {
-                        return miss(hint) <= TWIN_DOUBT * miss(nearest);
-                    }
-                    // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
-                    texels_are_points && miss(hint) <= miss(nearest)
-                };
-                hint.filter(is_likely).unwrap_or(nearest)
+                // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
+                let is_there =
+                    |hint: u32| texels_are_points || rest.position(hint as usize) == rest.position(nearest as usize);
+                hint.filter(|&hint| is_there(hint) && miss(hint) <= miss(nearest)).unwrap_or(nearest)
             };
-            ours.iter().zip(hints).map(choose).collect()
+            let mut points: Vec<u32> = ours.iter().zip(hints).map(choose).collect();
+            let miss = |vertex: usize, point: u32| squared_distance(&ours[vertex][3..], &theirs[point as usize][3..]);
+            twins::tell_apart(reference, player, miss, &mut points)?;
+            points
         };
         // Where a texel is not a point, twin points may be one unique vertex.
         let is_certain = is_certain && texels_are_points;
@@ -151,42 +148,17 @@ fn keys(reference: &Reference<'_>, player: &Player<'_>) -> Result<[Vec<Key>; 2]>
         vertices.list.iter().map(|vertex| key([vertex.position, vertex.normal, vertex.tangent])).collect();
     let mut theirs: Vec<Key> = (0..count).map(|point| key(of_point(point))).collect();
 
-    let mut stream = Stream::open(player, Layer::positions(manifest));
-    let mut normal_stream = Layer::of(manifest)[1].map(|layer| Stream::open(player, layer));
-    let mut frames = Vec::<Channels>::new();
-    let mut normals = Vec::<Channels>::new();
-    let mut deformer = Deformer::new(model, Detail::Shading);
-    let mut posed = Posed::new(Wanted::Everything);
+    let mut poses = Poses::new(reference, player);
     for sample in 0..SAMPLES {
         let frame = (u64::from(manifest.frame_count) * (2 * sample as u64 + 1) / (2 * SAMPLES as u64)) as u32;
-        let mut clips = manifest.clips.iter().zip(&reference.clips);
-        let holder = clips.find(|(clip, _)| (clip.first_frame..clip.first_frame + clip.frame_count).contains(&frame));
-        if let Some((clip, Some(planned))) = holder
-            && stream.read(frame..frame + 1, &mut frames) == 1
-        {
-            let has_normals =
-                normal_stream.as_mut().is_some_and(|stream| stream.read(frame..frame + 1, &mut normals) == 1);
-            player.decode(
-                clip,
-                [[frames.first(), normals.first().filter(|_| has_normals), None, None]; 2],
-                0.0,
-                &mut posed,
-            );
-            // Twins whose faces are flat at rest differ only in how their normals turn.
-            let normal_weight = weigh(!posed.normals[0].is_empty() && model.settings.normals);
-            deformer.set_pose(&planned.frame_pose(model.scene, frame - clip.first_frame))?;
-            let add = |keys: &mut [Key], span: Span<'_>| {
-                for (index, key) in keys.iter_mut().enumerate() {
-                    put(key, 3 + 2 * sample, span.position(index));
-                    put(
-                        key,
-                        4 + 2 * sample,
-                        span.normal(index).unwrap_or_default().normalize_or_zero() * normal_weight,
-                    );
-                }
-            };
-            add(&mut ours, span(&posed, 0..vertices.list.len()));
-            add(&mut theirs, deformer.span(0..count));
+        let Some(spans) = poses.on_frame(frame)? else { continue };
+        // Twins whose faces are flat at rest differ only in how their normals turn.
+        let normal_weight = weigh(spans.iter().all(|span| span.normals.is_some()));
+        for (keys, span) in [&mut ours, &mut theirs].into_iter().zip(spans) {
+            for (index, key) in keys.iter_mut().enumerate() {
+                put(key, 3 + 2 * sample, span.position(index));
+                put(key, 4 + 2 * sample, span.normal(index).unwrap_or_default().normalize_or_zero() * normal_weight);
+            }
         }
     }
     Ok([ours, theirs])

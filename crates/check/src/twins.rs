@@ -1,0 +1,68 @@
+//! Tells apart points that are in one place and whose normals part on only a few frames, as on nearly flat faces.
+
+use std::collections::HashMap;
+
+use vatforge_core::Result;
+use vatforge_package::play::Player;
+
+use crate::poses::Poses;
+use crate::reference::Reference;
+
+/// Rounding can bring a vertex nearer to its point's twin than to its point, but not by this factor of the squared miss.
+const DOUBT: f32 = 4.0;
+/// More points than this in one place are a collapsed mesh, where trying every pair would take too long.
+const MOST_TWINS: usize = 32;
+
+/// One point that a vertex may be.
+struct Suspect {
+    point: u32,
+    /// The sum over the frames of the squared distance between the two normals.
+    miss: f32,
+    /// Whether it has been where the point that was chosen first is, on every frame.
+    is_twin: bool,
+}
+
+/// Gives each vertex whose `points` entry is in doubt the twin whose normal follows its own best over every frame.
+/// `sampled_miss` is the squared distance between a vertex and a point on the few frames that chose those entries.
+pub(crate) fn tell_apart(
+    reference: &Reference<'_>,
+    player: &Player<'_>,
+    sampled_miss: impl Fn(usize, u32) -> f32,
+    points: &mut [u32],
+) -> Result<()> {
+    let rest = reference.rest();
+    let place = |point: u32| (rest.position(point as usize) + 0.0).to_array().map(f32::to_bits);
+    let mut places = HashMap::<_, Vec<u32>>::new();
+    (0..reference.plan.model.point_count() as u32)
+        .for_each(|point| places.entry(place(point)).or_default().push(point));
+    let suspects_of = |(vertex, &chosen): (usize, &u32)| {
+        let twins = Some(&places[&place(chosen)]).filter(|twins| twins.len() <= MOST_TWINS)?;
+        let is_near =
+            |&twin: &u32| twin != chosen && sampled_miss(vertex, twin) <= DOUBT * sampled_miss(vertex, chosen);
+        let all = [chosen].into_iter().chain(twins.iter().copied().filter(is_near));
+        let suspects: Vec<Suspect> = all.map(|point| Suspect { point, miss: 0.0, is_twin: true }).collect();
+        (suspects.len() > 1).then_some((vertex, suspects))
+    };
+    let mut doubts: Vec<(usize, Vec<Suspect>)> = points.iter().enumerate().filter_map(suspects_of).collect();
+    if doubts.is_empty() {
+        return Ok(());
+    }
+    let mut poses = Poses::new(reference, player);
+    for frame in 0..player.manifest.frame_count {
+        let Some([ours, theirs]) = poses.on_frame(frame)? else { continue };
+        for (vertex, suspects) in &mut doubts {
+            let chosen = theirs.position(points[*vertex] as usize);
+            for suspect in suspects {
+                let point = suspect.point as usize;
+                let Some((own, twins)) = ours.normal(*vertex).zip(theirs.normal(point)) else { return Ok(()) };
+                suspect.is_twin &= theirs.position(point) == chosen;
+                suspect.miss += own.normalize_or_zero().distance_squared(twins.normalize_or_zero());
+            }
+        }
+    }
+    for (vertex, suspects) in doubts {
+        let best = suspects.iter().filter(|suspect| suspect.is_twin).min_by(|a, b| a.miss.total_cmp(&b.miss));
+        points[vertex] = best.map_or(points[vertex], |best| best.point);
+    }
+    Ok(())
+}
