@@ -1,4 +1,4 @@
-# Lints the fuzz targets, and with them the library without its optional features.
+# Lints the fuzz targets, and with them the library without its preview and scatter features.
 
 # They are outside the workspace, and borrow its versions.
 cd crates/dev/fuzz
