@@ -36,10 +36,18 @@ pub enum Property {
     Rotation,
     Scale,
     Weights,
+    /// One stepped number, which is 0 while the node is hidden and 1 while it is shown. It overrides
+    /// [`Node::is_hidden`](crate::Node::is_hidden) of this node alone, so a hidden ancestor still hides it.
+    Visibility,
 }
 
 impl Property {
     pub(crate) const OF_TRANSFORM: [Self; 3] = [Self::Translation, Self::Rotation, Self::Scale];
+
+    /// Whether it is a part of a node's transform.
+    pub fn is_of_transform(self) -> bool {
+        Self::OF_TRANSFORM.contains(&self)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -37,6 +37,9 @@ pub struct Node {
     pub morph_names: Arc<[String]>,
     /// The author marked it as not to be baked.
     pub opted_out: bool,
+    /// It is not drawn, nor is anything under it, unless a [`Property::Visibility`] track says otherwise.
+    /// A skinned part follows its own node in this, and not its joints.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -91,7 +94,7 @@ impl Trs {
             Property::Translation => (self.translation.extend(0.0).to_array(), 3),
             Property::Rotation => (self.rotation.to_array(), 4),
             Property::Scale => (self.scale.extend(0.0).to_array(), 3),
-            Property::Weights => ([0.0; 4], 0),
+            Property::Weights | Property::Visibility => ([0.0; 4], 0),
         };
         values.into_iter().take(width)
     }

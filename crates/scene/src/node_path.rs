@@ -16,7 +16,7 @@ pub struct NodePath {
 impl NodePath {
     pub fn new(scene: &Scene, animation: usize, node: usize) -> Self {
         let mut tracks: HashMap<usize, Vec<(Property, Track)>> = HashMap::new();
-        for channel in scene.animations[animation].channels.iter().filter(|it| it.property != Property::Weights) {
+        for channel in scene.animations[animation].channels.iter().filter(|it| it.property.is_of_transform()) {
             tracks.entry(channel.node).or_default().push((channel.property, channel.track.clone()));
         }
         let link = |node: usize| (scene.nodes[node].transform, tracks.remove(&node).unwrap_or_default());

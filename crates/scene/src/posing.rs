@@ -17,7 +17,7 @@ impl Transform {
             Property::Translation => trs.translation = DVec3::from_slice(&value),
             Property::Rotation => trs.rotation = DQuat::from_array(value),
             Property::Scale => trs.scale = DVec3::from_slice(&value),
-            Property::Weights => {}
+            Property::Weights | Property::Visibility => {}
         }
     }
 }
@@ -36,6 +36,7 @@ impl Scene {
         for channel in animation.iter().flat_map(|&index| &self.animations[index].channels) {
             match channel.property {
                 Property::Weights => channel.track.sample(Property::Weights, time, &mut morph_weights[channel.node]),
+                Property::Visibility => {}
                 property => locals[channel.node].play(property, &channel.track, time),
             }
         }

@@ -207,6 +207,7 @@ fn check_channel(data: &SceneData, channel: &Channel) -> Result<()> {
         Property::Translation | Property::Scale => 3,
         Property::Rotation => 4,
         Property::Weights => data.nodes[channel.node].morph_weights.len(),
+        Property::Visibility => 1,
     };
     let (keys, found) = (track.times.len(), track.values.len());
     let needed = keys * track.values_per_key() * width;

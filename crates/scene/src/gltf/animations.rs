@@ -91,7 +91,7 @@ impl Reader<'_> {
         let width = match property {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
-            Property::Weights => 1,
+            Property::Weights | Property::Visibility => 1,
         };
         let values = self.floats(sampler.output, width).at("output")?;
         // Sharing costs no memory, but every channel is scanned, so it still counts against the file.

@@ -69,7 +69,7 @@ fn read_node(document: &Document, source: &json::Node, targets: &[Targets]) -> R
         value => *value == false || value.as_f64() == Some(0.0),
     };
     let name = source.name.clone().unwrap_or_default();
-    Ok(Node { name, parent: None, transform, morph_weights, morph_names, opted_out })
+    Ok(Node { name, parent: None, transform, morph_weights, morph_names, opted_out, ..Node::default() })
 }
 
 fn affine(columns: [f64; 16]) -> DAffine3 {
