@@ -10,7 +10,7 @@ const FOLDER: &str = "vatforge-web";
 const PACKAGE_JSON: &str = include_str!("../web/package.json");
 const EXAMPLE: &str = include_str!("../web/example.html");
 const FILES: &[(&str, &str)] = &embed!("web":
-    "README.md", "src/fetch-package.js",
+    "README.md", "src/fetch-package.js", "src/sharing.js",
     "src/babylon/crowd.js", "src/babylon/index.js", "src/babylon/plugin.js",
     "src/core/exr.js", "src/core/inflate.js", "src/core/manifest.js", "src/core/playback.js", "src/core/png.js",
     "src/core/root-motion.js", "src/core/shader-inputs.js", "src/core/sockets.js", "src/core/time.js",

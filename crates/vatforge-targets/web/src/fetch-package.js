@@ -1,6 +1,9 @@
 // Fetches a package for any engine.
 import { checkManifest } from './core/manifest.js';
 import { loadShaderInputs, naming } from './core/shader-inputs.js';
+import { decodeOnce } from './sharing.js';
+
+/** @import { ShareTexels } from './core/shader-inputs.js' */
 
 /**
  * @typedef {object} FetchOptions
@@ -35,8 +38,16 @@ export async function openPackage(location, options) {
   const manifest = await naming(url.href, async () => checkManifest(parseJson(await fetchBytes(url, options))));
   if (/\.fbx$/i.test(manifest.mesh.file)) throw new Error(`${url.href}: the mesh is an FBX, and this player needs a GLB; bake with --target web`);
   /** @param {string} file */
-  const read = (file) => naming(file, () => fetchBytes(new URL(encodeURIComponent(file), url), options));
-  return { url, manifest, read, inputs: loadShaderInputs(manifest, read) };
+  const urlOf = (file) => new URL(encodeURIComponent(file), url);
+  /** @param {string} file */
+  const read = (file) => naming(file, () => fetchBytes(urlOf(file), options));
+  /** @type {ShareTexels} */
+  const share = (file, decode) => {
+    // With the hash in the key, a cast that has been baked again never gets the old texels.
+    const hash = manifest.cast && manifest.hashes?.[file];
+    return hash ? decodeOnce(`${hash} ${urlOf(file)}`, decode) : decode();
+  };
+  return { url, manifest, read, inputs: loadShaderInputs(manifest, read, share) };
 }
 
 /** @param {Uint8Array} bytes */

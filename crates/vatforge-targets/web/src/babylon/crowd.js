@@ -11,6 +11,7 @@ import '@babylonjs/loaders/glTF/2.0/index.js';
 import { Playback, requireFinite, requireInstance, STATE_SIZE } from '../core/playback.js';
 import { naming } from '../core/shader-inputs.js';
 import { openPackage } from '../fetch-package.js';
+import { TexturePool } from '../sharing.js';
 import { VatMaterialPlugin } from './plugin.js';
 
 /** @import { AssetContainer, Mesh, Scene } from '@babylonjs/core' */
@@ -26,6 +27,11 @@ import { VatMaterialPlugin } from './plugin.js';
  */
 
 const scratch = new Matrix();
+/**
+ * A texture belongs to its scene, and goes with it.
+ * @type {WeakMap<Scene, TexturePool<RawTexture>>}
+ */
+const pools = new WeakMap();
 
 /**
  * Loads a package into a scene. Every instance starts at the origin, playing the first clip.
@@ -85,6 +91,7 @@ export class VatCrowd {
   #gltfToScene;
   #sceneToGltf;
   #observer;
+  #releaseTextures;
 
   /**
    * @internal
@@ -107,11 +114,15 @@ export class VatCrowd {
      */
     this.meshes = drawnMeshes(container);
     for (const mesh of this.meshes) prepare(mesh, manifest);
+    const pool = pools.get(scene) ?? new TexturePool();
+    pools.set(scene, pool);
+    const held = pool.acquire(textures, (texels) => rawTexture(texels, scene));
+    this.#releaseTextures = held.release;
     /** @type {Bindings} */
     this.bindings = {
       defines,
       uniforms: { ...uniforms, vatClocks: [0, 0, 0, 0] },
-      textures: Object.fromEntries(Object.entries(textures).map(([name, texels]) => [name, rawTexture(texels, scene)])),
+      textures: held.textures,
     };
     for (const material of new Set(this.meshes.map((mesh) => mesh.material))) if (material) new VatMaterialPlugin(material, this);
 
@@ -184,7 +195,7 @@ export class VatCrowd {
     this.#observer.remove();
     this.#container.dispose();
     this.root.dispose();
-    for (const texture of Object.values(this.bindings.textures)) texture.dispose();
+    this.#releaseTextures();
   }
 
   #createBuffers() {

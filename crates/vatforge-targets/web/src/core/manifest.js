@@ -22,7 +22,7 @@
  * @property {Box} range What a texel's 0 and 1 stand for.
  * @property {Box} bounds Holds every pose of the clip.
  * @property {{file: number, animation: number | null, start: number} | null} [source]
- * @property {number | null} [speed] Metres a second, when root motion was extracted.
+ * @property {number | null} [speed] Metres a second over the ground, if the bake knew it.
  * @property {Vec3[] | null} [track] The root's x, z and yaw on each stored frame.
  * @property {ClipEvent[] | null} [events]
  */
@@ -58,6 +58,8 @@
  * @property {{file: string, triangles: number} | null} [shadowMesh]
  * @property {number | null} [cullDistance]
  * @property {{fovDegrees: number, heightPixels: number} | null} [lodView]
+ * @property {{members: string[], size: number} | null} [cast] The packages that have the same joint texture.
+ * @property {Record<string, string> | null} [hashes]
  */
 
 const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps'];

@@ -16,13 +16,15 @@ import { placeOf } from './time.js';
  */
 
 /** @typedef {(file: string) => Uint8Array | Promise<Uint8Array>} ReadFile */
+/** @typedef {(file: string, decode: () => Promise<Texels['data'][]>) => Promise<Texels['data'][]>} ShareTexels */
 
 /**
  * @param {Manifest} manifest
  * @param {ReadFile} read Gives the bytes of one of the package's files.
+ * @param {ShareTexels} [share] May give a file's texels from an earlier load, instead of reading and decoding it.
  * @returns {Promise<ShaderInputs>}
  */
-export async function loadShaderInputs(manifest, read) {
+export async function loadShaderInputs(manifest, read, share = (_, decode) => decode()) {
   const bones = manifest.mode === 'bone' ? manifest.bones : null;
   const { layout, socketTexture } = manifest;
   /** @type {[string[], TextureEntry | null | undefined, Layout][]} */
@@ -34,7 +36,7 @@ export async function loadShaderInputs(manifest, read) {
     [['vatInfluences'], bones?.influenceTexture, layout],
     [['vatSockets'], socketTexture, socketTexture?.layout ?? layout],
   ];
-  const decoded = await Promise.all(wanted.map(([, entry, size]) => readPlanes(entry, size, read)));
+  const decoded = await Promise.all(wanted.map(([, entry, size]) => readPlanes(entry, size, read, share)));
   /** @type {Record<string, Texels>} */
   const textures = { vatClips: clipTable(manifest) };
   wanted.forEach(([samplers, , { width, height }], i) => {
@@ -60,13 +62,14 @@ const DEFINE_FOR = {
  * @param {TextureEntry | null | undefined} entry
  * @param {Layout} size
  * @param {ReadFile} read
+ * @param {ShareTexels} share
  */
-async function readPlanes(entry, size, read) {
+async function readPlanes(entry, size, read, share) {
   if (!entry?.files || entry.format === 'position-alpha') return [];
-  const planes = entry.files.map(async (file) => {
+  const planes = entry.files.map((file) => share(file, async () => {
     const bytes = await read(file);
     return naming(file, async () => (entry.format.startsWith('exr') ? [await decodeExr(bytes, size)] : decodePng(bytes, size)));
-  });
+  }));
   return (await Promise.all(planes)).flat();
 }
 

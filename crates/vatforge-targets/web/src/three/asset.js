@@ -3,6 +3,7 @@ import { Box3, DataTexture, FloatType, HalfFloatType, RGBAFormat, Sphere, Unsign
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { naming } from '../core/shader-inputs.js';
 import { openPackage } from '../fetch-package.js';
+import { TexturePool } from '../sharing.js';
 
 /** @import { BufferGeometry, IUniform, Material, Mesh, Object3D, Texture } from 'three' */
 /** @import { GLTF } from 'three/addons/loaders/GLTFLoader.js' */
@@ -19,6 +20,9 @@ import { openPackage } from '../fetch-package.js';
  * One draw call's worth of a mesh. `material` indexes the asset's materials.
  * @typedef {{geometry: BufferGeometry, material: number}} Primitive
  */
+
+/** @type {TexturePool<DataTexture>} */
+const pool = new TexturePool();
 
 /**
  * Loads a package: its mesh, LODs and textures.
@@ -46,6 +50,8 @@ export async function loadVat(url, options = {}) {
 
 /** What `loadVat` gives. */
 export class VatAsset {
+  #releaseTextures;
+
   /**
    * @internal
    * @param {Manifest} manifest
@@ -73,20 +79,22 @@ export class VatAsset {
     this.bounds = toBox3(manifest.bounds).getBoundingSphere(new Sphere());
     /** @internal */
     this.defines = inputs.defines;
+    const { textures, release } = pool.acquire(inputs.textures, dataTexture);
+    this.#releaseTextures = release;
     /**
      * @internal
      * @type {Record<string, IUniform>}
      */
     this.uniforms = Object.fromEntries([
       ...Object.entries(inputs.uniforms).map(([name, value]) => [name, { value: new Vector4().fromArray(value) }]),
-      ...Object.entries(inputs.textures).map(([name, texels]) => [name, { value: dataTexture(texels) }]),
+      ...Object.entries(textures).map(([name, value]) => [name, { value }]),
     ]);
   }
 
-  /** Frees the textures. Dispose of the crowds too. */
+  /** Frees the textures, except those that another member of its cast still uses. Dispose of the crowds too. */
   dispose() {
-    const values = [...Object.values(this.uniforms).map(({ value }) => value), ...this.materials.flatMap(Object.values)];
-    for (const value of values) if (value?.isTexture) /** @type {Texture} */ (value).dispose();
+    this.#releaseTextures();
+    for (const value of this.materials.flatMap(Object.values)) if (value?.isTexture) /** @type {Texture} */ (value).dispose();
   }
 }
 
