@@ -14,7 +14,7 @@ use crate::pass::Pass;
 use crate::reference::{Reference, posing_attempts};
 use crate::standards::{Original, Standards};
 use crate::verdicts::{Accuracy, Verdicts};
-use crate::{images, index_uv, mesh, motion, stale};
+use crate::{colors, images, index_uv, mesh, motion, stale};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -127,6 +127,9 @@ impl Play<'_, '_> {
         let is_damaged = findings.iter().any(|one| matches!(one.rule, Rule::Stale | Rule::IndexUv | Rule::Texture));
         let verdicts = Verdicts { manifest, standards, vertices: &player.vertices, tally, matched, is_damaged };
         let accuracy = verdicts.give(&mut findings)?;
+        if let Some(matched) = matched {
+            colors::compare(player, matched, standards, &mut findings)?;
+        }
         if let Some((reference, limit)) = reference.as_ref().zip(accuracy.error_limit).filter(|_| !standards.is_foreign)
         {
             findings.extend(motion::differences(manifest, reference.plan.model.scene, &reference.clips, limit));

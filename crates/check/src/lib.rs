@@ -3,6 +3,7 @@
 //! Everything is decoded through a `Player`, so nothing here knows how a mode is stored.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
+mod colors;
 mod comparer;
 mod errors;
 mod examine;

@@ -3,7 +3,7 @@
 //! A texel's number is its point's in a bake of this very source. That is only a hint, since the source may have been
 //! exported again and the mesh rewritten, so where it is in doubt a vertex takes the point that is and moves most like it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use glam::Vec3;
 use vatforge_bake::parts_by_material;
@@ -14,7 +14,7 @@ use vatforge_package::play::{Player, UniqueVertex, UniqueVertices};
 
 use crate::poses::Poses;
 use crate::reference::Reference;
-use crate::twins;
+use crate::twins::{self, Twins};
 
 /// Moments at which motion is compared.
 const SAMPLES: usize = 6;
@@ -33,7 +33,8 @@ pub(crate) struct Matched<'a> {
     pub points: Vec<u32>,
     /// Each vertex has the point of its own number.
     pub is_in_order: bool,
-    is_certain: bool,
+    /// Each vertex is known to have its own point, and not just a twin of it.
+    pub is_certain: bool,
 }
 
 impl<'a> Matched<'a> {
@@ -60,16 +61,15 @@ impl<'a> Matched<'a> {
         } else {
             let [ours, theirs] = keys(reference, player)?;
             let tree = KdTree::new(&theirs);
-            let choose = |(key, hint): (&Key, Option<u32>)| {
-                let nearest = tree.nearest(key);
-                let miss = |point: u32| squared_distance(&key[3..], &theirs[point as usize][3..]);
+            let miss = |vertex: usize, point: u32| squared_distance(&ours[vertex][3..], &theirs[point as usize][3..]);
+            let choose = |(vertex, hint): (usize, Option<u32>)| {
+                let nearest = tree.nearest(&ours[vertex]);
                 // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
                 let is_there =
                     |hint: u32| texels_are_points || rest.position(hint as usize) == rest.position(nearest as usize);
-                hint.filter(|&hint| is_there(hint) && miss(hint) <= miss(nearest)).unwrap_or(nearest)
+                hint.filter(|&hint| is_there(hint) && miss(vertex, hint) <= miss(vertex, nearest)).unwrap_or(nearest)
             };
-            let mut points: Vec<u32> = ours.iter().zip(hints).map(choose).collect();
-            let miss = |vertex: usize, point: u32| squared_distance(&ours[vertex][3..], &theirs[point as usize][3..]);
+            let mut points: Vec<u32> = hints.into_iter().enumerate().map(choose).collect();
             twins::tell_apart(reference, player, miss, &mut points)?;
             points
         };
@@ -80,17 +80,12 @@ impl<'a> Matched<'a> {
 
     pub fn topology(&self, mesh: &StaticMesh, vertices: &UniqueVertices) -> Option<Finding> {
         let model = &self.reference.plan.model;
-        let rest = self.reference.rest();
         // Points that were paired by likeness may have been taken for their twins, so they are known by place alone.
-        let mut places = HashMap::new();
-        let name = |point: u32| match self.is_certain {
-            true => point,
-            false => *places.entry((rest.position(point as usize) + 0.0).to_array().map(f32::to_bits)).or_insert(point),
-        };
-        let names: Vec<u32> = (0..model.point_count() as u32).map(name).collect();
+        let twins = (!self.is_certain).then(|| Twins::new(self.reference));
+        let name = |point: u32| twins.as_ref().map_or(point, |twins| twins.of(point)[0]);
         // Optimisers delete a triangle that has one corner twice.
         let named = |points: [u32; 3]| {
-            let [a, b, c] = points.map(|point| names[point as usize]);
+            let [a, b, c] = points.map(name);
             (a != b && b != c && a != c).then(|| [a, b, c].min([b, c, a]).min([c, a, b]))
         };
         let mut ours = Vec::new();

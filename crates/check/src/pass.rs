@@ -61,7 +61,7 @@ impl<'a, 'p> Pass<'a, 'p> {
     pub fn run(&self, workers: &Workers, findings: &mut Vec<Finding>) -> Result<Tally> {
         let player = self.subject.player;
         let manifest = &player.manifest;
-        // No rule looks at colours, which may be brighter than 1.
+        // Colours have a pass of their own, since their keys are not those of the motion.
         let layers = Layer::of(manifest).map(|layer| layer.filter(|layer| layer.holds != Holds::Colors));
         let streams = layers.map(|layer| Some(InOrder::new(Stream::open(player, layer?))));
         let block = layers.iter().flatten().map(Layer::block_texels).fold(player.vertices.list.len(), usize::max);

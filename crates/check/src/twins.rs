@@ -13,6 +13,34 @@ const DOUBT: f32 = 4.0;
 /// More points than this in one place are a collapsed mesh, where trying every pair would take too long.
 const MOST_TWINS: usize = 32;
 
+/// The source's points, grouped by their place at rest.
+pub(crate) struct Twins {
+    groups: Vec<Vec<u32>>,
+    group_of_point: Vec<usize>,
+}
+
+impl Twins {
+    pub fn new(reference: &Reference<'_>) -> Self {
+        let rest = reference.rest();
+        let mut twins = Self { groups: Vec::new(), group_of_point: Vec::new() };
+        let mut places = HashMap::new();
+        for point in 0..reference.plan.model.point_count() {
+            // Adding zero makes -0 and 0 alike.
+            let place = (rest.position(point) + 0.0).to_array().map(f32::to_bits);
+            let group = *places.entry(place).or_insert(twins.groups.len());
+            twins.groups.resize(places.len(), Vec::new());
+            twins.groups[group].push(point as u32);
+            twins.group_of_point.push(group);
+        }
+        twins
+    }
+
+    /// The points in the same place as this one, itself included, in rising order.
+    pub fn of(&self, point: u32) -> &[u32] {
+        &self.groups[self.group_of_point[point as usize]]
+    }
+}
+
 /// One point that a vertex may be.
 struct Suspect {
     point: u32,
@@ -30,13 +58,9 @@ pub(crate) fn tell_apart(
     sampled_miss: impl Fn(usize, u32) -> f32,
     points: &mut [u32],
 ) -> Result<()> {
-    let rest = reference.rest();
-    let place = |point: u32| (rest.position(point as usize) + 0.0).to_array().map(f32::to_bits);
-    let mut places = HashMap::<_, Vec<u32>>::new();
-    (0..reference.plan.model.point_count() as u32)
-        .for_each(|point| places.entry(place(point)).or_default().push(point));
+    let all_twins = Twins::new(reference);
     let suspects_of = |(vertex, &chosen): (usize, &u32)| {
-        let twins = Some(&places[&place(chosen)]).filter(|twins| twins.len() <= MOST_TWINS)?;
+        let twins = Some(all_twins.of(chosen)).filter(|twins| twins.len() <= MOST_TWINS)?;
         let is_near =
             |&twin: &u32| twin != chosen && sampled_miss(vertex, twin) <= DOUBT * sampled_miss(vertex, chosen);
         let all = [chosen].into_iter().chain(twins.iter().copied().filter(is_near));

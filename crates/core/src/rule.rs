@@ -71,6 +71,7 @@ rules! {
     CannotBake = "cannot-bake": Warning,
     CannotCheck = "cannot-check": Error,
     ClippedRange = "clipped-range": Warning,
+    ColorError = "color-error": Error,
     CrowdedOut = "crowded-out": Warning,
     DroppedChannel = "dropped-channel": Note,
     DroppedExtension = "dropped-extension": Note,

@@ -8,7 +8,7 @@ use vatforge_gltf::SideFile;
 use vatforge_scene::{Scene, SourceFile};
 
 use crate::read::{
-    Colors, Decoded, Files, Hints, Image, Log, Mesh, Role, TextureAnimation, labs, rules, scene, timeline,
+    Decoded, Files, Hints, Image, Log, Mesh, Role, TextureAnimation, bind_colors, labs, rules, scene, timeline,
 };
 use crate::{labs3, legacy, openvat};
 
@@ -33,7 +33,6 @@ pub struct Details {
     pub is_rigid: bool,
     /// The range of its offsets leaves out 0, so that even the first frame is clipped.
     pub is_shifted: bool,
-    pub colors: Option<Colors>,
     /// Faults that a conversion cures.
     pub playback_notes: Vec<Finding>,
     /// What the export's own textures take on a GPU.
@@ -119,10 +118,10 @@ impl Export {
         let sample = |frame| pose(frame, rest.len() / 20_000 + 1);
         let clips = timeline::clips(self.name(), &timing, grid.frames, sample, hints, &mut log)?;
         let is_rigid = matches!(motion, TextureAnimation::Rigid(..));
-        let colors = colors.and_then(|image| Colors::attach(image, &mut mesh, grid, &clips, is_rigid));
+        let colors = colors.map(|image| bind_colors(image, &mut mesh, grid, &clips, is_rigid)).unwrap_or_default();
         let (source, files) = self.source(&mesh)?;
         let (points, frames) = (grid.distinct.len(), grid.frames);
-        let mut scene = scene::build(mesh, motion, &clips);
+        let mut scene = scene::build(mesh, motion, colors, &clips);
         (scene.sources, scene.notes) = (vec![source], log.notes);
         let Log { playback: playback_notes, gpu_bytes, longest_side, is_shifted, .. } = log;
         let details = Details {
@@ -130,7 +129,6 @@ impl Export {
             kind,
             is_rigid,
             is_shifted,
-            colors,
             playback_notes,
             gpu_bytes,
             longest_side,

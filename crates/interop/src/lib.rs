@@ -18,6 +18,6 @@ mod writers;
 
 pub use axes::Axes;
 pub use export::{Details, Export, Import};
-pub use read::{Colors, ExportBounds, ExportOptions, Hints};
+pub use read::{ExportBounds, ExportOptions, Hints};
 pub use write::{Layout, WriteOptions, Written};
 pub use writers::{fits, leftovers, write};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vatforge_core::Result;
 use vatforge_gltf::Vertices;
 
-use crate::{Pose, Ragged};
+use crate::{ColorBinding, Pose, Ragged};
 
 #[derive(Debug, Clone, Default)]
 pub struct Geometry {
@@ -17,6 +17,8 @@ pub struct Geometry {
     /// Each target's non-zero deltas, in vertex order.
     pub morphs: Ragged<MorphDelta>,
     pub cache: Option<CacheBinding>,
+    /// Vertex colours that change, if there are any.
+    pub colors: Option<ColorBinding>,
     /// The authoring tool's number for each vertex's point, which is the order of a point cache. Empty when the format
     /// does not keep it.
     pub source_points: Vec<u32>,

@@ -5,6 +5,7 @@
 
 mod animation;
 mod cache;
+mod colors;
 mod data;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -23,6 +24,7 @@ mod validate;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
 pub use cache::{ArrayClip, CacheOptions, UpAxis, read_arrays, sequence_files};
+pub use colors::{ColorBinding, ColorCache};
 pub use data::{Node, Part, SceneData, Skin, SourceFile, Transform, Trs, Undrawn};
 pub use formats::model_extensions;
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};

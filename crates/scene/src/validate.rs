@@ -155,6 +155,10 @@ fn check_geometry(geometry: &Geometry) -> Result<()> {
     let influences = geometry.influences.lists();
     expect(influences.items().iter().all(|influence| influence.weight.is_finite()), "a weight is not a finite number")?;
     limits::check(influences.iter().map(<[_]>::len).max().unwrap_or(0), limits::INFLUENCES, "joints on one vertex")?;
+    if let Some(binding) = &geometry.colors {
+        let in_range = binding.entries.iter().all(|&entry| (entry as usize) < binding.cache.color_count());
+        expect(binding.entries.len() == count && in_range, "its changing colours do not match its vertices")?;
+    }
     geometry.cache.as_ref().map_or(Ok(()), |binding| {
         let in_range = binding.points.iter().all(|&point| (point as usize) < binding.cache.point_count());
         expect(binding.points.len() == count && in_range, "its cache does not match its vertices")

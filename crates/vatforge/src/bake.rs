@@ -77,7 +77,7 @@ pub(crate) fn stage(source: &Source, staging: &mut Staging, options: &BakeOption
     let name = options.package_name(&source.stem());
     let mut staged = match options.for_layout(&name) {
         Some(writing) => Staged { asset: layout::bake(source, writing, options, staging)?, manifest: None },
-        None => stage_package(source, &name, &source.suit(options)?, staging)?,
+        None => stage_package(source, &name, &source.suit(options), staging)?,
     };
     staged.asset.export = source.export.as_ref().map(|export| export.kind.clone());
     Ok(staged)

@@ -41,7 +41,7 @@ fn inspect_package(package: &Package) -> Result<Asset> {
 
 fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     let scene = &source.scene;
-    let options = source.suit(options)?;
+    let options = source.suit(options);
     let mut settings = options.resolve();
     let parts = PartChoice::new(scene, &settings.parts)?;
     let timeline = Timeline::new(scene, &settings.clips);

@@ -108,7 +108,7 @@ fn of_package(package: &Package, sources: &[PathBuf], options: &CheckOptions) ->
 /// A browser plays only our packages, so the page holds the export's conversion.
 fn of_export(export: &Source, sources: &[PathBuf], options: &CheckOptions) -> Result<Contents> {
     let checked = check_export(export, sources, options, true)?;
-    let conversion = export.suit(&BakeOptions { max_size: Some(MAX_SIDE), ..BakeOptions::default() })?;
+    let conversion = export.suit(&BakeOptions { max_size: Some(MAX_SIDE), ..BakeOptions::default() });
     let settings =
         checked.comparison.as_ref().map_or_else(|| conversion.resolve(), |compared| compared.settings.clone());
     let name = conversion.package_name(&export.stem());

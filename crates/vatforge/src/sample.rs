@@ -84,7 +84,7 @@ fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
     if options.lod > 0 {
         return Err(Error::of_option("lod", "is for packages, since an export is read without its LODs", "drop it"));
     }
-    let defaults = export.suit(&BakeOptions::default())?;
+    let defaults = export.suit(&BakeOptions::default());
     let mut settings = lossless(defaults.resolve());
     settings.search.pace = Pace::Fixed;
     let bake = Bake::new(export.plan(&settings, None, &defaults.workers())?, &defaults.package_name(&export.stem()))?;

@@ -1,11 +1,10 @@
 //! The one way from a path and options to a scene, so that every command sees the same model.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use vatforge_bake::settings::Normals;
-use vatforge_bake::{Colors, Plan, Settings};
+use vatforge_bake::{Plan, Settings};
 use vatforge_check::Original;
 use vatforge_core::names::glob;
 use vatforge_core::{Context, Error, Result, Workers};
@@ -84,32 +83,20 @@ impl Source {
         Ok(self)
     }
 
-    fn colors(&self) -> Option<&vatforge_interop::Colors> {
-        self.export.as_ref()?.colors.as_ref()
-    }
-
-    /// Gives the options the mode that suits an export. Only a soft package has a colour texture.
-    pub fn suit(&self, options: &BakeOptions) -> Result<BakeOptions> {
+    /// Gives the options the mode that suits an export: bones for rigid pieces, unless their colours change.
+    pub fn suit(&self, options: &BakeOptions) -> BakeOptions {
         let is_rigid = self.export.as_ref().is_some_and(|export| export.is_rigid);
-        let mode = match options.mode {
-            Some(ModeChoice::Bone) if self.colors().is_some() => {
-                return Err(Error::options("bone mode cannot play the export's colour texture", "use --mode soft"));
-            }
-            _ if self.colors().is_some() => Some(ModeChoice::Soft),
-            None if is_rigid && options.budget.is_none() => Some(ModeChoice::Bone),
-            mode => mode,
-        };
-        Ok(BakeOptions { mode, ..options.clone() })
+        let has_colors = self.scene.parts.iter().any(|part| part.geometry.colors.is_some());
+        let takes_bones = is_rigid && !has_colors && options.budget.is_none();
+        BakeOptions { mode: options.mode.or(takes_bones.then_some(ModeChoice::Bone)), ..options.clone() }
     }
 
     pub fn plan<'a>(&'a self, settings: &'a Settings, target: Option<Target>, workers: &Workers) -> Result<Plan<'a>> {
         let mut plan = Plan::new(&self.scene, settings, workers)?;
         // Browsers and Bevy's default features load no EXR.
-        let needs_png = matches!(target, Some(Target::Web | Target::Bevy));
-        plan.colors = self.colors().map(|colors| Colors {
-            format: if colors.fits_bytes() || needs_png { Format::Png8 } else { Format::Exr16 },
-            at: Arc::new(|node, vertex, animation, time| colors.at(node, vertex, animation, time)),
-        });
+        if matches!(target, Some(Target::Web | Target::Bevy)) {
+            plan.color_format = plan.color_format.and(Some(Format::Png8));
+        }
         Ok(plan)
     }
 

@@ -8,6 +8,7 @@ use vatforge_package::manifest::Source;
 use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
 
+use crate::colors;
 use crate::encoding::{FrameErrors, Tolerance};
 use crate::findings;
 use crate::lods::Lods;
@@ -92,6 +93,7 @@ impl<'a> Bake<'a> {
         found.extend(findings::turned_directions(plan, &**encoded, stored.worst));
         found.extend(self.chosen.between_finding(&in_play, error)?);
         found.extend(encoded.findings(stored.worst));
+        found.extend(colors::blend_finding(plan)?);
         found.extend(still_clips(plan)?);
         found.extend(findings::of_plan(plan));
         Ok(Proof { stored: stored.worst, in_play, findings: found })

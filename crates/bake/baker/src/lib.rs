@@ -6,6 +6,7 @@
 
 mod bake;
 mod clips;
+pub mod colors;
 mod encoding;
 pub mod findings;
 pub mod instants;
@@ -21,6 +22,6 @@ pub use bake::{Bake, Proof, Provenance, Written};
 pub use clips::{ClipChoice, ClipEvent, Jump, PlannedClip, Stretch, Timeline, find_node, frame_count};
 pub use encoding::bind_pose;
 pub use mesh::parts_by_material;
-pub use plan::{Colors, PartChoice, PartInfo, Place, Plan, SPAN};
+pub use plan::{PartChoice, PartInfo, Place, Plan, SPAN};
 pub use search::{TradeOff, WorstInPlay, ladder, passing_rate, trade_offs};
 pub use settings::Settings;

@@ -7,6 +7,7 @@ use vatforge_package::Kernels;
 use vatforge_package::manifest::Clip;
 
 use crate::clips::PlannedClip;
+use crate::colors;
 use crate::plan::{Place, Plan};
 
 const JUMPS_LISTED: usize = 6;
@@ -33,12 +34,9 @@ pub fn jumps<'a>(clips: impl Iterator<Item = &'a PlannedClip>) -> Option<Finding
         } else {
             String::new()
         };
-        Some(format!(
-            "clip {} jumps by {} at {:.3} s{others}",
-            excerpt(&planned.clip.name),
-            describe_length(jump.distance),
-            jump.time
-        ))
+        let how =
+            if jump.distance > 0.0 { format!("by {}", describe_length(jump.distance)) } else { "in colour".into() };
+        Some(format!("clip {} jumps {how} at {:.3} s{others}", excerpt(&planned.clip.name), jump.time))
     };
     let mut said: Vec<String> = jumping.iter().take(JUMPS_LISTED).filter_map(describe).collect();
     said.extend((jumping.len() > JUMPS_LISTED).then(|| format!("{} more clips jump", jumping.len() - JUMPS_LISTED)));
@@ -63,7 +61,7 @@ pub fn loop_seams<'a>(loops: impl Iterator<Item = (&'a Clip, f64)>, limit: f64) 
     Some(Finding::new(Rule::LoopSeam, open.len(), message, fix))
 }
 
-/// Finds the source's clips in which no baked point moves.
+/// Finds the source's clips in which no baked point moves or changes colour.
 pub(crate) fn still_clips(plan: &Plan<'_>) -> Result<Option<Finding>> {
     let clips = &plan.timeline.clips;
     let deformers = || [(); 2].map(|()| Deformer::new(&plan.model, Detail::Positions));
@@ -79,7 +77,7 @@ pub(crate) fn still_clips(plan: &Plan<'_>) -> Result<Option<Finding>> {
 
 /// A clip that moves shows it at once, so only a still one costs a look at every key and between them.
 fn is_still(plan: &Plan<'_>, [first, later]: &mut [Deformer<'_>; 2], planned: &PlannedClip) -> Result<bool> {
-    if planned.animation.is_none() {
+    if planned.animation.is_none() || colors::changes_in(&plan.model, planned)? {
         return Ok(false);
     }
     let model = &plan.model;

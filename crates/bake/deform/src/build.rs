@@ -32,7 +32,8 @@ impl<'a> Model<'a> {
                 |control_point| scalar::deform(control_points.get(control_point), Vec3::Y, Vec3::X, &palette)[0];
             fans.finish(&(0..control_points.len() as u32).map(position).collect::<Vec<_>>(), settings.hard_edge_degrees)
         };
-        let (mut parts, mut points) = weld(scene, moving, &fans, &control_points, settings.tangents);
+        let (mut parts, Welder { mut points, color_caches, .. }) =
+            weld(scene, moving, &fans, &control_points, settings.tangents);
 
         // Points with the same joints go together, which keeps the SIMD blocks narrow.
         let joints =
@@ -40,7 +41,7 @@ impl<'a> Model<'a> {
         renumber(
             &mut parts,
             &sort_and_renumber(&mut points, |a, b| {
-                joints(a).cmp(joints(b)).then(a.control_point.cmp(&b.control_point))
+                joints(a).cmp(joints(b)).then(a.control_point.cmp(&b.control_point)).then(a.color.cmp(&b.color))
             }),
         );
 
@@ -50,7 +51,19 @@ impl<'a> Model<'a> {
         }
         let tables = Tables::new(&points, &control_points, &rig, 2 + usize::from(settings.tangents));
         let rest = Planes::default();
-        let mut model = Self { scene, settings, rig, parts, mesh_pose, control_points, points, tables, surface, rest };
+        let mut model = Self {
+            scene,
+            settings,
+            rig,
+            parts,
+            mesh_pose,
+            control_points,
+            points,
+            color_caches,
+            tables,
+            surface,
+            rest,
+        };
         model.rest = model.posed_at_rest()?;
         model.shade_mesh(&palette);
         if !settings.normals {
@@ -87,12 +100,12 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Leaves one point for each control point. The sort has put a control point's points side by side.
+    /// Leaves one point for each control point and changing colour. The sort has put a control point's points side by side.
     fn merge_hard_edges(&mut self) -> Result<()> {
-        let groups = self.points.chunk_by(|a, b| a.control_point == b.control_point);
+        let groups = self.points.chunk_by(|a, b| a.control_point == b.control_point && a.color == b.color);
         let places: Vec<u32> = (0..).zip(groups).flat_map(|(place, group)| group.iter().map(move |_| place)).collect();
         renumber(&mut self.parts, &places);
-        self.points.dedup_by_key(|point| point.control_point);
+        self.points.dedup_by_key(|point| (point.control_point, point.color));
         self.surface = Surface::default();
         self.tables = Tables::new(&self.points, &self.control_points, &self.rig, 1);
         self.rest = self.posed_at_rest()?;
@@ -106,14 +119,14 @@ fn weld(
     fans: &Fans,
     control_points: &ControlPoints,
     tangents: bool,
-) -> (Vec<MeshPart>, Vec<Point>) {
+) -> (Vec<MeshPart>, Welder) {
     let fan_normals = unposed_fan_normals(fans, control_points);
     let mut welder = Welder::new(control_points.len());
     let add = |part: MovingPart<'_>| {
         let normals = part.normals(fans, &fan_normals);
         welder.add_part(&part, fans, &normals, tangents.then(|| part.tangents(scene, &normals)).as_ref())
     };
-    (moving.into_iter().map(add).collect(), welder.points)
+    (moving.into_iter().map(add).collect(), welder)
 }
 
 fn renumber(parts: &mut [MeshPart], places: &[u32]) {

@@ -16,7 +16,7 @@ pub(crate) struct Delta {
     pub vectors: [Vec3; 3],
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct CachePoint {
     pub cache: u32,
     pub point: u32,

@@ -7,6 +7,7 @@ mod binding;
 mod blocks;
 mod build;
 mod chains;
+mod colors;
 mod control_point;
 mod deformer;
 mod deviation;

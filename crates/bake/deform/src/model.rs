@@ -6,6 +6,7 @@ use vatforge_core::{Error, Result, excerpt};
 use vatforge_scene::{Influence, Pose, Scene};
 
 use crate::Settings;
+use crate::colors::ColorCaches;
 use crate::control_point::{ControlPoint, ControlPoints};
 use crate::planes::{Planes, Span};
 use crate::rig::{Palette, Rig};
@@ -24,6 +25,7 @@ pub struct Model<'a> {
     pub mesh_pose: Pose,
     pub(crate) control_points: ControlPoints,
     pub(crate) points: Vec<Point>,
+    pub(crate) color_caches: ColorCaches,
     pub(crate) tables: Tables,
     pub(crate) surface: Surface,
     pub(crate) rest: Planes,
@@ -44,7 +46,7 @@ impl Model<'_> {
         self.points.len()
     }
 
-    /// The points that exist only because a normal or tangent differs.
+    /// The points that exist only because a normal, a tangent or a changing colour differs.
     pub fn split_count(&self) -> usize {
         self.points.len() - self.control_points.len()
     }

@@ -3,6 +3,8 @@
 use glam::{Vec3, Vec4};
 
 use crate::chains::Chains;
+use crate::colors::ColorCaches;
+use crate::control_point::CachePoint;
 use crate::fans::{Fans, directions_agree};
 use crate::shading::{Directions, MovingPart, usable_tangent};
 
@@ -13,6 +15,8 @@ pub(crate) struct Point {
     pub fan: Option<u32>,
     pub normal: Vec3,
     pub tangent: Vec3,
+    /// Where its colour comes from, if that changes.
+    pub color: Option<CachePoint>,
 }
 
 /// One of the scene's parts as the static mesh has it.
@@ -45,12 +49,13 @@ impl MeshPart {
 #[derive(Debug)]
 pub(crate) struct Welder {
     pub points: Vec<Point>,
+    pub color_caches: ColorCaches,
     by_motion: Chains,
 }
 
 impl Welder {
     pub fn new(control_points: usize) -> Self {
-        Self { points: Vec::new(), by_motion: Chains::new(control_points) }
+        Self { points: Vec::new(), color_caches: ColorCaches::default(), by_motion: Chains::new(control_points) }
     }
 
     /// The vertices' directions are left for the model to fill in, once it can pose its points.
@@ -64,6 +69,7 @@ impl Welder {
         let splits_vertices = normals.by_corner || tangents.is_some_and(|tangents| tangents.by_corner);
         let (mut by_source, mut vertices) = (Chains::new(part.control_points.len()), Vec::<MeshVertex>::new());
         let mut triangles = part.part.geometry.triangles.clone();
+        let colors = part.part.geometry.colors.as_ref().map(|own| (self.color_caches.add(&own.cache), &own.entries));
         for (corner, index) in triangles.as_flattened_mut().iter_mut().enumerate() {
             let source = *index;
             if !splits_vertices && let Some(known) = by_source.find(source, |_| true) {
@@ -76,6 +82,7 @@ impl Welder {
                 fan: part.fan(fans, corner),
                 normal,
                 tangent: tangent.map_or(Vec3::ZERO, |tangent| usable_tangent(normal, tangent.truncate())),
+                color: colors.map(|(cache, entries)| CachePoint { cache, point: entries[source as usize] }),
             });
             let tangent = if tangent.is_some_and(|tangent| tangent.w < 0.0) { Vec4::NEG_W } else { Vec4::W };
             let known =
@@ -93,6 +100,7 @@ impl Welder {
     fn add_point(&mut self, point: Point) -> u32 {
         let is_alike = |known: &Point| {
             known.fan == point.fan
+                && known.color == point.color
                 && directions_agree(known.normal, point.normal)
                 && directions_agree(known.tangent, point.tangent)
         };

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DAffine3, Quat, Vec3};
 use vatforge_core::Result;
 use vatforge_scene::{
-    CacheBinding, CacheFrame, Channel, Geometry, Influence, Interpolation, Node, Part, Pose, Property, SceneData, Skin,
-    Track, Transform, Trs, VertexCache,
+    CacheBinding, CacheFrame, Channel, ColorBinding, Geometry, Influence, Interpolation, Node, Part, Pose, Property,
+    SceneData, Skin, Track, Transform, Trs, VertexCache,
 };
 
 use super::timeline::frames_at;
@@ -60,17 +60,24 @@ pub(crate) fn piece_of(grid: &Grid, vertex: usize) -> usize {
     grid.distinct.partition_point(|&texel| texel < grid.texels[vertex])
 }
 
-pub(crate) fn build(mesh: Mesh, motion: TextureAnimation, clips: &[ExportClip]) -> SceneData {
+/// `colors` has a binding for each of the mesh's parts, or none at all.
+pub(crate) fn build(
+    mesh: Mesh,
+    motion: TextureAnimation,
+    colors: Vec<ColorBinding>,
+    clips: &[ExportClip],
+) -> SceneData {
     let ranges = mesh.ranges();
     let mut scene = SceneData { appearance: mesh.appearance, root: mesh.placement, ..SceneData::default() };
     scene.animations = clips.iter().enumerate().map(|(index, clip)| clip.animation(index)).collect();
     let mut geometries = Vec::new();
     let mut materials = Vec::new();
+    let mut colors = colors.into_iter();
     for ((name, primitive), range) in mesh.parts.into_iter().zip(ranges) {
         scene.nodes.push(Node { name, ..Node::default() });
         materials.push(primitive.material);
         let (vertices, triangles) = (primitive.vertices, primitive.triangles);
-        geometries.push((Geometry { vertices, triangles, ..Geometry::default() }, range));
+        geometries.push((Geometry { vertices, triangles, colors: colors.next(), ..Geometry::default() }, range));
     }
     match motion {
         TextureAnimation::Soft(textures, reading) => bind_cache(&mut geometries, textures, reading, clips),

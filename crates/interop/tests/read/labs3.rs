@@ -188,10 +188,12 @@ fn damaged_and_resized_textures_are_findings() {
 fn colours_are_kept_unless_they_are_white() {
     let folder = PLAIN.export();
     folder.labs_image("a_col", Format::Exr32, LABS_SIZE, |_, _| Vec4::ONE);
-    assert!(folder.read().details.colors.is_none());
+    assert!(folder.read().scene.parts[0].geometry.colors.is_none());
     folder
         .labs_image("a_col", Format::Exr32, LABS_SIZE, |point, frame| Vec4::new(point as f32, frame as f32, 0.0, 0.5));
-    assert_eq!(folder.read().details.colors.unwrap().at(0, 23, Some(0), 2.5 / 30.0), [23.0, 2.5, 0.0, 0.5]);
+    let colors = folder.read().scene.parts[0].geometry.colors.clone().unwrap();
+    let between_frames = colors.cache.sample(Some(0), 2.5 / 30.0).unwrap();
+    assert_eq!(between_frames[colors.entries[23] as usize].to_array(), [23.0, 2.5, 0.0, 0.5]);
 }
 
 #[test]

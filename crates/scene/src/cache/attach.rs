@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec4};
 use vatforge_core::{Context, Error, Finding, Result, Rule, excerpt};
 
+use super::colors::ColorPlayback;
 use super::frames::{Frames, Playback};
 use super::matching::{Pairing, Target, pair};
 use super::{CacheOptions, Clip};
-use crate::{CacheBinding, Geometry, Node, Part, Scene, SceneData, Transform, VertexCache};
+use crate::{CacheBinding, ColorBinding, Geometry, Node, Part, Scene, SceneData, Transform, VertexCache};
 
 pub(crate) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> Result<SceneData> {
     let first = &clips[0];
@@ -33,7 +34,12 @@ pub(crate) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> 
     let mut data = scene.into_data();
     let notes = notes(&data, &pairing, &first.source.name, options);
     data.notes.extend(notes);
+    // The model's own colours belong to the clips that the caches replace.
+    for part in data.parts.iter_mut().filter(|part| part.geometry.colors.is_some()) {
+        Arc::make_mut(&mut part.geometry).freeze_colors()?;
+    }
     bind(&mut data, &pairing, &placements, clips.iter().map(|clip| clip.frames.clone()).collect());
+    bind_colors(&mut data, &pairing, &clips);
     data.animations.clear();
     for clip in clips {
         data.animations.push(clip.frames.animation(clip.name, data.sources.len()));
@@ -92,6 +98,29 @@ fn bind(data: &mut SceneData, pairing: &Pairing, placements: &[DAffine3], clips:
             ..Geometry::default()
         };
         data.parts[index] = Part { node: *node, skin: None, geometry: Arc::new(geometry), ..part };
+    }
+}
+
+/// In a clip whose colours do not change, the mesh keeps its own.
+fn bind_colors(data: &mut SceneData, pairing: &Pairing, clips: &[Clip]) {
+    if clips.iter().all(|clip| clip.colors.is_none()) {
+        return;
+    }
+    let mut still = vec![Vec4::ONE; clips[0].frames.points];
+    let mut remaining = &pairing.points[..];
+    let mut entries_by_part = Vec::new();
+    for &part in &pairing.parts {
+        let vertices = &data.parts[part].geometry.vertices;
+        let points = remaining.split_off(..vertices.positions.len()).unwrap_or_default();
+        for (&point, &color) in points.iter().zip(vertices.color_sets.first().into_iter().flatten()) {
+            still[point as usize] = color.into();
+        }
+        entries_by_part.push(points.to_vec());
+    }
+    let clips = clips.iter().map(|clip| clip.colors.clone()).collect();
+    let cache = Arc::new(ColorPlayback { clips, still: Some(still) });
+    for (&part, entries) in pairing.parts.iter().zip(entries_by_part) {
+        Arc::make_mut(&mut data.parts[part].geometry).play_colors(ColorBinding { cache: cache.clone(), entries });
     }
 }
 

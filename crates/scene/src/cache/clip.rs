@@ -5,6 +5,7 @@ use std::path::Path;
 
 use vatforge_core::{Error, Finding, Result, open_file};
 
+use super::colors::ColorFrames;
 use super::frames::{self, Frames};
 use crate::SourceFile;
 
@@ -12,6 +13,8 @@ use crate::SourceFile;
 pub(crate) struct Clip {
     pub(super) name: String,
     pub(super) frames: Frames,
+    /// A colour for each point, if they change.
+    pub(super) colors: Option<ColorFrames>,
     pub(super) source: SourceFile,
     pub(super) notes: Vec<Finding>,
 }

@@ -145,7 +145,7 @@ impl Frames {
     }
 
     /// Blends the frames on either side of a time, and holds the ends.
-    fn sample(&self, time: f64, range: &Range<usize>, points: &mut Vec<[f32; 3]>) -> Result<()> {
+    pub fn sample(&self, time: f64, range: &Range<usize>, points: &mut Vec<[f32; 3]>) -> Result<()> {
         // The same allowance as for keys, since some formats keep times as float32.
         let slack = 1e-5 + 2e-7 * time.abs();
         let next = self.times.partition_point(|&at| at <= time + slack);

@@ -110,6 +110,6 @@ impl Shape {
         let store = Store::file(file, path.to_owned(), self.big_endian);
         let frames = Frames { store, offset: self.offset, points: self.points as usize, times };
         let source = SourceFile { name: file_name(path), hash: hash_file(path)?, side_files: Vec::new() };
-        Ok(Clip { name: stem(path), frames, source, notes })
+        Ok(Clip { name: stem(path), frames, colors: None, source, notes })
     }
 }

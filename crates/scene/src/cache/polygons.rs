@@ -7,7 +7,7 @@ use earcut::Earcut;
 use glam::{Vec2, Vec3};
 use vatforge_core::Result;
 
-use crate::{CacheBinding, Geometry, Part, Ragged, VertexCache, limits};
+use crate::{CacheBinding, ColorBinding, Geometry, Part, Ragged, VertexCache, limits};
 
 /// A polygon with more corners than this is cut as a fan, because finding ears can take quadratic time.
 const MOST_CORNERS_FOR_EARS: usize = 4096;
@@ -40,12 +40,24 @@ pub(super) struct Polygons {
 /// The triangles of one material.
 struct Batch {
     geometry: Geometry,
-    known: HashMap<(u32, [u32; 8]), u32, foldhash::fast::RandomState>,
+    known: HashMap<(u32, u32, [u32; 8]), u32, foldhash::fast::RandomState>,
+    /// Each vertex's entry among the changing colours.
+    color_entries: Vec<u32>,
 }
 
 impl Polygons {
     /// A part for each material, in order of first use.
     pub fn into_parts(self, node: usize, cache: Option<Arc<dyn VertexCache>>) -> Result<Vec<Part>> {
+        self.into_colored_parts(node, cache, None)
+    }
+
+    /// `colors` has an entry for each corner of each face in turn, and takes the place of the corners' own colours.
+    pub fn into_colored_parts(
+        self,
+        node: usize,
+        cache: Option<Arc<dyn VertexCache>>,
+        colors: Option<ColorBinding>,
+    ) -> Result<Vec<Part>> {
         let count = self.corners.iter().map(|corners| corners.len().saturating_sub(2)).sum();
         limits::check(count, limits::TRIANGLES, "triangles")?;
         let smooth = self.smooth_normals();
@@ -53,24 +65,37 @@ impl Polygons {
         let has_colors = self.corners.items().iter().any(|corner| corner.color.is_some());
         let (mut batches, mut batch_of) = (Vec::new(), HashMap::new());
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
-        for (face, corners) in self.faces.iter().zip(self.corners.iter()).filter(|(_, corners)| corners.len() >= 3) {
+        let mut entries_left = colors.as_ref().map_or(&[][..], |binding| &binding.entries);
+        for (face, corners) in self.faces.iter().zip(self.corners.iter()) {
+            let entries = entries_left.split_off(..corners.len()).unwrap_or_default();
+            if corners.len() < 3 {
+                continue;
+            }
             let index = *batch_of.entry(face.material).or_insert_with(|| {
                 batches.push((face.material, Batch::new(has_uvs, has_colors)));
                 batches.len() - 1
             });
             let (batch, area) = (&mut batches[index].1, self.area(corners));
             vertices.clear();
-            vertices.extend(corners.iter().map(|corner| {
+            vertices.extend(corners.iter().enumerate().map(|(place, corner)| {
                 let given = corner.normal.and_then(|normal| Vec3::from(normal).try_normalize());
                 let smoothed = || smooth.get(&(corner.point, face.smoothing?))?.try_normalize();
                 let normal = given.or_else(smoothed).unwrap_or(area.normalize_or(Vec3::Y));
-                batch.vertex(corner, self.points[corner.point as usize], normal)
+                batch.vertex(
+                    corner,
+                    self.points[corner.point as usize],
+                    normal,
+                    entries.get(place).copied().unwrap_or(0),
+                )
             }));
             self.triangulate(corners, area, &mut triangles);
             let by_vertex = triangles.as_chunks().0.iter().map(|triangle| triangle.map(|corner| vertices[corner]));
             batch.geometry.triangles.extend(by_vertex);
         }
-        let part = |(material, Batch { mut geometry, .. })| {
+        let part = |(material, Batch { mut geometry, color_entries: entries, .. })| {
+            if let Some(colors) = &colors {
+                geometry.play_colors(ColorBinding { cache: colors.cache.clone(), entries });
+            }
             geometry.cache = cache.clone().map(|cache| CacheBinding { cache, points: geometry.source_points.clone() });
             Part { node, skin: None, material, geometry: Arc::new(geometry) }
         };
@@ -130,18 +155,20 @@ impl Batch {
         let mut geometry = Geometry::default();
         geometry.vertices.uv_sets.resize(has_uvs.into(), Vec::new());
         geometry.vertices.color_sets.resize(has_colors.into(), Vec::new());
-        Self { geometry, known: HashMap::default() }
+        Self { geometry, known: HashMap::default(), color_entries: Vec::new() }
     }
 
-    fn vertex(&mut self, corner: &Corner, position: [f32; 3], normal: Vec3) -> u32 {
+    fn vertex(&mut self, corner: &Corner, position: [f32; 3], normal: Vec3, color_entry: u32) -> u32 {
         let ([u, v], [r, g, b]) = (corner.uv.unwrap_or_default(), corner.color.unwrap_or([1.0; 3]));
-        let key = (corner.point, [u, v, r, g, b, normal.x, normal.y, normal.z].map(|value| (value + 0.0).to_bits()));
+        let values = [u, v, r, g, b, normal.x, normal.y, normal.z].map(|value| (value + 0.0).to_bits());
+        let key = (corner.point, color_entry, values);
         *self.known.entry(key).or_insert_with(|| {
             let vertices = &mut self.geometry.vertices;
             vertices.positions.push(position);
             vertices.normals.push(normal.into());
             vertices.uv_sets.iter_mut().for_each(|set| set.push([u, 1.0 - v]));
             vertices.color_sets.iter_mut().for_each(|set| set.push([r, g, b, 1.0].map(|part| part.clamp(0.0, 1.0))));
+            self.color_entries.push(color_entry);
             self.geometry.source_points.push(corner.point);
             vertices.positions.len() as u32 - 1
         })

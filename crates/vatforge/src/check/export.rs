@@ -17,7 +17,8 @@ use crate::report::{Asset, ClipInfo};
 use crate::source::{Source, lossless};
 
 /// The rules that hold a player against its source, and so mean the same for an export.
-const COMPARING: [Rule; 4] = [Rule::BetweenFrames, Rule::NormalError, Rule::PositionError, Rule::Topology];
+const COMPARING: [Rule; 5] =
+    [Rule::BetweenFrames, Rule::ColorError, Rule::NormalError, Rule::PositionError, Rule::Topology];
 
 pub(crate) struct CheckedExport {
     pub asset: Asset,

@@ -15,7 +15,8 @@ use crate::report::{Asset, Report};
 use crate::source::{Source, not_an_export};
 
 /// The rules of a bake that a check measures again, from the files.
-const REMEASURED: [Rule; 4] = [Rule::NormalError, Rule::PositionError, Rule::UvHalfPrecision, Rule::Weights];
+const REMEASURED: [Rule; 5] =
+    [Rule::ColorError, Rule::NormalError, Rule::PositionError, Rule::UvHalfPrecision, Rule::Weights];
 
 /// Checks the package whose `NAME.vat.json` is `package`, or another tool's export given by its folder or any file.
 ///

@@ -67,7 +67,8 @@ impl Course {
                 last = times;
             }
         }
-        let windows = merged(moving().flat_map(|channel| windows(&channel.track, channel.property)).collect());
+        let of_tracks = moving().flat_map(|channel| windows(&channel.track, channel.property));
+        let windows = merged(of_tracks.chain(color_cuts(&model.color_keys(index))).collect());
         keys.extend(windows.iter().map(|[before, _]| before));
         keys.push(animation.end);
         keys.iter_mut().for_each(|key| *key -= start);
@@ -136,6 +137,13 @@ fn windows(track: &Track, property: Property) -> Vec<[f64; 2]> {
         Some([just_before(last).min(start), time(last)])
     };
     (1..values.len()).filter(is_brief).filter(|&key| change(key) > 0.0).filter_map(window).collect()
+}
+
+/// Two colour keys that are very close together, with none as close on either side, may be a cut.
+fn color_cuts(keys: &[f64]) -> impl Iterator<Item = [f64; 2]> {
+    let is_brief = |key: usize| (1..keys.len()).contains(&key) && keys[key] - keys[key - 1] <= CUT_SECONDS;
+    let cuts = (1..keys.len()).filter(move |&key| is_brief(key) && !is_brief(key - 1) && !is_brief(key + 1));
+    cuts.map(|key| [keys[key - 1].min(keys[key] - 2.0 * key_slack(keys[key])), keys[key]])
 }
 
 /// Joins the windows that overlap, since the tracks of one cut may be keyed a rounding error apart.

@@ -1,4 +1,4 @@
-//! Finds which of a clip's steps and cuts move the model far enough to count as jumps.
+//! Finds which of a clip's steps and cuts move or recolour the model enough to count as jumps.
 
 use vatforge_core::{Length, Result};
 use vatforge_deform::{Deformer, Detail, Model};
@@ -7,6 +7,7 @@ use vatforge_package::manifest::Clip;
 
 use super::course::{Course, Path};
 use super::planned::PlannedClip;
+use crate::colors;
 
 /// A jump gets frames of its own when it takes this share of the limit between frames.
 const SHARE_OF_LIMIT: f64 = 0.25;
@@ -33,16 +34,19 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
     let [mut before, mut after] = [(); 2].map(|()| Deformer::new(model, Detail::Positions));
     let mut squares = Vec::new();
     let mut size = 0f64;
+    let mut recolored = Vec::new();
     for jump in &mut course.jumps {
         before.set_pose(&pose(jump.before))?;
         after.set_pose(&pose(jump.time))?;
         let sides = [before.span(all.clone()).positions, after.span(all.clone()).positions];
         kernels.squared_distances(sides[0], sides[1], &mut squares);
         let (point, square) = (0..).zip(&squares).max_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((0, &0.0));
+        recolored.push(colors::change(model, planned, [jump.before, jump.time])? > colors::FRAME_LIMIT);
         jump.point = point;
         jump.distance = f64::from(*square).sqrt();
         size = sides.map(|side| kernels.bounds(side).diagonal()).into_iter().fold(size, f64::max);
     }
-    course.jumps.retain(|jump| jump.distance > SHARE_OF_LIMIT * limit.metres(size));
+    let mut recolored = recolored.into_iter();
+    course.jumps.retain(|jump| recolored.next() == Some(true) || jump.distance > SHARE_OF_LIMIT * limit.metres(size));
     Ok(course)
 }

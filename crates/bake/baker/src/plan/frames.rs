@@ -28,22 +28,13 @@ pub struct Plan<'a> {
     pub timeline: Timeline,
     /// The highest rate that a search may give a clip. A caller whose files hold fewer frames may lower it.
     pub max_fps: f64,
-    pub colors: Option<Colors<'a>>,
+    /// The format of the colour texture, if the model's colours change.
+    pub color_format: Option<Format>,
     pub workers: Workers,
     /// The longest diagonal of any one frame's bounding box, once the frames have been surveyed.
     pub(super) size: Option<f64>,
     extents: Arc<OnceLock<Extents>>,
 }
-
-/// Colours that change from frame to frame.
-#[derive(Clone)]
-pub struct Colors<'a> {
-    pub format: Format,
-    pub at: Arc<ColorAt<'a>>,
-}
-
-/// Gives the RGBA of a node's vertex, in an animation and at a time.
-type ColorAt<'a> = dyn Fn(usize, usize, Option<usize>, f64) -> [f32; 4] + Send + Sync + 'a;
 
 impl<'a> Plan<'a> {
     pub fn new(scene: &'a Scene, settings: &'a Settings, workers: &Workers) -> Result<Self> {
@@ -54,13 +45,15 @@ impl<'a> Plan<'a> {
         let chart = |(): &mut (), clip: usize| chart(&model, &timeline.clips[clip], settings.search.between_limit);
         let courses = workers.run("finding jumps", timeline.clips.len(), || (), chart)?;
         timeline.clips.iter_mut().zip(courses).for_each(|(planned, course)| planned.course = course.into());
+        let color_format = if model.colors_fit_bytes() { Format::Png8 } else { Format::Exr16 };
+        let color_format = model.has_changing_colors().then_some(color_format);
         Ok(Self {
             settings,
             parts: parts.into(),
             model: model.into(),
             timeline: timeline.retimed(&timeline.counts(), None),
             max_fps: settings.clips.max_fps,
-            colors: None,
+            color_format,
             workers: workers.clone(),
             size: None,
             extents: Arc::default(),

@@ -10,8 +10,9 @@ use vatforge_scene::limits::check_magnitude;
 
 use super::frames::Plan;
 use crate::clips::PlannedClip;
+use crate::colors;
 
-/// A clip loops when its ends are within this share of the model's size.
+/// A clip loops when its ends are within this share of the model's size, and have the same colours.
 const LOOP_SHARE: f64 = 0.01;
 
 struct Reach {
@@ -46,10 +47,13 @@ impl Plan<'_> {
         })?;
         let size = reaches.iter().map(|reach| reach.size).fold(0.0, f64::max);
         for ((clip, frames), reach) in jobs.into_iter().zip(reaches) {
+            let ends = [0.0, self.timeline.clips[clip].clip.duration];
+            let colors_meet = frames.start == 0
+                && colors::change(&self.model, &self.timeline.clips[clip], ends)? <= colors::BETWEEN_LIMIT;
             let PlannedClip { clip, forced_loop, seam, .. } = &mut self.timeline.clips[clip];
             if frames.start == 0 {
                 *seam = reach.gap.into();
-                clip.looping = forced_loop.unwrap_or(f64::from(reach.gap) <= LOOP_SHARE * size);
+                clip.looping = forced_loop.unwrap_or(colors_meet && f64::from(reach.gap) <= LOOP_SHARE * size);
                 (clip.bounds, clip.range) = (Box3::EMPTY, Box3::EMPTY);
             }
             (clip.bounds, clip.range) = (clip.bounds.union(reach.bounds), clip.range.union(reach.range));

@@ -11,6 +11,7 @@ use vatforge_core::{Hasher, Result};
 use super::gaps::{GapMeasurer, Miss};
 use super::rates::{counts, ladder};
 use crate::clips::{Path, PlannedClip, Timeline, frame_count};
+use crate::colors;
 use crate::encoding::Encoding;
 use crate::plan::Plan;
 use crate::settings::Pace;
@@ -33,6 +34,8 @@ struct ClipSearch {
     trials: HashMap<u32, Trial>,
     /// Where the last count failed, as a share of the clip.
     trouble: f64,
+    /// The worst that blending does to a colour, by frame count.
+    color_gaps: HashMap<u32, f32>,
     /// The hash of the poses on all frames, by frame count.
     hashes: HashMap<u32, String>,
 }
@@ -202,6 +205,9 @@ impl ClipSearch {
         if limit == f64::INFINITY {
             return Ok(true);
         }
+        if !self.colors_pass(measurer.plan, planned, count, limit)? {
+            return Ok(false);
+        }
         let mut retimed = None;
         self.trial(count, limit as f32, |k, worst| {
             let planned = retimed.get_or_insert_with(|| {
@@ -211,6 +217,24 @@ impl ClipSearch {
             });
             measurer.gap(clip, planned, k, worst, limit as f32)
         })
+    }
+
+    /// Where a budget gives the points more room than their limit, the colours get as much more.
+    fn colors_pass(&mut self, plan: &Plan<'_>, planned: &PlannedClip, count: u32, room: f64) -> Result<bool> {
+        if !plan.model.has_changing_colors() {
+            return Ok(true);
+        }
+        let limit = (colors::BETWEEN_LIMIT - colors::FRAME_LIMIT) * (room / plan.between_limit()).max(1.0) as f32;
+        if let Some(&gap) = self.color_gaps.get(&count) {
+            return Ok(gap <= limit);
+        }
+        let mut retimed = planned.clone();
+        retimed.set_frame_count(count);
+        // Only a budget comes back with more room, and so needs the whole clip measured.
+        let enough = if plan.settings.search.budget.is_some() { f32::INFINITY } else { limit };
+        let gap = colors::blend_miss(&plan.model, &retimed, enough)?.gap;
+        self.color_gaps.insert(count, gap);
+        Ok(gap <= limit)
     }
 
     /// `gap` raises the worst error to that of the gap after a frame, and may stop short once that is over the limit.
@@ -238,7 +262,12 @@ fn outwards(step: u32, count: u32) -> u32 {
 
 /// Whether nothing in a clip is keyed to move, not even a node that only a socket follows.
 fn is_still(plan: &Plan<'_>, planned: &PlannedClip) -> bool {
-    planned.course.path == Path::Straight && plan.model.rig.caches.is_empty()
+    planned.course.path == Path::Straight && !has_caches(plan)
+}
+
+/// Whether points or colours change in ways that a pose does not show.
+fn has_caches(plan: &Plan<'_>) -> bool {
+    !plan.model.rig.caches.is_empty() || plan.model.has_changing_colors()
 }
 
 /// Takes in every node, not only the joints, because sockets are stored by frame too.
@@ -250,7 +279,7 @@ fn hash(plan: &Plan<'_>, planned: &PlannedClip, frames: std::ops::Range<u32>) ->
         let values = (pose.world.iter().flat_map(|matrix| matrix.to_cols_array()))
             .chain(pose.morph_weights.iter().flatten().copied())
             .map(|value| f64::from(value as f32 + 0.0))
-            .chain(moment.into_iter().filter(|_| !plan.model.rig.caches.is_empty()));
+            .chain(moment.into_iter().filter(|_| has_caches(plan)));
         bytes.clear();
         values.for_each(|value| bytes.extend(value.to_le_bytes()));
         hasher.update(&bytes);

@@ -22,7 +22,7 @@ pub(crate) struct Miss {
 
 /// One thread's means of measuring the gaps between frames.
 pub(crate) struct GapMeasurer<'a> {
-    plan: &'a Plan<'a>,
+    pub plan: &'a Plan<'a>,
     replay: Box<dyn Replay + 'a>,
     source: Deformer<'a>,
     /// For each of the replay's slots: the clip, its frame count, and the frame that the slot holds.

@@ -126,7 +126,11 @@ impl<'a> ModeSearch<'a> {
     pub fn meeting(&self, format: Format, limits: Limits) -> Result<Option<Candidate<'a>>> {
         let search = &self.plan.settings.search;
         // Most bakes need no higher rate, and then the one measure that every bake makes has proved it.
-        let is_hopeful = search.pace == Pace::Raised && !search.goes_by_size() && !search.is_between_stated;
+        // That measure does not look at colours.
+        let is_hopeful = search.pace == Pace::Raised
+            && !search.goes_by_size()
+            && !search.is_between_stated
+            && !self.plan.model.has_changing_colors();
         let mut reserves = vec![usize::from(!is_hopeful); self.plan.timeline.clips.len()];
         loop {
             let frames = self.frames_within(format, limits.between, |clip| RESERVES[reserves[clip]])?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use vatforge_core::{Error, Result};
 
-use super::text::{index, number, statements, vector, words};
+use super::text::{color, index, number, statements, vector, words};
 use crate::cache::polygons::{Corner, Face, Polygons};
 use crate::{Ragged, limits};
 
@@ -64,8 +64,7 @@ impl Parser {
         match keyword {
             "v" => {
                 self.mesh.polygons.points.push(vector(&mut words)?);
-                let extra: Vec<&str> = words.collect();
-                self.colors.push((extra.len() >= 3).then(|| vector(&mut extra.into_iter())).transpose()?);
+                self.colors.push(color(words)?);
                 limits::check(self.colors.len(), limits::VERTICES, "vertices")?;
             }
             "vt" => {

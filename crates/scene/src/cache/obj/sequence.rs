@@ -9,13 +9,15 @@ use vatforge_core::{
 };
 use vatforge_gltf::SideFile;
 
-use super::text::{decode, index, statements, vector, words};
+use super::text::{color, decode, index, statements, vector, words};
+use crate::cache::colors::ColorRecorder;
 use crate::cache::frames::{Frames, Spool, unreadable};
 use crate::cache::{CacheOptions, Clip, changing_topology};
 use crate::{Ragged, SourceFile, limits};
 
 /// More files at once would wait on the disk, and cost memory.
 const MOST_THREADS: usize = 8;
+const WHITE: [f32; 4] = [1.0; 4];
 
 pub(super) struct Sequence {
     /// The file that the user named.
@@ -28,6 +30,8 @@ pub(super) struct Sequence {
 /// What a later frame needs of a file.
 struct Frame {
     points: Vec<[f32; 3]>,
+    /// A colour for each point, or none if the file has no colours.
+    colors: Vec<[f32; 4]>,
     faces: Ragged<u32>,
     hash: String,
 }
@@ -85,6 +89,10 @@ impl Sequence {
     pub fn read(&self, options: &CacheOptions) -> Result<Clip> {
         let mut source = SourceFile { name: file_name(&self.named), hash: String::new(), side_files: Vec::new() };
         let (mut spool, mut first) = (Spool::new(), None);
+        let mut notes = Vec::from_iter(self.note_gaps());
+        let fps = options.frame_rate("an OBJ sequence", &mut notes);
+        let time_of = |number: u32| f64::from(number) / fps;
+        let mut colors = ColorRecorder::new();
         let threads = Workers::new(options.threads.map_or(0, NonZero::get), &Monitor::default()).threads();
         for batch in self.files.chunks(threads.min(MOST_THREADS)) {
             let frames = Workers::map(threads, batch.len(), |file| Frame::read(&batch[file].1));
@@ -93,6 +101,10 @@ impl Sequence {
                 let change = first.as_ref().and_then(|first| frame.change_from(first, self.files[0].0));
                 change.map_or(Ok(()), |change| Err(changing_topology(number, &change))).in_file(path)?;
                 spool.push(&frame.points).in_file(path)?;
+                // A frame without colours keeps those around it, as one without faces does.
+                if !frame.colors.is_empty() {
+                    colors.push(time_of(*number), &frame.colors).in_file(path)?;
+                }
                 match file_name(path) {
                     name if name == source.name => source.hash.clone_from(&frame.hash),
                     path => source.side_files.push(SideFile { path, hash: frame.hash.clone() }),
@@ -100,12 +112,10 @@ impl Sequence {
                 first.get_or_insert(frame);
             }
         }
-        let mut notes = Vec::from_iter(self.note_gaps());
-        let fps = options.frame_rate("an OBJ sequence", &mut notes);
-        let times = self.files.iter().map(|(number, _)| f64::from(*number) / fps).collect();
+        let times = self.files.iter().map(|(number, _)| time_of(*number)).collect();
         let points = first.map_or(0, |first| first.points.len());
         let frames = Frames { store: spool.finish(self.named.clone()), offset: 0, points, times };
-        Ok(Clip { name: self.name.clone(), frames, source, notes })
+        Ok(Clip { name: self.name.clone(), frames, colors: colors.into_frames(self.named.clone()), source, notes })
     }
 
     fn note_gaps(&self) -> Option<Finding> {
@@ -126,11 +136,17 @@ impl Sequence {
 impl Frame {
     fn read(path: &Path) -> Result<Self> {
         let bytes = read_file(path, MAX_FILE_BYTES)?;
-        let mut frame = Self { points: Vec::new(), faces: Ragged::default(), hash: hash_bytes(&bytes) };
+        let mut frame =
+            Self { points: Vec::new(), colors: Vec::new(), faces: Ragged::default(), hash: hash_bytes(&bytes) };
         let mut face = Vec::new();
         let visit = |keyword: &str, rest: &str| {
             if keyword == "v" {
-                frame.points.push(vector(&mut words(rest))?);
+                let mut words = words(rest);
+                frame.points.push(vector(&mut words)?);
+                if let Some([red, green, blue]) = color(words)? {
+                    frame.colors.resize(frame.points.len() - 1, WHITE);
+                    frame.colors.push([red, green, blue, 1.0].map(|value| value.clamp(0.0, 1.0)));
+                }
                 limits::check(frame.points.len(), limits::VERTICES, "vertices")?;
             } else if keyword == "f" {
                 for word in words(rest) {
@@ -144,6 +160,9 @@ impl Frame {
         decode(&bytes).and_then(|text| statements(&text, visit)).in_file(path)?;
         if frame.points.is_empty() {
             return Err(Error::new("this frame has no vertices", "export it again, or remove it").in_file(path));
+        }
+        if !frame.colors.is_empty() {
+            frame.colors.resize(frame.points.len(), WHITE);
         }
         Ok(frame)
     }

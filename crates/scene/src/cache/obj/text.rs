@@ -61,6 +61,12 @@ pub(super) fn vector<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<[f
     Ok([next()?, next()?, next()?])
 }
 
+/// The colour that may follow a vertex's position. Fewer than three numbers there are a weight.
+pub(super) fn color<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Option<[f32; 3]>> {
+    let [Some(red), Some(green), Some(blue)] = [words.next(), words.next(), words.next()] else { return Ok(None) };
+    Ok(Some([number(red)?, number(green)?, number(blue)?]))
+}
+
 /// Resolves an index that counts from 1, or backwards from the `known` items so far. It may still be too large.
 pub(super) fn index(word: &str, known: usize) -> Result<u32> {
     let resolved = word.parse::<i32>().ok().map(|index| i64::from(index) + if index < 0 { known as i64 } else { -1 });

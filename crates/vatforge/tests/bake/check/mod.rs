@@ -1,5 +1,6 @@
 //! Plants each fault that a check must find.
 
+mod colors;
 mod in_play;
 mod judging;
 mod jumps;

@@ -25,6 +25,10 @@ fn refusal(reason: String, remedy: &str) -> Result<()> {
 pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
     let scene = plan.model.scene;
     let joints = plan.model.rig.joints.len();
+    if let Some(part) = plan.baked_parts().find(|part| part.geometry.colors.is_some()) {
+        let name = excerpt(&scene.node_label(part.node));
+        return refusal(format!("the colours of {name} change, and only soft mode has a colour texture"), USE_SOFT);
+    }
     if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.is_some()) {
         let name = excerpt(&scene.node_label(part.node));
         return refusal(

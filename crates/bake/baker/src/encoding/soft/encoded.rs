@@ -45,7 +45,7 @@ impl Encoding for SoftEncoding {
             Some(format),
             (settings.normals == Normals::Texture).then_some(Format::Png8),
             plan.model.settings.tangents.then_some(Format::Png8),
-            plan.colors.as_ref().map(|colors| colors.format),
+            plan.color_format,
         ];
         Some(layout.texels() * formats.into_iter().flatten().map(Format::gpu_bytes_per_texel).sum::<u64>())
     }
@@ -86,7 +86,7 @@ impl Encoded for EncodedPoints {
                 Normals::None => None,
             },
             tangent: plan.model.settings.tangents.then(|| Texture::named(name, "tan", Format::Png8)),
-            color: plan.colors.as_ref().map(|colors| Texture::named(name, "col", colors.format)),
+            color: plan.color_format.map(|format| Texture::named(name, "col", format)),
             ..Storage::new(Mode::Soft, self.layout, Texture::named(name, "pos", self.format))
         }
     }

@@ -16,20 +16,19 @@ pub(super) struct PosedStream<'a> {
     deformer: Deformer<'a>,
     format: Format,
     rounder: Rounder,
-    color: Box<dyn Fn(usize, u32) -> [f32; 4] + Send + Sync + 'a>,
 }
 
 impl<'a> PosedStream<'a> {
     pub fn new(plan: &'a Plan<'a>, holds: Holds, position_format: Format) -> Self {
-        let format = match (holds, &plan.colors) {
+        let format = match (holds, plan.color_format) {
             (Holds::Positions, _) => position_format,
-            (Holds::Colors, Some(colors)) => colors.format,
+            (Holds::Colors, Some(format)) => format,
             _ => Format::Png8,
         };
         let is_plain = holds == Holds::Positions && plan.settings.textures.normals != Normals::Packed;
         let deformer = Deformer::new(&plan.model, if is_plain { Detail::Positions } else { Detail::Shading });
         let rounder = Rounder::new(format, plan.model.settings.level);
-        Self { plan, holds, deformer, format, rounder, color: Box::new(colors::lookup(plan)) }
+        Self { plan, holds, deformer, format, rounder }
     }
 
     fn pose(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
@@ -57,7 +56,7 @@ impl<'a> PosedStream<'a> {
 impl FrameStream for PosedStream<'_> {
     fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
         if self.holds == Holds::Colors {
-            let colors: Vec<_> = (0..self.plan.model.point_count()).map(|point| (self.color)(point, frame)).collect();
+            let colors = colors::on_frame(self.plan, frame)?;
             *channels = (0..4).map(|channel| colors.iter().map(|color| color[channel]).collect()).collect();
         } else {
             self.pose(frame, channels)?;
