@@ -1,16 +1,15 @@
 //! Materials, textures and images, carried as raw JSON and bytes so that nothing is decoded or lost.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use vatforge_core::{Context, Error, Result};
+use vatforge_core::{Context, Error, Result, excerpt};
 
-use crate::json::{self, Whole};
-use crate::{Document, GlbBuilder};
+use crate::json::Whole;
+use crate::{Document, DroppedImages, GlbBuilder, Image, Variants, images};
 
-type Object = Map<String, Value>;
+pub(crate) type Object = Map<String, Value>;
 
 /// The highest UV set that a material may name.
 const MAX_UV_SET: usize = 16;
@@ -24,53 +23,39 @@ pub struct Appearance {
     pub textures: Vec<Object>,
     pub samplers: Vec<Object>,
     pub images: Vec<Image>,
+    pub variants: Variants,
     pub required_extensions: Vec<String>,
     pub copyright: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Image {
-    pub mime_type: &'static str,
-    pub bytes: Arc<[u8]>,
-    /// Name, extensions and extras.
-    pub fields: Object,
-}
-
-impl Image {
-    /// Recognises the type by content. Anything else is refused, so that a model cannot have some other file copied
-    /// into the output.
-    pub fn new(bytes: &[u8], fields: Object) -> Result<Self> {
-        let has = |at: usize, magic: &[u8]| bytes.get(at..).is_some_and(|rest| rest.starts_with(magic));
-        let mime_type = match () {
-            () if has(0, b"\x89PNG") => "image/png",
-            () if has(0, b"\xFF\xD8\xFF") => "image/jpeg",
-            () if has(0, b"RIFF") && has(8, b"WEBP") => "image/webp",
-            () if has(0, b"\xABKTX 20") => "image/ktx2",
-            () if has(4, b"ftypavi") => "image/avif",
-            () if has(0, b"DDS ") => "image/vnd-ms.dds",
-            () => {
-                let cause = "the image is not PNG, JPEG, WebP, KTX2, AVIF or DDS";
-                return Err(Error::new(cause, "save it as PNG or JPEG and export again"));
-            }
-        };
-        Ok(Self { mime_type, bytes: bytes.into(), fields })
-    }
-}
-
 impl Appearance {
+    /// Reads a file that must have all of its images.
     pub fn read(document: &Document) -> Result<Self> {
+        let mut dropped = DroppedImages::default();
+        let appearance = Self::read_usable(document, &mut dropped)?;
+        match dropped.missing.union(&dropped.foreign).next() {
+            None => Ok(appearance),
+            Some(name) => {
+                let cause =
+                    format!("the image {} is missing, or is not PNG, JPEG, WebP, KTX2, AVIF or DDS", excerpt(name));
+                Err(Error::new(cause, "put it beside the model as PNG or JPEG, or export one self-contained file"))
+            }
+        }
+    }
+
+    /// Leaves out the images that are missing or unusable.
+    pub fn read_usable(document: &Document, dropped: &mut DroppedImages) -> Result<Self> {
         let root = &document.root;
-        let images = root.images.iter().enumerate();
         let mut appearance = Self {
             materials: root.materials.clone(),
             textures: root.textures.clone(),
             samplers: root.samplers.clone(),
-            images: images
-                .map(|(i, image)| read_image(document, image).at(format_args!("images[{i}]")))
-                .collect::<Result<_>>()?,
             required_extensions: root.extensions_required.clone(),
             copyright: root.asset.copyright.clone(),
+            ..Self::default()
         };
+        appearance.check_references(&root.images)?;
+        appearance.keep_images(images::read_all(document, dropped)?);
         let image_fields = appearance.images.iter_mut().map(|image| &mut image.fields);
         appearance
             .materials
@@ -78,11 +63,11 @@ impl Appearance {
             .chain(&mut appearance.textures)
             .chain(image_fields)
             .for_each(drop_rooted_extensions);
-        appearance.check_references()?;
+        appearance.read_variants(document)?;
         Ok(appearance)
     }
 
-    fn check_references(&self) -> Result<()> {
+    fn check_references<T>(&self, images: &[T]) -> Result<()> {
         for (index, material) in self.materials.iter().enumerate() {
             for (name, slot) in texture_slots(material) {
                 let place = format!("materials[{index}].{name}");
@@ -97,27 +82,32 @@ impl Appearance {
             check_index(texture.get("sampler"), &self.samplers, "samplers").at(&place)?;
             let extensions = texture.get("extensions").and_then(Value::as_object).into_iter().flat_map(Map::values);
             for source in extensions.map(|extension| extension.get("source")).chain([texture.get("source")]) {
-                check_index(source, &self.images, "images").at(&place)?;
+                check_index(source, images, "images").at(&place)?;
             }
         }
         Ok(())
     }
 
-    /// The UV set of a material's normal map, if it has one.
+    /// The textures of a material, and then of those that its variants put in its place.
+    fn slots(&self, material: usize) -> impl Iterator<Item = (&str, &Object)> {
+        let materials = [material].into_iter().chain(self.variants.alternatives(material));
+        materials.filter_map(|index| self.materials.get(index)).flat_map(texture_slots)
+    }
+
+    /// The UV set of a material's normal map, if it or one of its variants has one.
     pub fn normal_map_uv_set(&self, material: usize) -> Option<usize> {
-        let slots = texture_slots(self.materials.get(material)?);
-        let named = |wanted: &str| slots.iter().find(|(name, _)| *name == wanted);
+        let named = |wanted: &str| self.slots(material).find(|(name, _)| *name == wanted);
         named("normalTexture").or_else(|| named("clearcoatNormalTexture")).map(|(_, slot)| uv_set(slot))
     }
 
-    /// The lowest UV set that a material reads.
+    /// The lowest UV set that a material or its variants read.
     pub fn first_uv_set(&self, material: usize) -> Option<usize> {
-        texture_slots(self.materials.get(material)?).into_iter().map(|(_, slot)| uv_set(slot)).min()
+        self.slots(material).map(|(_, slot)| uv_set(slot)).min()
     }
 
-    /// The highest UV set that a material reads.
+    /// The highest UV set that a material or its variants read.
     pub fn last_uv_set(&self, material: usize) -> Option<usize> {
-        texture_slots(self.materials.get(material)?).into_iter().map(|(_, slot)| uv_set(slot)).max()
+        self.slots(material).map(|(_, slot)| uv_set(slot)).max()
     }
 
     /// Points every texture that reads UV set `first` or a later one at the next set up.
@@ -161,21 +151,10 @@ impl Appearance {
             }
             builder.push("extensionsUsed", name.into());
         }
+        self.variants.write_names(builder);
         if let Some(copyright) = &self.copyright {
             builder.json["asset"]["copyright"] = copyright.clone().into();
         }
-    }
-}
-
-fn read_image(document: &Document, image: &json::Image) -> Result<Image> {
-    match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => Image::new(&document.load_uri(uri)?, image.rest.clone()),
-        (None, Some(view)) => {
-            let bytes = document.view(view)?.0;
-            document.charge(bytes.len() as u64)?;
-            Image::new(bytes, image.rest.clone())
-        }
-        (None, None) => Err(Error::malformed("the image has neither a URI nor a buffer view")),
     }
 }
 
@@ -193,7 +172,7 @@ fn check_index<T>(index: Option<&Value>, list: &[T], kind: &str) -> Result<()> {
 }
 
 /// Core and extension materials alike name their texture references `...Texture`.
-fn is_texture_slot(name: &str, value: &Object) -> bool {
+pub(crate) fn is_texture_slot(name: &str, value: &Object) -> bool {
     name.ends_with("Texture") && value.contains_key("index")
 }
 

@@ -7,6 +7,7 @@ use vatforge_core::{Error, Result};
 pub(crate) const MAGIC: &[u8; 4] = b"glTF";
 pub(crate) const JSON_CHUNK: &[u8; 4] = b"JSON";
 pub(crate) const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+pub(crate) const UPGRADE: &str = "export the model as glTF 2.0, or convert the file to it";
 
 pub(crate) struct Chunks {
     pub json: Range<usize>,
@@ -46,7 +47,8 @@ fn split_glb(bytes: &[u8]) -> Result<Chunks> {
     };
     let (Some(version), Some(length)) = (word(4), word(8)) else { return Err(truncated(12).at("GLB header")) };
     if version != 2 {
-        return Err(Error::new(format!("this is GLB version {version}"), "export it as glTF 2.0").at("GLB header"));
+        let cause = format!("this is glTF {version} (GLB version {version}), and only glTF 2 is read");
+        return Err(Error::new(cause, UPGRADE).at("GLB header"));
     }
     if length > bytes.len() {
         return Err(truncated(length).at("GLB header"));

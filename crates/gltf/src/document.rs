@@ -6,6 +6,7 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use vatforge_core::{
     Context, Error, MAX_FILE_BYTES, Result, SideFiles, excerpt, hash_bytes, parse_json, relative_path,
 };
@@ -100,23 +101,27 @@ impl<'a> Document<'a> {
 
     /// The bytes of a data URI or of a side file.
     pub(crate) fn load_uri(&self, uri: &str) -> Result<Vec<u8>> {
-        if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        if is_data_uri(uri) {
             return decode_data_uri(uri);
         }
-        let path = relative_path(&percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))?;
-        // Some exporters do not escape names, so a percent sign may be meant literally.
-        let (path, bytes) = match self.files.read(&path) {
-            Ok(bytes) => (path, bytes),
-            Err(error) => {
-                relative_path(uri).and_then(|raw| Ok((raw.clone(), self.files.read(&raw)?))).or(Err(error))?
-            }
-        };
-        container::refuse_placeholder(&bytes).at(format_args!("side file {}", excerpt(&path)))?;
-        self.record(path, &bytes)?;
+        let (path, bytes) = self.find_side_file(uri)?;
+        self.accept_side_file(path, &bytes)?;
         Ok(bytes)
     }
 
-    fn record(&self, path: String, bytes: &[u8]) -> Result<()> {
+    /// The path and the bytes of the file that a URI names.
+    pub(crate) fn find_side_file(&self, uri: &str) -> Result<(String, Vec<u8>)> {
+        let path = relative_path(&percent_decode_str(uri).decode_utf8().unwrap_or(uri.into()))?;
+        // Some exporters do not escape names, so a percent sign may be meant literally.
+        match self.files.read(&path) {
+            Ok(bytes) => Ok((path, bytes)),
+            Err(error) => relative_path(uri).and_then(|raw| Ok((raw.clone(), self.files.read(&raw)?))).or(Err(error)),
+        }
+    }
+
+    /// Records a side file as one of the document's inputs.
+    pub(crate) fn accept_side_file(&self, path: String, bytes: &[u8]) -> Result<()> {
+        container::refuse_placeholder(bytes).at(format_args!("side file {}", excerpt(&path)))?;
         let file = SideFile { path, hash: hash_bytes(bytes) };
         let mut known = self.side_files.borrow_mut();
         let is_new_content = known.iter().all(|other| other.hash != file.hash);
@@ -191,22 +196,36 @@ impl Document<'_> {
     }
 }
 
-fn check_version(version: &str) -> Result<()> {
-    let cause = match version {
-        _ if version.split('.').next() == Some("2") => return Ok(()),
-        "" => "there is no version, so this JSON is not glTF".to_owned(),
-        _ => format!("this is glTF version {}", excerpt(version)),
+fn check_version(version: &Value) -> Result<()> {
+    let version = match version {
+        Value::Null => {
+            let remedy = "give a model, such as a .glb or .gltf of glTF 2.0";
+            return Err(Error::new("there is no version, so this JSON is not glTF", remedy).at("asset.version"));
+        }
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
     };
-    Err(Error::new(cause, "export the model as glTF 2.0").at("asset.version"))
+    let cause = match version.split('.').next() {
+        Some("2") => return Ok(()),
+        Some("1") => format!("this is glTF 1 (glTF version {}), and only glTF 2 is read", excerpt(&version)),
+        _ => format!("this is glTF version {}, and only glTF 2 is read", excerpt(&version)),
+    };
+    Err(Error::new(cause, container::UPGRADE).at("asset.version"))
 }
 
-/// glTF 1 fails to parse long before its version is looked at.
+/// glTF 1, and JSON that is no glTF at all, fail to parse long before the version is looked at.
 fn explain_version(error: Error, json: &[u8]) -> Error {
-    #[derive(serde::Deserialize)]
-    struct Head {
-        asset: json::Asset,
+    let Ok(any) = parse_json::<Value>(json) else { return error };
+    let version = &any["asset"]["version"];
+    // glTF 1 needs no version, and keeps in objects what glTF 2 keeps in arrays.
+    if version.is_null() && ["accessors", "bufferViews"].iter().any(|list| any[list].is_object()) {
+        return Error::new("this is glTF 1, and only glTF 2 is read", container::UPGRADE);
     }
-    parse_json::<Head>(json).ok().and_then(|head| check_version(&head.asset.version).err()).unwrap_or(error)
+    check_version(version).err().unwrap_or(error)
+}
+
+pub(crate) fn is_data_uri(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
 fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{self, IgnoredAny, Visitor};
+use serde::de::{self, DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use vatforge_core::{Error, Result};
@@ -59,13 +59,19 @@ impl<'de> Deserialize<'de> for Whole {
 pub type Extensions = Map<String, Value>;
 pub type Attributes = BTreeMap<String, Whole>;
 
+/// One of an object's extensions, if it has it.
+pub fn extension<T: DeserializeOwned>(extensions: &Extensions, name: &str) -> Result<Option<T>> {
+    let parse = |value: &Value| T::deserialize(value).map_err(|error| Error::malformed(error.to_string()).at(name));
+    extensions.get(name).map(parse).transpose()
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
     pub asset: Asset,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
-    pub extensions: BTreeMap<String, IgnoredAny>,
+    pub extensions: Extensions,
     pub scene: Option<Whole>,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
@@ -84,13 +90,15 @@ pub struct Root {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Asset {
-    pub version: String,
+    /// It should be text, but early exporters wrote a number.
+    pub version: Value,
     pub copyright: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Scene {
+    pub name: Option<String>,
     pub nodes: Vec<Whole>,
 }
 

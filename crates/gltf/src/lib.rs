@@ -9,12 +9,16 @@ mod builder;
 mod compression;
 mod container;
 mod document;
+mod images;
 pub mod json;
 mod mesh;
+mod variants;
 
-pub use appearance::{Appearance, Image};
+pub use appearance::Appearance;
 pub use builder::{Component, GlbBuilder, Target};
 pub use compression::COMPRESSION_EXTENSIONS;
 pub use container::refuse_placeholder;
 pub use document::{Document, SideFile};
+pub use images::{DroppedImages, Image};
 pub use mesh::Vertices;
+pub use variants::{VARIANTS_EXTENSION, Variants};

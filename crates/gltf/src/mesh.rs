@@ -78,7 +78,8 @@ impl Document<'_> {
             .collect()
     }
 
-    fn colors(&self, index: Whole) -> Result<Vec<[f32; 4]>> {
+    /// An accessor of RGB or RGBA, as RGBA.
+    pub fn colors(&self, index: Whole) -> Result<Vec<[f32; 4]>> {
         if self.width(index)? == 3 {
             return Ok(self.vectors(index)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect());
         }

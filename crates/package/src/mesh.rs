@@ -42,9 +42,10 @@ impl Primitive {
 impl StaticMesh {
     pub fn to_glb(&self) -> Result<Vec<u8>> {
         let mut builder = GlbBuilder::default();
-        let primitives: Vec<_> = (self.primitives.iter())
+        let mut primitives: Vec<_> = (self.primitives.iter())
             .map(|primitive| builder.primitive(&primitive.vertices, &primitive.triangles, primitive.material))
             .collect();
+        primitives.iter_mut().for_each(|primitive| self.appearance.variants.write_mappings(primitive));
         let mesh = builder.push("meshes", json!({"name": self.name, "primitives": primitives}));
         builder.node(None, json!({"name": self.name, "mesh": mesh}));
         self.appearance.write(&mut builder);

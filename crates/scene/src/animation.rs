@@ -21,6 +21,8 @@ pub struct Animation {
     pub fps: Option<f64>,
     /// Whether it loops, if the file says so.
     pub looping: Option<bool>,
+    /// It was made of several of the file's animations, and is the only one to bake.
+    pub is_merged: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -30,7 +32,7 @@ pub struct Channel {
     pub track: Track,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Property {
     Translation,
     Rotation,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
-use vatforge_core::{Finding, excerpt};
+use vatforge_core::{Error, Finding, excerpt};
 use vatforge_gltf::{Appearance, SideFile};
 
 use crate::animation::unit;
-use crate::{Animation, Geometry, Property};
+use crate::{Animation, Constraint, Geometry, Property};
 
 #[derive(Debug, Clone, Default)]
 pub struct SceneData {
@@ -20,6 +20,10 @@ pub struct SceneData {
     pub root: DAffine3,
     /// Nodes that have a mesh but no part.
     pub undrawn: Vec<Undrawn>,
+    /// Meshes that could not be read. Each stops a bake only if it is chosen.
+    pub faulty: Vec<Faulty>,
+    /// Motion that a reader saw and could not play.
+    pub unbaked: Vec<Unbaked>,
     pub notes: Vec<Finding>,
     /// The model first, then any file that added to it.
     pub sources: Vec<SourceFile>,
@@ -40,6 +44,9 @@ pub struct Node {
     /// It is not drawn, nor is anything under it, unless a [`Property::Visibility`] track says otherwise.
     /// A skinned part follows its own node in this, and not its joints.
     pub is_hidden: bool,
+    pub constraint: Option<Constraint>,
+    /// What `--scene` calls a scene that has this node, if the scene that was read does not.
+    pub other_scene: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -122,6 +129,25 @@ pub struct Part {
 pub struct Undrawn {
     pub node: usize,
     pub reason: &'static str,
+}
+
+/// A node that has a mesh but no part, because of an error.
+#[derive(Debug, Clone)]
+pub struct Faulty {
+    pub node: usize,
+    pub error: Error,
+}
+
+/// It fails a bake that it concerns.
+#[derive(Debug, Clone)]
+pub struct Unbaked {
+    /// The node that would move, with all below it. Without one, any might.
+    pub node: Option<usize>,
+    /// The animation in which it would. Without one, that is all of them.
+    pub animation: Option<usize>,
+    /// The finding adds the names of the nodes to this.
+    pub cause: String,
+    pub remedy: &'static str,
 }
 
 /// The first few of some names, quoted, for a message.

@@ -12,6 +12,8 @@ pub struct Pose {
     pub world: Vec<DAffine3>,
     /// Each node's morph weights.
     pub morph_weights: Vec<Vec<f64>>,
+    /// Whether each node is hidden, by itself or by an ancestor. It may be empty when none is.
+    pub hidden: Vec<bool>,
     /// [`Self::sample_cache`] adds this share of a loop's seam to the caches.
     pub cache_seam: Option<CacheSeam>,
 }

@@ -1,13 +1,27 @@
 //! Poses a scene at one moment of an animation.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::{Pose, Property, Scene, Track, Transform};
+use crate::{Pose, Property, Scene, Track, Transform, Trs};
 
 /// A scale below this share of its largest keyed value is there to hide a part.
 const HIDING_SCALE: f64 = 1e-2;
 
 impl Transform {
+    /// Turns a matrix into translation, rotation and scale, and says whether it could. One with shear stays.
+    pub(crate) fn take_apart(&mut self) -> bool {
+        let Self::Matrix(matrix) = *self else { return true };
+        let trs = Trs::nearest(&matrix);
+        let is_exact = Self::Trs(trs).matrix().abs_diff_eq(matrix, 1e-4 * trs.scale.abs().max_element());
+        if is_exact {
+            *self = Self::Trs(trs);
+        }
+        is_exact
+    }
+
     /// Sets one property from a track. A matrix does not move.
     pub(crate) fn play(&mut self, property: Property, track: &Track, time: f64) {
         let Self::Trs(trs) = self else { return };
@@ -26,7 +40,17 @@ impl Scene {
     /// Starts from the rest pose every time, so that no clip inherits from another.
     pub fn pose(&self, animation: Option<usize>, time: f64) -> Pose {
         let (locals, morph_weights) = self.locals(animation, time);
-        Pose { animation, time, world: self.world_transforms(&locals), morph_weights, cache_seam: None }
+        let hidden = self.hidden_nodes(animation, time);
+        Pose { animation, time, world: self.world_transforms(&locals), morph_weights, hidden, cache_seam: None }
+    }
+
+    /// Whether some cache has frames of its own in an animation.
+    pub fn has_cached_frames(&self, animation: usize) -> bool {
+        let mut seen = HashSet::new();
+        let caches = self.parts.iter().filter_map(|part| Some(&part.geometry.cache.as_ref()?.cache));
+        caches
+            .filter(|cache| seen.insert(Arc::as_ptr(cache).addr()))
+            .any(|cache| !cache.key_times(animation).is_empty())
     }
 
     /// Each node's own transform, and its morph weights.
@@ -40,10 +64,11 @@ impl Scene {
                 property => locals[channel.node].play(property, &channel.track, time),
             }
         }
+        self.apply_constraints(&mut locals);
         (locals, morph_weights)
     }
 
-    /// The rest pose, with every node that is hidden by its scale brought to the size that it has when shown.
+    /// The rest pose with nothing hidden, and with every node that is hidden by its scale brought to the size that it has when shown.
     pub fn unhidden_rest_pose(&self) -> Pose {
         let mut largest = vec![DVec3::ZERO; self.nodes.len()];
         let channels = self.animations.iter().flat_map(|animation| &animation.channels);
@@ -71,6 +96,7 @@ impl Scene {
             time: 0.0,
             world: self.world_transforms(&locals),
             morph_weights: self.rest_morph_weights(),
+            hidden: Vec::new(),
             cache_seam: None,
         }
     }

@@ -38,6 +38,14 @@ pub fn read_bytes(name: &str, bytes: &[u8], files: &dyn SideFiles) -> Result<Sce
     }
 }
 
+/// Reads one of a glTF file's scenes, by its name or index.
+pub fn read_gltf_scene(name: &str, bytes: &[u8], files: &dyn SideFiles, scene: &str) -> Result<Scene> {
+    match Format::of(name.as_ref(), bytes)? {
+        Some(Format { name: "glTF", .. }) => Scene::new(crate::gltf::read_scene(name, bytes, files, Some(scene))?),
+        _ => Err(Error::of_option("scene", "is only for glTF files", "drop it, and choose meshes with --include")),
+    }
+}
+
 pub fn add_caches(scene: Scene, options: &CacheOptions) -> Result<Scene> {
     if options.files.is_empty() {
         return Ok(scene);

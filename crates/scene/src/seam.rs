@@ -84,7 +84,8 @@ impl Seam {
         }
         let cache_seam = Some(CacheSeam { start: self.start, end: self.end, share: share as f32 });
         let world = scene.world_transforms(&locals);
-        Pose { animation: Some(self.animation), time, world, morph_weights, cache_seam }
+        let hidden = scene.hidden_nodes(Some(self.animation), if share + 1e-6 >= 1.0 { self.start } else { time });
+        Pose { animation: Some(self.animation), time, world, morph_weights, hidden, cache_seam }
     }
 }
 

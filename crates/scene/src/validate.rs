@@ -6,14 +6,17 @@ use std::sync::Arc;
 
 use vatforge_core::{Context, Error, Result, excerpt};
 
+use crate::constraint::order_constraints;
 use crate::limits::{self, check_magnitude};
-use crate::{Animation, Channel, Geometry, Part, Property, Ragged, SceneData, Transform};
+use crate::{Animation, Channel, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform};
 
 /// A [`SceneData`] whose every index is in range and whose nodes form a forest.
 #[derive(Debug, Clone)]
 pub struct Scene {
     data: SceneData,
     parents_first: Vec<usize>,
+    constrained_nodes: Vec<usize>,
+    can_hide: bool,
 }
 
 impl Deref for Scene {
@@ -52,7 +55,12 @@ impl Scene {
                 excerpt(&animation.name)
             ))?;
         }
-        Ok(Self { data, parents_first })
+        let named = data.faulty.iter().map(|one| one.node).chain(data.unbaked.iter().filter_map(|one| one.node));
+        expect(named.max().is_none_or(|node| node < data.nodes.len()), "a fault names a node that does not exist")?;
+        let mut channels = data.animations.iter().flat_map(|animation| &animation.channels);
+        let can_hide =
+            data.nodes.iter().any(|node| node.is_hidden) || channels.any(|it| it.property == Property::Visibility);
+        Ok(Self { constrained_nodes: order_constraints(&data)?, can_hide, data, parents_first })
     }
 
     /// Gives the data up so that it can be changed. [`Self::new`] checks the result.
@@ -63,6 +71,16 @@ impl Scene {
     /// Every node, each after its parent.
     pub fn parents_first(&self) -> &[usize] {
         &self.parents_first
+    }
+
+    /// The nodes that have a constraint, each after those that it follows.
+    pub(crate) fn constrained_nodes(&self) -> &[usize] {
+        &self.constrained_nodes
+    }
+
+    /// Whether any node is ever hidden.
+    pub(crate) fn can_hide(&self) -> bool {
+        self.can_hide
     }
 }
 
@@ -197,7 +215,18 @@ fn check_animation(data: &SceneData, animation: &Animation) -> Result<()> {
 }
 
 fn check_channel(data: &SceneData, channel: &Channel) -> Result<()> {
-    let track = &channel.track;
+    let width = match channel.property {
+        Property::Translation | Property::Scale => 3,
+        Property::Rotation => 4,
+        Property::Weights => data.nodes[channel.node].morph_weights.len(),
+        Property::Visibility => 1,
+    };
+    let is_stepped = channel.track.interpolation == Interpolation::Step;
+    expect(is_stepped || channel.property != Property::Visibility, "its keys are not steps")?;
+    check_track(&channel.track, width)
+}
+
+pub(crate) fn check_track(track: &Track, width: usize) -> Result<()> {
     expect(!track.times.is_empty(), "it has no keys")?;
     check_magnitude(widened(&track.times), "a key time")?;
     if let Some(key) = track.times.windows(2).position(|pair| pair[1] < pair[0]) {
@@ -207,12 +236,6 @@ fn check_channel(data: &SceneData, channel: &Channel) -> Result<()> {
             key + 1
         )));
     }
-    let width = match channel.property {
-        Property::Translation | Property::Scale => 3,
-        Property::Rotation => 4,
-        Property::Weights => data.nodes[channel.node].morph_weights.len(),
-        Property::Visibility => 1,
-    };
     let (keys, found) = (track.times.len(), track.values.len());
     let needed = keys * track.values_per_key() * width;
     if found != needed {

@@ -43,8 +43,8 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     let scene = &source.scene;
     let options = source.suit(options);
     let mut settings = options.resolve();
-    let parts = PartChoice::new(scene, &settings.parts)?;
     let timeline = Timeline::new(scene, &settings.clips);
+    let parts = PartChoice::new(scene, &settings.parts, timeline.as_ref().map_or(&[], |timeline| &timeline.clips))?;
     if let Err(error) = &timeline
         && error.kind() == ErrorKind::Options
     {
@@ -69,7 +69,7 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
         Err(error) => {
             let clips = timeline.map(|timeline| ClipInfo::unsurveyed(&timeline)).unwrap_or_default();
             let mut asset = Asset { clips, parts: parts.nodes, ..Asset::new(&source.path) };
-            asset.add_findings(scene.notes.iter().cloned());
+            asset.add_findings(parts.findings.iter().chain(&scene.notes).cloned());
             (asset, Some(error))
         }
     };

@@ -42,7 +42,7 @@ pub(crate) fn of_plan(plan: &Plan<'_>) -> Vec<Finding> {
         ),
         idle_excludes(&plan.parts.idle_excludes),
     ];
-    own.into_iter().flatten().chain(scene.notes.iter().cloned()).collect()
+    own.into_iter().flatten().chain(plan.parts.findings.iter().chain(&scene.notes).cloned()).collect()
 }
 
 fn node_names(scene: &Scene, parts: &[&Part]) -> String {

@@ -69,10 +69,22 @@ pub(crate) fn still_clips(plan: &Plan<'_>) -> Result<Option<Finding>> {
         .workers
         .run("finding still clips", clips.len(), deformers, |own, clip| is_still(plan, own, &clips[clip]))?;
     let still = clips.iter().zip(verdicts).filter(|(_, is_still)| *is_still);
-    let names: Vec<&String> = still.map(|(planned, _)| &planned.clip.name).collect();
-    let fix = "if it should move, export it again with its keys; otherwise leave it out with --clip";
-    Ok((!names.is_empty())
-        .then(|| Finding::new(Rule::StillClip, names.len(), format!("nothing moves in {}", list(&names)), fix)))
+    let still: Vec<&PlannedClip> = still.map(|(planned, _)| planned).collect();
+    let names: Vec<&String> = still.iter().map(|planned| &planned.clip.name).collect();
+    let mut message = format!("nothing moves in {}", list(&names));
+    let mut fix = "if it should move, export it again with its keys; otherwise leave it out with --clip".to_owned();
+    if let Some((planned, other)) = still.iter().find_map(|planned| Some((planned, other_scene(plan, planned)?))) {
+        message += &format!("; clip {} animates another scene, {}", excerpt(&planned.clip.name), excerpt(other));
+        fix = format!("bake that scene with --scene {}, or leave the clip out with --clip", excerpt(other));
+    }
+    Ok((!names.is_empty()).then(|| Finding::new(Rule::StillClip, names.len(), message, fix)))
+}
+
+/// A scene other than the baked one in which a clip moves something.
+fn other_scene<'a>(plan: &Plan<'a>, planned: &PlannedClip) -> Option<&'a str> {
+    let scene = plan.model.scene;
+    let mut moving = scene.animations[planned.animation?].channels.iter().filter(|channel| channel.track.moves());
+    moving.find_map(|channel| scene.nodes[channel.node].other_scene.as_deref())
 }
 
 /// A clip that moves shows it at once, so only a still one costs a look at every key and between them.
@@ -91,6 +103,9 @@ fn is_still(plan: &Plan<'_>, [first, later]: &mut [Deformer<'_>; 2], planned: &P
         later.set_pose(&planned.unedited_pose(model.scene, time))?;
         if model.rig.caches.is_empty() && later.palette() == first.palette() {
             continue;
+        }
+        if later.palette().switches != first.palette().switches {
+            return Ok(false);
         }
         let [from, to] = [&mut *first, &mut *later].map(|deformer| deformer.span(all.clone()).positions);
         Kernels(model.settings.level).squared_distances(from, to, &mut squares);

@@ -6,6 +6,7 @@ use vatforge_scene::Scene;
 
 use crate::control_point::ControlPoints;
 use crate::fans::{FanBuilder, Fans};
+use crate::hiding::{Drawing, Hiding};
 use crate::mesh_pose::mesh_pose;
 use crate::planes::Planes;
 use crate::rig::{Palette, Rig};
@@ -16,14 +17,14 @@ use crate::weld::{MeshPart, Point, Welder, sort_and_renumber};
 use crate::{Deformer, Detail, Model, Settings, scalar};
 
 impl<'a> Model<'a> {
-    /// `parts` are indices into the scene's parts; there is at least one.
-    pub fn new(scene: &'a Scene, parts: &[usize], settings: Settings) -> Result<Self> {
+    /// There is at least one drawing, and each becomes one of the model's parts.
+    pub fn new(scene: &'a Scene, drawings: &[Drawing], settings: Settings) -> Result<Self> {
         let (mut rig, mut control_points, mut fans) = (Rig::default(), ControlPoints::default(), FanBuilder::default());
-        let moving: Vec<_> = parts
+        let moving: Vec<_> = drawings
             .iter()
-            .map(|&part| MovingPart::new(scene, part, &settings, &mut rig, &mut control_points, &mut fans))
+            .map(|drawing| MovingPart::new(scene, drawing, &settings, &mut rig, &mut control_points, &mut fans))
             .collect();
-        let mesh_pose = mesh_pose(scene, parts);
+        let mesh_pose = mesh_pose(scene, drawings.iter().map(|drawing| drawing.part));
         let palette = Palette::new(scene, &rig, &mesh_pose)?;
         let fans = if fans.corner_count() == 0 {
             Fans::default()
@@ -62,6 +63,7 @@ impl<'a> Model<'a> {
             color_caches,
             tables,
             surface,
+            hiding: Hiding::default(),
             rest,
         };
         model.rest = model.posed_at_rest()?;
@@ -69,6 +71,10 @@ impl<'a> Model<'a> {
         if !settings.normals {
             model.merge_hard_edges()?;
         }
+        let reversed = model.parts.iter_mut().zip(drawings).filter(|(_, drawing)| drawing.is_reversed);
+        reversed.for_each(|(part, _)| reverse(part));
+        // It comes last, because the static mesh shows every part.
+        model.hiding = Hiding::new(scene, &model.rig, &model.control_points, &palette);
         Ok(model)
     }
 
@@ -127,6 +133,11 @@ fn weld(
         welder.add_part(&part, fans, &normals, tangents.then(|| part.tangents(scene, &normals)).as_ref())
     };
     (moving.into_iter().map(add).collect(), welder)
+}
+
+fn reverse(part: &mut MeshPart) {
+    part.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    part.vertices.iter_mut().for_each(|vertex| vertex.tangent.w = -vertex.tangent.w);
 }
 
 fn renumber(parts: &mut [MeshPart], places: &[u32]) {

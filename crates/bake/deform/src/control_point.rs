@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 use glam::{DAffine3, Vec3};
 use vatforge_scene::{Influence, Part, Ragged, Scene};
 
+use crate::hiding::Drawing;
 use crate::rig::{Joint, Rig};
 
 /// One morph target's change to a position, a normal and a tangent.
@@ -82,7 +83,9 @@ impl ControlPoints {
     }
 
     /// Gives the control point of each vertex that a triangle uses. `kinds` says whose deltas count: position, normal, tangent.
-    pub fn add_part(&mut self, scene: &Scene, part: &Part, kinds: [bool; 3], rig: &mut Rig) -> Vec<u32> {
+    pub fn add_part(&mut self, scene: &Scene, drawing: &Drawing, kinds: [bool; 3], rig: &mut Rig) -> Vec<u32> {
+        let part = &scene.parts[drawing.part];
+        let switch = drawing.switch.map(|switch| rig.add_switch(switch));
         let geometry = &part.geometry;
         let mut is_used = vec![false; geometry.vertices.positions.len()];
         geometry.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
@@ -97,7 +100,7 @@ impl ControlPoints {
             influences.clear();
             let own = if part.skin.is_some() { &geometry.influences.lists()[vertex] } else { &WHOLE };
             for &Influence { joint, weight } in own {
-                let joint = *joints.entry(joint).or_insert_with(|| rig.add_joint(joint_of(scene, part, joint)));
+                let joint = *joints.entry(joint).or_insert_with(|| rig.add_joint(joint_of(scene, part, joint, switch)));
                 add_influence(&mut influences, Influence { joint, weight });
             }
             self.add(ControlPoint {
@@ -126,10 +129,12 @@ impl ControlPoints {
 
 const WHOLE: [Influence; 1] = [Influence { joint: 0, weight: 1.0 }];
 
-fn joint_of(scene: &Scene, part: &Part, joint: u32) -> Joint {
+fn joint_of(scene: &Scene, part: &Part, joint: u32, switch: Option<u32>) -> Joint {
     match part.skin.map(|skin| &scene.skins[skin]) {
-        Some(skin) => Joint { node: skin.joints[joint as usize], inverse_bind: skin.inverse_binds[joint as usize] },
-        None => Joint { node: part.node, inverse_bind: DAffine3::IDENTITY },
+        Some(skin) => {
+            Joint { node: skin.joints[joint as usize], inverse_bind: skin.inverse_binds[joint as usize], switch }
+        }
+        None => Joint { node: part.node, inverse_bind: DAffine3::IDENTITY, switch },
     }
 }
 

@@ -9,6 +9,7 @@ use vatforge_scene::{CacheFrame, Pose};
 
 use crate::Model;
 use crate::blocks::BLOCK;
+use crate::control_point::CachePoint;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
 
@@ -113,6 +114,9 @@ impl<'a> Deformer<'a> {
                 self.planes.set(kind, point, values[cached.point as usize].into());
             }
         }
+        // A hidden part may have been put on a cached point, whose place is only known now.
+        let place = |cached: CachePoint| Some(lists[cached.cache as usize][0][cached.point as usize].into());
+        self.model.hiding.apply(&self.model.rig, &self.model.control_points, pose, &mut self.palette, place);
         Ok(())
     }
 }

@@ -6,10 +6,10 @@ use glam::Vec3;
 use vatforge_scene::{Geometry, Pose, Scene};
 
 /// The rest pose, unless it hides a part by its scale or by a morph.
-pub(crate) fn mesh_pose(scene: &Scene, parts: &[usize]) -> Pose {
+pub(crate) fn mesh_pose(scene: &Scene, parts: impl Iterator<Item = usize>) -> Pose {
     let mut pose = scene.unhidden_rest_pose();
     let mut morphed: BTreeMap<usize, Vec<&Geometry>> = BTreeMap::new();
-    for part in parts.iter().map(|&part| &scene.parts[part]).filter(|part| !part.geometry.morphs.is_empty()) {
+    for part in parts.map(|part| &scene.parts[part]).filter(|part| !part.geometry.morphs.is_empty()) {
         morphed.entry(part.node).or_default().push(&part.geometry);
     }
     for (node, geometries) in morphed {

@@ -8,6 +8,7 @@ use vatforge_scene::{Influence, Pose, Scene};
 use crate::Settings;
 use crate::colors::ColorCaches;
 use crate::control_point::{ControlPoint, ControlPoints};
+use crate::hiding::Hiding;
 use crate::planes::{Planes, Span};
 use crate::rig::{Palette, Rig};
 use crate::surface::Surface;
@@ -28,13 +29,16 @@ pub struct Model<'a> {
     pub(crate) color_caches: ColorCaches,
     pub(crate) tables: Tables,
     pub(crate) surface: Surface,
+    pub(crate) hiding: Hiding,
     pub(crate) rest: Planes,
 }
 
 impl Model<'_> {
     /// Fails when the pose is too large for float32.
     pub fn palette(&self, pose: &Pose) -> Result<Palette> {
-        Palette::new(self.scene, &self.rig, pose).map_err(|error| self.at_pose(error, pose))
+        let mut palette = Palette::new(self.scene, &self.rig, pose).map_err(|error| self.at_pose(error, pose))?;
+        self.hiding.apply(&self.rig, &self.control_points, pose, &mut palette, |_| None);
+        Ok(palette)
     }
 
     pub(crate) fn at_pose(&self, error: Error, pose: &Pose) -> Error {
@@ -67,6 +71,11 @@ impl Model<'_> {
 
     pub fn strongest_joint(&self, point: usize) -> u32 {
         self.control_point(point).strongest_joint()
+    }
+
+    /// Whether a point is hidden in a pose.
+    pub fn is_hidden(&self, point: usize, palette: &Palette) -> bool {
+        palette.hides(&self.rig.joints[self.influences(point)[0].joint as usize])
     }
 
     /// Whether some normal is recomputed from a face that changes shape, and so cannot be had by skinning.

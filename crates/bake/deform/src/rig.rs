@@ -8,11 +8,15 @@ use vatforge_core::{Context, Result, excerpt};
 use vatforge_scene::limits::check_magnitude;
 use vatforge_scene::{Pose, Scene, VertexCache};
 
+use crate::hiding::Switch;
+
 /// A skin's joint, or the node of a rigid part.
 #[derive(Debug, Clone, Copy)]
 pub struct Joint {
     pub node: usize,
     pub inverse_bind: DAffine3,
+    /// One of the rig's switches. Parts that are hidden at times have joints of their own, which collapse meanwhile.
+    pub switch: Option<u32>,
 }
 
 impl Joint {
@@ -28,7 +32,9 @@ pub struct Rig {
     /// Each as a node and one of its morph targets.
     pub morphs: Vec<(usize, usize)>,
     pub caches: Vec<Arc<dyn VertexCache>>,
-    joint_numbers: HashMap<(usize, [u64; 12]), u32>,
+    pub switches: Vec<Switch>,
+    switch_numbers: HashMap<Switch, u32>,
+    joint_numbers: HashMap<(usize, [u64; 12], Option<u32>), u32>,
     morph_numbers: HashMap<(usize, usize), u32>,
     cache_numbers: HashMap<usize, u32>,
 }
@@ -43,8 +49,12 @@ fn number<K: std::hash::Hash + Eq, T>(numbers: &mut HashMap<K, u32>, key: K, lis
 impl Rig {
     /// Skins that share a joint get one number for it, so that their vertices can weld.
     pub(crate) fn add_joint(&mut self, joint: Joint) -> u32 {
-        let key = (joint.node, joint.inverse_bind.to_cols_array().map(f64::to_bits));
+        let key = (joint.node, joint.inverse_bind.to_cols_array().map(f64::to_bits), joint.switch);
         number(&mut self.joint_numbers, key, &mut self.joints, joint)
+    }
+
+    pub(crate) fn add_switch(&mut self, switch: Switch) -> u32 {
+        number(&mut self.switch_numbers, switch, &mut self.switches, switch)
     }
 
     pub(crate) fn add_morph(&mut self, node: usize, target: usize) -> u32 {
@@ -65,6 +75,8 @@ pub struct Palette {
     pub(crate) normal_matrices: Vec<[f32; 9]>,
     pub(crate) mirrored: Vec<bool>,
     pub morph_weights: Vec<f32>,
+    /// Whether each of the rig's switches is on. It is empty in the static mesh's pose, where all are.
+    pub switches: Vec<bool>,
 }
 
 impl Palette {
@@ -93,8 +105,21 @@ impl Palette {
             matrices: matrices.iter().map(|matrix| matrix.to_cols_array().map(|value| value as f32)).collect(),
             normal_matrices,
             mirrored: linears.map(|linear| linear.determinant() < 0.0).collect(),
-            morph_weights: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// Makes a joint take all of its points to one place.
+    pub(crate) fn collapse(&mut self, joint: usize, place: Vec3) {
+        self.matrices[joint] = Affine3A::from_mat3_translation(Mat3::ZERO, place).to_cols_array();
+        if let Some(normal_matrix) = self.normal_matrices.get_mut(joint) {
+            *normal_matrix = [0.0; 9];
+        }
+    }
+
+    /// Whether a switch has hidden a joint's points.
+    pub fn hides(&self, joint: &Joint) -> bool {
+        joint.switch.is_some_and(|switch| self.switches.get(switch as usize) == Some(&false))
     }
 
     pub fn matrix(&self, joint: u32) -> Affine3A {

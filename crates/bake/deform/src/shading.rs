@@ -7,7 +7,7 @@ use crate::control_point::ControlPoints;
 use crate::fans::{FanBuilder, Fans, fan_normal, winding_normal};
 use crate::rig::Rig;
 use crate::scalar::across;
-use crate::{Settings, tangents};
+use crate::{Drawing, Settings, tangents};
 
 #[derive(Debug, Clone, Copy)]
 enum NormalSource {
@@ -46,19 +46,19 @@ impl<T: Copy> Directions<T> {
 impl<'a> MovingPart<'a> {
     pub fn new(
         scene: &'a Scene,
-        index: usize,
+        drawing: &Drawing,
         settings: &Settings,
         rig: &mut Rig,
         control_points: &mut ControlPoints,
         fans: &mut FanBuilder,
     ) -> Self {
-        let part = &scene.parts[index];
+        let part = &scene.parts[drawing.part];
         let geometry = &*part.geometry;
         let has_normals = !geometry.vertices.normals.is_empty();
         let keeps_normals = settings.hard_edge_degrees.is_none()
             && geometry.cache.as_ref().map_or(has_normals, |binding| binding.cache.has_normals());
         let keeps_tangents = keeps_normals && settings.tangents && !geometry.vertices.tangents.is_empty();
-        let of_vertex = control_points.add_part(scene, part, [true, keeps_normals, keeps_tangents], rig);
+        let of_vertex = control_points.add_part(scene, drawing, [true, keeps_normals, keeps_tangents], rig);
         let joint = |vertex: &u32| control_points.get(of_vertex[*vertex as usize]).rigid_joint();
         let corners = geometry.triangles.as_flattened();
         let is_rigid =
@@ -75,7 +75,7 @@ impl<'a> MovingPart<'a> {
             }
             NormalSource::Fans { first_corner }
         };
-        Self { index, part, control_points: of_vertex, normals }
+        Self { index: drawing.part, part, control_points: of_vertex, normals }
     }
 
     pub fn fan(&self, fans: &Fans, corner: usize) -> Option<u32> {

@@ -37,7 +37,7 @@ fn troubled_scout() -> Scene {
 #[test]
 fn every_simd_level_matches_the_scalar_twin_to_the_bit() {
     let scene = troubled_scout();
-    let parts: Vec<usize> = (0..scene.parts.len()).collect();
+    let parts: Vec<_> = (0..scene.parts.len()).map(crate::Drawing::from).collect();
     for level in levels() {
         let settings = Settings { normals: true, tangents: true, hard_edge_degrees: None, level };
         let model = Model::new(&scene, &parts, settings).unwrap();

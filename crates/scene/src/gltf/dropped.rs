@@ -1,45 +1,22 @@
-//! What a glTF file holds that a scene cannot: refused when it is required, and noted when it is not.
+//! What a glTF file holds that a scene cannot. It is a warning where the picture changes, and otherwise a note.
 
 use std::collections::BTreeSet;
 
-use vatforge_core::{Error, Finding, Result, Rule, excerpt};
-use vatforge_gltf::json::{Primitive, Root};
-use vatforge_gltf::{Appearance, COMPRESSION_EXTENSIONS};
+use vatforge_core::{Finding, Rule, Severity};
+use vatforge_gltf::DroppedImages;
+use vatforge_gltf::json::Primitive;
 
-/// Extensions whose effect is in the scene once it is read.
-fn is_applied(name: &str) -> bool {
-    matches!(name, "KHR_mesh_quantization" | "KHR_animation_pointer") || COMPRESSION_EXTENSIONS.contains(&name)
-}
-
-/// Extensions that cannot change geometry or motion, so that requiring them is no obstacle.
-const HARMLESS_PREFIXES: &[&str] = &[
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "MSFT_texture_",
-    "KHR_lights_",
-    "EXT_lights_",
-    "VRMC_materials_",
-];
-
-pub(super) fn check_required_extensions(root: &Root) -> Result<()> {
-    let is_known = |name: &str| is_applied(name) || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    match root.extensions_required.iter().find(|name| !is_known(name)) {
-        None => Ok(()),
-        Some(name) => Err(Error::new(
-            format!("the file requires the extension {}, which vatforge does not support", excerpt(name)),
-            "export it without that extension",
-        )
-        .at("extensionsRequired")),
-    }
-}
+use crate::data::listed;
 
 #[derive(Default)]
 pub(super) struct Dropped {
-    pub foreign_channels: usize,
-    pub matrix_channels: usize,
+    /// Channels on cameras and lights, and those with no target.
+    pub inert_channels: usize,
+    pub material_properties: BTreeSet<String>,
+    pub attributes: BTreeSet<String>,
+    pub images: DroppedImages,
     primitives: usize,
-    attributes: BTreeSet<String>,
+    morphed_attributes: BTreeSet<String>,
 }
 
 impl Dropped {
@@ -50,48 +27,62 @@ impl Dropped {
             |name: &str| ["TEXCOORD_", "COLOR_", "JOINTS_", "WEIGHTS_"].iter().any(|prefix| name.starts_with(prefix));
         self.attributes
             .extend(primitive.attributes.keys().filter(|name| !is_geometric(name) && !is_set(name)).cloned());
-        let morphed = primitive.targets.iter().flat_map(|target| target.keys());
-        self.attributes.extend(morphed.filter(|name| !is_geometric(name)).map(|name| format!("morphed {name}")));
+        for name in primitive.targets.iter().flat_map(|target| target.keys()).filter(|name| !is_geometric(name)) {
+            if is_set(name) { &mut self.morphed_attributes } else { &mut self.attributes }.insert(name.clone());
+        }
     }
 
-    pub fn into_notes(self, root: &Root, appearance: &Appearance) -> Vec<Finding> {
-        let kept = appearance.extensions();
-        let extensions: BTreeSet<String> =
-            root.extensions_used.iter().filter(|name| !kept.contains(*name) && !is_applied(name)).cloned().collect();
-        let listed =
-            |names: &BTreeSet<String>| names.iter().take(12).map(String::as_str).collect::<Vec<_>>().join(", ");
-        let notes = [
-            Finding::new(
-                Rule::DroppedExtension,
-                extensions.len(),
-                format!("extensions that a static mesh does not keep: {}", listed(&extensions)),
-                "set up in the engine whatever you need of them",
-            ),
+    pub fn into_notes(self) -> Vec<Finding> {
+        let naming = |rule, names: &BTreeSet<String>, what: &str, fix: &str| {
+            Finding::new(rule, names.len(), format!("{what}: {}", listed(names)), fix)
+        };
+        let warnings = [
             Finding::new(
                 Rule::DroppedGeometry,
                 self.primitives,
                 "primitives without triangles, such as points and lines, were left out",
                 "turn them into triangles if they should be drawn",
             ),
-            Finding::new(
+            naming(
                 Rule::DroppedGeometry,
-                self.attributes.len(),
-                format!("vertex attributes were left out: {}", listed(&self.attributes)),
+                &self.morphed_attributes,
+                "morph targets also change UVs or colours, which stay as they are at rest",
+                "animate those in the engine's material",
+            ),
+            naming(
+                Rule::DroppedChannel,
+                &self.material_properties,
+                "animation channels on materials were left out, so these stay as they are at rest",
+                "animate them in the engine; to hide a part, key its visibility instead of its alpha",
+            ),
+            naming(
+                Rule::DroppedTexture,
+                &self.images.missing,
+                "textures were not found",
+                "put them beside the model, or export one self-contained file",
+            ),
+            naming(
+                Rule::DroppedTexture,
+                &self.images.foreign,
+                "textures that are not PNG, JPEG, WebP, KTX2, AVIF or DDS were left out",
+                "save them as PNG, or assign them in the engine",
+            ),
+        ];
+        let notes = [
+            naming(
+                Rule::DroppedGeometry,
+                &self.attributes,
+                "custom attributes were left out",
                 "store data that the engine needs in a UV set or a vertex colour",
             ),
             Finding::new(
                 Rule::DroppedChannel,
-                self.foreign_channels,
-                "animation channels that move no node, such as those on a material, were left out",
+                self.inert_channels,
+                "animation channels that change no mesh, such as those on a camera or a light, were left out",
                 "animate those properties in the engine",
             ),
-            Finding::new(
-                Rule::DroppedChannel,
-                self.matrix_channels,
-                "animation channels were left out because their nodes have a matrix, which glTF does not let move",
-                "export node transforms as translation, rotation and scale",
-            ),
         ];
-        notes.into_iter().filter(|note| note.count > 0).collect()
+        let warnings = warnings.map(|finding| finding.with_severity(Severity::Warning));
+        warnings.into_iter().chain(notes).filter(|note| note.count > 0).collect()
     }
 }

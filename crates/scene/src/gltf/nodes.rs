@@ -6,8 +6,10 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::Value;
 use vatforge_core::{Context, Error, Result};
 use vatforge_gltf::Document;
-use vatforge_gltf::json::{self, Root};
+use vatforge_gltf::json;
 
+use super::constraints;
+use super::targets::VISIBILITY_EXTENSION;
 use crate::{Node, Skin, Transform, Trs};
 
 pub(super) fn read_nodes(document: &Document) -> Result<Vec<Node>> {
@@ -55,7 +57,7 @@ fn read_node(document: &Document, source: &json::Node, targets: &[Targets]) -> R
         morph_weights.extend(source.weights.as_ref().unwrap_or(defaults).iter().take(count));
         morph_weights.resize(count, 0.0);
     }
-    let transform = match source.matrix {
+    let mut transform = match source.matrix {
         Some(matrix) => Transform::Matrix(affine(matrix)),
         None => Transform::Trs(Trs {
             translation: source.translation.map_or(DVec3::ZERO, DVec3::from),
@@ -69,7 +71,12 @@ fn read_node(document: &Document, source: &json::Node, targets: &[Targets]) -> R
         value => *value == false || value.as_f64() == Some(0.0),
     };
     let name = source.name.clone().unwrap_or_default();
-    Ok(Node { name, parent: None, transform, morph_weights, morph_names, opted_out, ..Node::default() })
+    let is_hidden = source.extensions.get(VISIBILITY_EXTENSION).is_some_and(|extension| extension["visible"] == false);
+    let constraint = constraints::read(&document.root, source)?;
+    if constraint.is_some() && !transform.take_apart() {
+        return Err(Error::malformed("a constraint turns it, but its matrix has shear"));
+    }
+    Ok(Node { name, transform, morph_weights, morph_names, opted_out, is_hidden, constraint, ..Node::default() })
 }
 
 fn affine(columns: [f64; 16]) -> DAffine3 {
@@ -99,21 +106,4 @@ fn read_skin(document: &Document, skin: &json::Skin) -> Result<Skin> {
         inverse_binds: matrices[..joints.len()].iter().map(|matrix| affine(matrix.map(f64::from))).collect(),
         joints,
     })
-}
-
-/// Per node, whether it is drawn: it is in the default scene, or the first, or the file has no scenes.
-pub(super) fn in_default_scene(root: &Root) -> Result<Vec<bool>> {
-    if root.scenes.is_empty() {
-        return Ok(vec![true; root.nodes.len()]);
-    }
-    let index = root.scene.unwrap_or_default();
-    let mut waiting = index.pick(&root.scenes, "scenes").at("scene")?.nodes.clone();
-    let mut drawn = vec![false; root.nodes.len()];
-    while let Some(node) = waiting.pop() {
-        let children = &node.pick(&root.nodes, "nodes").at(format_args!("scenes[{index}]"))?.children;
-        if !std::mem::replace(&mut drawn[node.0], true) {
-            waiting.extend(children);
-        }
-    }
-    Ok(drawn)
 }

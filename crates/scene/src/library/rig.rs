@@ -44,7 +44,7 @@ impl<'a> Rig<'a> {
             scene,
             world: scene.unhidden_rest_pose().world,
             has_mesh: marked(&mut scene.parts.iter().map(|part| part.node)),
-            is_keyed: marked(&mut channels().filter(|it| it.property != Property::Weights).map(|it| it.node)),
+            is_keyed: marked(&mut channels().filter(|it| it.property.is_of_transform()).map(|it| it.node)),
             slides: marked(&mut sliding.map(|channel| channel.node)),
             in_skin,
             is_joint,

@@ -13,6 +13,7 @@ mod motion;
 mod properties;
 mod reading;
 mod released;
+mod scenes;
 mod searches;
 mod shading;
 mod skinning;

@@ -4,7 +4,7 @@
 //! spread over the whole clip, where it shows least.
 
 use glam::{DAffine3, DVec3};
-use vatforge_scene::{Interpolation, Pose, Scene, Seam};
+use vatforge_scene::{Interpolation, Pose, Property, Scene, Seam};
 
 use super::ground::Move;
 use super::root::Root;
@@ -31,7 +31,9 @@ impl Closing {
     ) -> Self {
         let duration = end - start;
         let seam = Seam::new(scene, animation, [start, end], root.map(|root| (root.joint, root.at(duration).matrix())));
-        let tracks = || scene.animations[animation].channels.iter().map(|it| &it.track).filter(|track| track.moves());
+        // Visibility is keyed only where it changes, so it says nothing of the spacing of the keys.
+        let channels = || scene.animations[animation].channels.iter().filter(|it| it.property != Property::Visibility);
+        let tracks = || channels().map(|it| &it.track).filter(|track| track.moves());
         let spacing = tracks().filter_map(|track| last_spacing(&track.times, end)).fold(f64::INFINITY, f64::min);
         let is_stepped = tracks().all(|track| track.interpolation == Interpolation::Step);
         let shape = |time: f64| {

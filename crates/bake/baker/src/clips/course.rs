@@ -68,7 +68,12 @@ impl Course {
             }
         }
         let of_tracks = moving().flat_map(|channel| windows(&channel.track, channel.property));
-        let windows = merged(of_tracks.chain(color_cuts(&model.color_keys(index))).collect());
+        // A part that is mirrored on its way between two keys changes copies there.
+        let has_sides = model.rig.switches.iter().any(|switch| switch.side.is_some());
+        let flips = if has_sides { model.scene.mirror_times(index) } else { Vec::new() };
+        keys.extend(&flips);
+        let of_flips = flips.iter().map(|&time| [time - 2.0 * key_slack(time), time]);
+        let windows = merged(of_tracks.chain(of_flips).chain(color_cuts(&model.color_keys(index))).collect());
         keys.extend(windows.iter().map(|[before, _]| before));
         keys.push(animation.end);
         keys.iter_mut().for_each(|key| *key -= start);
@@ -87,6 +92,7 @@ impl Course {
         let path_of =
             |track: &Track| if track.interpolation == Interpolation::CubicSpline { Path::Curves } else { Path::Arcs };
         let path = moving().map(|channel| path_of(&channel.track)).max().unwrap_or_default();
+        let path = if model.scene.has_constraints() && path == Path::Arcs { Path::Curves } else { path };
         Self { keys, path, jumps: windows.iter().filter_map(within).collect() }
     }
 

@@ -34,19 +34,21 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
     let [mut before, mut after] = [(); 2].map(|()| Deformer::new(model, Detail::Positions));
     let mut squares = Vec::new();
     let mut size = 0f64;
-    let mut recolored = Vec::new();
+    // A change of visibility or colour shows however little it moves a point.
+    let mut is_evident = Vec::new();
     for jump in &mut course.jumps {
         before.set_pose(&pose(jump.before))?;
         after.set_pose(&pose(jump.time))?;
+        let switches = before.palette().switches != after.palette().switches;
         let sides = [before.span(all.clone()).positions, after.span(all.clone()).positions];
         kernels.squared_distances(sides[0], sides[1], &mut squares);
         let (point, square) = (0..).zip(&squares).max_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((0, &0.0));
-        recolored.push(colors::change(model, planned, [jump.before, jump.time])? > colors::FRAME_LIMIT);
+        is_evident.push(switches || colors::change(model, planned, [jump.before, jump.time])? > colors::FRAME_LIMIT);
         jump.point = point;
         jump.distance = f64::from(*square).sqrt();
         size = sides.map(|side| kernels.bounds(side).diagonal()).into_iter().fold(size, f64::max);
     }
-    let mut recolored = recolored.into_iter();
-    course.jumps.retain(|jump| recolored.next() == Some(true) || jump.distance > SHARE_OF_LIMIT * limit.metres(size));
+    let mut is_evident = is_evident.into_iter();
+    course.jumps.retain(|jump| is_evident.next() == Some(true) || jump.distance > SHARE_OF_LIMIT * limit.metres(size));
     Ok(course)
 }

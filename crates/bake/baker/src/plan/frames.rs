@@ -38,10 +38,12 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(scene: &'a Scene, settings: &'a Settings, workers: &Workers) -> Result<Self> {
-        let parts = PartChoice::new(scene, &settings.parts)?;
+        let timeline = Timeline::new(scene, &settings.clips);
+        // A file that has neither a mesh nor a clip is told of the mesh.
+        let parts = PartChoice::new(scene, &settings.parts, timeline.as_ref().map_or(&[], |timeline| &timeline.clips))?;
         parts.require_some(scene)?;
-        let mut timeline = Timeline::new(scene, &settings.clips)?;
-        let model = Model::new(scene, &parts.baked, model_settings(scene, &parts.baked, settings))?;
+        let mut timeline = timeline?;
+        let model = Model::new(scene, &parts.drawings, model_settings(scene, &parts.baked, settings))?;
         let chart = |(): &mut (), clip: usize| chart(&model, &timeline.clips[clip], settings.search.between_limit);
         let courses = workers.run("finding jumps", timeline.clips.len(), || (), chart)?;
         timeline.clips.iter_mut().zip(courses).for_each(|(planned, course)| planned.course = course.into());
