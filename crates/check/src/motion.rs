@@ -1,7 +1,7 @@
 //! Holds a manifest's tracks and sockets against the source.
 
 use glam::{DAffine3, DVec3, Vec3};
-use vatforge_bake::{PlannedClip, find_node};
+use vatforge_bake::{PlannedClip, find_node, socket_rest_scale, socket_world};
 use vatforge_core::names::list;
 use vatforge_core::{Finding, Rule, excerpt};
 use vatforge_package::Manifest;
@@ -18,11 +18,14 @@ pub(crate) fn differences(
     planned: &[Option<PlannedClip>],
     limit: f64,
 ) -> Option<Finding> {
-    let nodes: Vec<_> = manifest.sockets.iter().map(|socket| find_node(scene, "socket", &socket.name).ok()).collect();
+    let node_of = |socket: &Socket| {
+        find_node(scene, "socket", &socket.name).ok().filter(|&node| has_rest_scale(socket, scene, node))
+    };
+    let nodes: Vec<_> = manifest.sockets.iter().map(node_of).collect();
     let mut causes = Vec::new();
     let (mut tracks, mut sockets) = (Vec::new(), vec![true; nodes.len()]);
     for (clip, planned) in manifest.clips.iter().zip(planned).filter_map(|(clip, own)| Some((clip, own.as_ref()?))) {
-        if !same_track(clip, &planned.to_manifest(), limit) {
+        if !same_speed(clip, planned) || !same_track(clip, &planned.to_manifest(), limit) {
             tracks.push(&clip.name);
         }
         for k in (0..clip.stored_frames()).filter(|_| !nodes.is_empty()) {
@@ -41,18 +44,29 @@ pub(crate) fn differences(
         .then(|| Finding::new(Rule::PositionError, causes.len(), causes.join("; "), "bake the package again"))
 }
 
+fn same_speed(stored: &Clip, planned: &PlannedClip) -> bool {
+    let is_stored = |wanted: f64| (stored.speed.unwrap_or_default() - wanted).abs() <= SLACK * wanted.max(1.0);
+    planned.right_speeds().map(Option::unwrap_or_default).into_iter().any(is_stored)
+}
+
+/// Earlier releases left no scale out, and say so by naming none.
+fn has_rest_scale(socket: &Socket, scene: &Scene, node: usize) -> bool {
+    socket.rest_scale.is_none_or(|stored| {
+        let wanted = socket_rest_scale(scene, node).map_or(Vec3::ONE, Vec3::from).as_dvec3();
+        Vec3::from(stored).as_dvec3().distance(wanted) <= SLACK * wanted.length()
+    })
+}
+
 fn same_track(stored: &Clip, wanted: &Clip, limit: f64) -> bool {
     let same_entry = |(stored, wanted): (&[f32; 3], &[f32; 3])| {
         let gap = (Vec3::from(*stored) - Vec3::from(*wanted)).as_dvec3();
         gap.truncate().length() <= limit && gap.z.abs() <= SLACK
     };
-    let [speed, wanted_speed] = [stored.speed, wanted.speed].map(Option::unwrap_or_default);
-    (speed - wanted_speed).abs() <= SLACK * wanted_speed.max(1.0)
-        && stored.track.len() == wanted.track.len()
-        && stored.track.iter().zip(&wanted.track).all(same_entry)
+    stored.track.len() == wanted.track.len() && stored.track.iter().zip(&wanted.track).all(same_entry)
 }
 
-fn follows(socket: &Socket, frame: u32, world: &DAffine3, limit: f64) -> bool {
+fn follows(socket: &Socket, frame: u32, node: &DAffine3, limit: f64) -> bool {
+    let world = &socket_world(socket, node);
     let stored = socket.frames[frame as usize].map(f64::from);
     let Trs { rotation, scale, .. } = Trs::nearest(world);
     let place = world.transform_point3(Vec3::from(socket.anchor).as_dvec3());

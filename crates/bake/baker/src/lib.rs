@@ -25,3 +25,4 @@ pub use mesh::parts_by_material;
 pub use plan::{PartChoice, PartInfo, Place, Plan, SPAN};
 pub use search::{TradeOff, WorstInPlay, ladder, passing_rate, trade_offs};
 pub use settings::Settings;
+pub use sockets::{socket_rest_scale, socket_world};

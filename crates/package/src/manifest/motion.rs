@@ -19,10 +19,14 @@ pub struct Event {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Socket {
     pub name: String,
     /// The point of the socket's own space that travels in straight lines between frames.
     pub anchor: [f32; 3],
+    /// The node's scale at rest, which `frames` leave out. A player has no need of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rest_scale: Option<[f32; 3]>,
     /// For each frame of the texture: the anchor's place, a quaternion, and a scale.
     pub frames: Vec<[f32; 10]>,
 }
@@ -97,7 +101,12 @@ mod tests {
     fn a_socket_turns_about_its_anchor_the_short_way() {
         let still = [0.0, 5.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
         let turned = [0.0, 5.0, 0.0, 0.0, 0.0, -FRAC_1_SQRT_2, -FRAC_1_SQRT_2, 3.0, 3.0, 3.0];
-        let socket = Socket { name: "hand".into(), anchor: [-1.0, 0.0, 0.0], frames: vec![[0.0; 10], still, turned] };
+        let socket = Socket {
+            name: "hand".into(),
+            anchor: [-1.0, 0.0, 0.0],
+            rest_scale: None,
+            frames: vec![[0.0; 10], still, turned],
+        };
         let origin = socket.matrix(&clip(), 1.0).transform_point3(Vec3::ZERO);
         assert!(origin.abs_diff_eq(Vec3::new(2f32.sqrt(), 5.0 + 2f32.sqrt(), 0.0), 1e-6), "{origin}");
     }

@@ -24,6 +24,9 @@ pub struct ClipChoice {
     /// Whether the seam between its last pose and its first is blended away.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::switch")]
     pub close_loop: Option<bool>,
+    /// Its speed over the ground in metres a second, instead of the one that its travel or its planted feet give.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::number")]
+    pub speed: Option<f64>,
     /// Named moments, which the manifest passes on to the game.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<ClipEvent>,

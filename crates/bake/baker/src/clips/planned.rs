@@ -10,6 +10,7 @@ use super::closing::Closing;
 use super::course::{Course, Jump, key_slack};
 use super::edits::Edits;
 use super::frames::ClipFrames;
+use super::speed::Speeds;
 
 #[derive(Debug, Clone, Default)]
 pub struct PlannedClip {
@@ -27,6 +28,7 @@ pub struct PlannedClip {
     /// What the user said about closing its loop.
     pub(super) closes: Option<bool>,
     pub(super) edits: Option<Arc<Edits>>,
+    pub(super) speeds: Speeds,
 }
 
 impl PlannedClip {
@@ -100,10 +102,15 @@ impl PlannedClip {
         self.edits.is_some()
     }
 
+    /// The speeds that a package may rightly have for it. Earlier releases took none from the feet.
+    pub fn right_speeds(&self) -> [Option<f64>; 2] {
+        [self.speeds.chosen(), Speeds { of_feet: None, ..self.speeds }.chosen()]
+    }
+
     /// The manifest's entry, once the frames are settled.
     pub fn to_manifest(&self) -> Clip {
         let entry = |k| self.edits.as_ref().map_or([0.0; 3], |edits| edits.travel(self.timing().time(k)).entry());
-        let frames = if self.clip.speed.is_some() { self.clip.stored_frames() } else { 0 };
+        let frames = if self.speeds.of_root.is_some() { self.clip.stored_frames() } else { 0 };
         Clip { track: (0..frames).map(entry).collect(), ..self.clip.clone() }
     }
 }

@@ -136,6 +136,11 @@ impl Root {
         Move::carrying(self.origin, place, self.heading(&world).map_or(guess, |heading| nearest_turn(heading, guess)))
     }
 
+    /// From where the joint starts to where it ends.
+    pub fn mean_velocity(&self) -> DVec2 {
+        (self.at(self.duration).apply(self.origin) - self.origin) / self.duration
+    }
+
     /// The joint's mean speed over the ground, without its sway.
     pub fn speed(&self) -> f64 {
         let places: Vec<DVec2> = self.times().map(|time| self.at(time).apply(self.origin)).collect();

@@ -11,14 +11,18 @@ use vatforge_scene::{Animation, Interpolation, Scene};
 use super::choice::ClipChoice;
 use super::closing::Closing;
 use super::edits::Edits;
+use super::feet::Feet;
 use super::nodes::{Trunk, find_node};
 use super::planned::PlannedClip;
 use super::root::Root;
+use super::speed::Speeds;
 use crate::settings::ClipSettings;
 
 const REST_POSE_NAME: &str = "rest_pose";
 /// People round the end of a clip when they type it.
 const TYPING_SLACK: f64 = 0.05;
+/// In metres a second. It leaves room for a model in millimetres.
+const MAX_SPEED: f64 = 1e6;
 
 /// Gives the clips in the order of the package's indices, with their frames not yet counted.
 pub(super) fn select(scene: &Scene, settings: &ClipSettings) -> Result<Vec<PlannedClip>> {
@@ -119,6 +123,13 @@ fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Re
             format!("give a start and an end between {:.3} and {:.3}, in that order", animation.start, animation.end);
         return Err(Error::options(cause, remedy));
     }
+    if let Some(speed) = choice.speed.filter(|speed| !(0.0..=MAX_SPEED).contains(speed)) {
+        let cause = format!("the speed of clip {}, {speed}, is out of range", excerpt(name));
+        return Err(Error::options(
+            cause,
+            format!("give metres a second, from 0 to {MAX_SPEED}, in whatever direction"),
+        ));
+    }
     let (start, end) = (start.max(animation.start), end.min(animation.end));
     let clip = Clip {
         name: choice.rename.as_deref().unwrap_or(name).into(),
@@ -133,6 +144,7 @@ fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Re
         animation: Some(index),
         forced_loop: choice.looping,
         closes: choice.close_loop,
+        speeds: Speeds { stated: choice.speed, ..Speeds::default() },
         ..PlannedClip::default()
     })
 }
@@ -165,25 +177,26 @@ fn force_loops(clips: &mut [PlannedClip], source_names: Vec<String>, settings: &
     Ok(())
 }
 
-/// Extracts root motion, closes loops, and puts events in order.
+/// Extracts root motion, closes loops, finds speeds, and puts events in order.
 fn edit(scene: &Scene, settings: &ClipSettings, clips: &mut [PlannedClip]) -> Result<()> {
     let extracts = settings.extracts_root_motion;
     let joint = settings.root_joint.as_deref().map(|name| find_node(scene, "root-joint", name)).transpose()?;
     settings.sockets.iter().try_for_each(|name| find_node(scene, "socket", name).map(drop))?;
-    let trunk = (extracts || clips.iter().any(|planned| planned.closes == Some(true))).then(|| Trunk::new(scene));
+    let trunk = Trunk::new(scene);
+    let feet = (trunk.carriers.len() > 1).then(|| Feet::new(scene, &trunk.carriers));
     for planned in clips {
         let closes = planned.closes == Some(true);
-        let PlannedClip { clip, animation, .. } = planned;
-        clip.speed = extracts.then_some(0.0);
-        if let (Some(trunk), Some(animation), true) = (&trunk, *animation, clip.duration > 0.0) {
+        let PlannedClip { clip, animation, speeds, .. } = planned;
+        speeds.of_root = extracts.then_some(0.0);
+        if let Some(animation) = animation.filter(|_| clip.duration > 0.0) {
             let (span, duration) = ([clip.source.start, clip.source.start + clip.duration], clip.duration);
-            let root = extracts.then(|| Root::find(scene, trunk, joint, animation, span, closes)).flatten();
+            let root = extracts.then(|| Root::find(scene, &trunk, joint, animation, span, closes)).flatten();
             let closing = closes.then(|| Closing::new(scene, &trunk.carriers, animation, span, root.as_ref()));
-            // To a micrometre a second, so that rounding in the source is no travel.
-            clip.speed = root.as_ref().map(|root| (root.speed() * 1e6).round() / 1e6).or(clip.speed);
+            speeds.measure(root.as_ref(), feet.as_ref().and_then(|feet| feet.ground_velocity(scene, animation, span)));
             clip.duration += closing.as_ref().map_or(0.0, |closing| closing.bridge);
-            planned.edits = Some(Arc::new(Edits { root, closing, duration }));
+            planned.edits = (extracts || closes).then(|| Arc::new(Edits { root, closing, duration }));
         }
+        clip.speed = speeds.chosen();
         if closes {
             planned.forced_loop.get_or_insert(true);
         }

@@ -24,7 +24,7 @@ fn a_stride_becomes_the_walk_with_its_sway_and_a_speed() {
         assert_same_pose(&stride.travelling(time), &kept.in_place(time));
     }
     let still = with("Walk", "extract");
-    assert_eq!(still.clip().speed, Some(0.0));
+    assert!((still.clip().speed.unwrap() - 0.75).abs() < 1e-3, "the walk has the speed of its feet");
     assert_same_pose(&still.in_place(0.3), &walk.in_place(0.3));
     assert!(still.finding("no-root-motion").is_some() && stride.finding("no-root-motion").is_none());
 }
