@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use vatforge::{Baseline, CheckOptions, Severity, Waiver};
+use vatforge::{Asset, BakeOptions, Baseline, CheckOptions, Severity, Waiver};
 
 use crate::outcome::Outcome;
 
@@ -54,6 +54,27 @@ impl Judging {
     /// Files that no report may replace. The baseline is not one, so that a run can renew it.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.waivers.iter().map(PathBuf::as_path)
+    }
+
+    /// Has `make` write an asset, and judges its findings. `make` is given the rules if it is to check the files too.
+    /// The options are dropped, and their progress bar with them, before anything is printed.
+    pub fn run(
+        &self,
+        mut options: BakeOptions,
+        checks: bool,
+        make: impl FnOnce(&BakeOptions, Option<&CheckOptions>) -> vatforge::Result<Asset>,
+    ) -> Outcome<Asset> {
+        let mut rules = self.options()?;
+        options.limits = rules.limits.clone();
+        if checks {
+            rules.monitor = options.monitor.clone();
+            return Ok(make(&options, Some(&rules))?);
+        }
+        self.require_no_check()?;
+        let mut asset = make(&options, None)?;
+        rules.judge(&mut asset);
+        rules.judge_waivers(std::slice::from_mut(&mut asset));
+        Ok(asset)
     }
 
     /// Refuses a limit that a plain bake would ignore.

@@ -32,21 +32,10 @@ impl Bake {
         let mut inputs = super::inputs(&self.input, &self.options);
         inputs.extend(self.judging.inputs());
         self.reporting.validate(&inputs, force)?;
-        let mut rules = self.judging.options()?;
-        let mut options = progress::watched(self.options);
-        options.limits = rules.limits.clone();
-        let asset = if self.check {
-            rules.monitor = options.monitor.clone();
-            vatforge::bake_and_check(&self.input, &self.output, &options, &rules)?
-        } else {
-            self.judging.require_no_check()?;
-            let mut asset = vatforge::bake(&self.input, &self.output, &options)?;
-            rules.judge(&mut asset);
-            rules.judge_waivers(std::slice::from_mut(&mut asset));
-            asset
-        };
-        // The progress bar must be gone before anything is printed.
-        drop((rules, options));
+        let asset = self.judging.run(progress::watched(self.options), self.check, |options, rules| match rules {
+            Some(rules) => vatforge::bake_and_check(&self.input, &self.output, options, rules),
+            None => vatforge::bake(&self.input, &self.output, options),
+        })?;
         self.reporting.deliver(&asset.into(), Detail::Summary, force)
     }
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use vatforge::BakeOptions;
 
+use crate::judging::Judging;
 use crate::outcome::Outcome;
 use crate::progress;
 use crate::render::Detail;
@@ -14,8 +15,13 @@ pub struct Convert {
     /// The folder for the result
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    /// Then check the written files against the export, as `vatforge check --source` does
+    #[arg(long)]
+    check: bool,
     #[command(flatten)]
     options: BakeOptions,
+    #[command(flatten)]
+    judging: Judging,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -23,8 +29,12 @@ pub struct Convert {
 impl Convert {
     pub fn run(self) -> Outcome {
         let force = self.options.force;
-        self.reporting.validate(&[&self.export], force)?;
-        let asset = vatforge::convert(&self.export, &self.output, &progress::watched(self.options))?;
+        let inputs: Vec<_> = [self.export.as_path()].into_iter().chain(self.judging.inputs()).collect();
+        self.reporting.validate(&inputs, force)?;
+        let asset = self.judging.run(progress::watched(self.options), self.check, |options, rules| match rules {
+            Some(rules) => vatforge::convert_and_check(&self.export, &self.output, options, rules),
+            None => vatforge::convert(&self.export, &self.output, options),
+        })?;
         self.reporting.deliver(&asset.into(), Detail::Summary, force)
     }
 }

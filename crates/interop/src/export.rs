@@ -8,7 +8,7 @@ use vatforge_gltf::SideFile;
 use vatforge_scene::{Scene, SourceFile};
 
 use crate::read::{
-    Decoded, Files, Hints, Image, Log, Mesh, Role, TextureAnimation, bind_colors, labs, rules, scene, timeline,
+    Decoded, Files, Hints, Image, Log, Mesh, Role, TextureAnimation, bind_colors, garbage, labs, rules, scene, timeline,
 };
 use crate::{labs3, legacy, openvat};
 
@@ -117,6 +117,10 @@ impl Export {
         }
         let sample = |frame| pose(frame, rest.len() / 20_000 + 1);
         let clips = timeline::clips(self.name(), &timing, grid.frames, sample, hints, &mut log)?;
+        garbage::check_positions(self.position(), &mesh, &motion, &clips, &mut log);
+        if let TextureAnimation::Soft(textures, _) = &motion {
+            garbage::check_directions(textures, &mut log);
+        }
         let is_rigid = matches!(motion, TextureAnimation::Rigid(..));
         let colors = colors.map(|image| bind_colors(image, &mut mesh, grid, &clips, is_rigid)).unwrap_or_default();
         let (source, files) = self.source(&mesh)?;

@@ -9,6 +9,7 @@ use vatforge_package::manifest::SUFFIX;
 use vatforge_package::play::UniqueVertices;
 
 use crate::bake::{Staged, bake_source};
+use crate::check::{CheckOptions, bake_and_check, check_export};
 use crate::layout;
 use crate::options::BakeOptions;
 use crate::options::record::ERROR_LIMIT;
@@ -30,6 +31,32 @@ pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Bake
         None => Err(not_an_export(input)),
     };
     converted.map_err(|error| error.in_file(input))
+}
+
+/// Does what [`convert`] does, and then checks the written files.
+///
+/// They are compared with the export, as [`bake_and_check`] compares them with a model. A layout that was written from a
+/// package is held to the rules that need no source, and the result gives its error against that package.
+pub fn convert_and_check(
+    input: impl AsRef<Path>,
+    output: impl AsRef<Path>,
+    options: &BakeOptions,
+    check: &CheckOptions,
+) -> Result<Asset> {
+    let input = input.as_ref();
+    if Export::find(input)?.is_some() {
+        return bake_and_check(input, output, options, check);
+    }
+    check.validate()?;
+    let mut asset = convert(input, output, options)?;
+    let path = Path::new(&asset.path);
+    let written = Source::find_export(path, &check.export)?.ok_or_else(|| not_an_export(path))?;
+    let mut found = check_export(&written, &[], check, false)?.asset.findings;
+    check.judge(&mut asset);
+    found.retain(|finding| asset.findings.iter().all(|known| known.rule != finding.rule));
+    asset.add_findings(found);
+    check.judge_waivers(std::slice::from_mut(&mut asset));
+    Ok(asset)
 }
 
 /// Writes a package that is already on disk in the layout that `options` name.

@@ -18,7 +18,7 @@
 //! | Learn what a file holds, and what a bake would cost | [`inspect()`] |
 //! | Play a package on the CPU | [`Decoder`] or [`sample()`] |
 //! | Build a whole project | [`Recipe`] |
-//! | Read another tool's export | [`convert`] |
+//! | Read another tool's export | [`convert`], [`convert_and_check`] |
 //! | Place a crowd | [`scatter()`] |
 //!
 //! Nothing here prints. Results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy. A
@@ -60,7 +60,7 @@ pub use bake::{Baked, bake, bake_to_memory};
 #[cfg(feature = "recipes")]
 pub use build::{BuildOptions, Shard};
 pub use check::{Baseline, CheckOptions, Waiver, bake_and_check, check, check_all};
-pub use convert::convert;
+pub use convert::{convert, convert_and_check};
 pub use decoder::{Decoder, Pose};
 pub use find_packages::find_packages;
 pub use input::{Input, Mesh};

@@ -43,6 +43,7 @@ pub(crate) fn read(mut export: Opened, hints: &Hints, log: &mut Log) -> Result<D
             .map(|axis| codes.map(|codes| (codes.active[axis] * position.size()[axis] as f64).round() as usize)),
         frames: metadata.number("framecount").or(suffixes.frames).map(|frames| frames as usize),
         rows_mod_100: codes.map(|codes| codes.rows),
+        is_bottom_up: metadata.flag("invertframev") == Some(true),
     };
     let grid = labs::grid(&mesh, &mut position, declared, hints, log)?;
     let is_split = metadata.flag("twopositiontextures").or(codes.and_then(|codes| codes.is_split));

@@ -36,7 +36,8 @@ pub(super) fn decode(stored: Stored, mesh: &mut Mesh, choices: &Choices, log: &m
     };
     let pieces = grid.distinct.iter().zip(pivots).map(piece).collect();
     if stored.is_hdr && grid.addressed().any(|texel| stored.rotation.get(texel).w.abs() > 0.51) {
-        log.dropped("some pieces spin over half a turn in a frame; between frames they now take the short way");
+        let message = "some pieces spin over half a turn in a frame; between frames they now take the short way";
+        log.lost(message, "export at a higher frame rate");
     }
     (PIVOT_SETS[0]..mesh.uv_set_count()).rev().for_each(|set| mesh.remove_uv_set(set));
     TextureAnimation::Rigid(stored.textures.grid, pieces)

@@ -61,7 +61,8 @@ fn declared(metadata: &Metadata, size: [usize; 2]) -> Declared {
         let share = metadata.number(&format!("padded{axis}")).map(|share| share * side as f64);
         metadata.number(&format!("texturesize{axis}")).or(share).map(|texels| texels.round() as usize)
     });
-    Declared { active, frames: metadata.number("numofframes").map(|frames| frames as usize), rows_mod_100: None }
+    let frames = metadata.number("numofframes").map(|frames| frames as usize);
+    Declared { active, frames, rows_mod_100: None, is_bottom_up: metadata.flag("invertframev") == Some(true) }
 }
 
 /// One range for all three axes, or none if the offsets are stored as they are.

@@ -36,11 +36,12 @@ pub(crate) fn write(played: &mut Frames, output: &mut Output) -> Result<()> {
         let texels = (first..points.min(first + width)).map(|point| texel(point).extend(1.0)).collect();
         Ok(Row { texels, metres: if is_normal { Vec3::ZERO } else { range.extent() } })
     })?;
-    let mesh = played.mesh([width, height], |point| [point % width, point / width * frames]);
+    let mut mesh = played.mesh([width, height], |point| [point % width, point / width * frames]);
+    played.freeze_colors(&mut mesh)?;
     output.check_half_uvs(&mesh, [width, height]);
     output.mesh(&stem, &mesh, MeshFormat::Glb, fbx::Style::Blender)?;
     if played.has_colors() {
-        let message = "OpenVAT has no colour texture, so the animated colours were left out".to_owned();
+        let message = "OpenVAT has no colour texture, so the colours stay as on the first frame".to_owned();
         output.note(Rule::LayoutLimit, 1, message, "use a Labs layout, or our own");
     }
     let remap = json!({"Min": min.to_array(), "Max": max.to_array(), "Frames": frames});

@@ -86,7 +86,8 @@ pub(crate) fn read(files: &Files, position: &Image, grid: &Grid, log: &mut Log) 
     let Some(image) = rules::check_companion(image, position, grid, log) else { return Ok(None) };
     let [low, high] = grid.extremes(&image);
     if low.min_element() < -0.01 {
-        log.dropped("the colour texture has negative values, so it holds other data, and was left out");
+        let message = "the colour texture has negative values, so it holds other data, and was left out";
+        log.lost(message, "if it is meant as colour, clamp it at 0 and export again");
         return Ok(None);
     }
     Ok(Some(image).filter(|_| [low, high] != [Vec4::ONE; 2]))

@@ -19,6 +19,10 @@ pub(crate) struct Grid {
     pub frames: usize,
     /// From a texel to the same point's on the next frame.
     pub stride: usize,
+    /// The texels in a row of an image.
+    pub width: usize,
+    /// Frames run from the bottom of each file up, so its image is turned over when it is read.
+    pub is_bottom_up: bool,
 }
 
 /// What an export's metadata says of a Labs grid. Any of it may be missing or wrong.
@@ -27,11 +31,23 @@ pub(crate) struct Declared {
     pub active: [Option<usize>; 2],
     pub frames: Option<usize>,
     pub rows_mod_100: Option<usize>,
+    pub is_bottom_up: bool,
 }
 
 impl Grid {
     /// Labs keeps the rows of a frame together.
     pub fn labs(uvs: Vec<[f32; 2]>, size: [usize; 2], declared: Declared) -> Self {
+        if !declared.is_bottom_up {
+            return Self::top_down(uvs, size, declared);
+        }
+        // The first frame's UVs are near one edge. Some meshes have them at the bottom, and some leave that to the shader.
+        let from_edge = |distance: fn(f32) -> f32| uvs.iter().map(|&[_, v]| distance(v)).fold(f32::INFINITY, f32::min);
+        let is_at_bottom = from_edge(|v| 1.0 - v) < from_edge(|v| v) + 0.5 / size[1] as f32;
+        let turned = uvs.iter().map(|&[u, v]| [u, if is_at_bottom { 1.0 - v } else { v }]).collect();
+        Self { uvs, is_bottom_up: true, ..Self::top_down(turned, size, declared) }
+    }
+
+    fn top_down(uvs: Vec<[f32; 2]>, size: [usize; 2], declared: Declared) -> Self {
         let active = [0, 1].map(|axis| active_side(&uvs, axis, size[axis], declared.active[axis]));
         let (used, height) = (last_row(&uvs, active[1]) + 1, active[1]);
         let fills = |rows: &usize| *rows >= used && height.is_multiple_of(*rows);
@@ -52,7 +68,15 @@ impl Grid {
         let mut distinct = texels.clone();
         distinct.sort_unstable();
         distinct.dedup();
-        Self { uvs, texels, distinct, active, frames, stride: rows * width }
+        Self { uvs, texels, distinct, active, frames, stride: rows * width, width, is_bottom_up: false }
+    }
+
+    /// Puts an image's rows in the order that the grid addresses them.
+    pub fn orient(&self, image: &mut Image) {
+        if self.is_bottom_up {
+            image.texels.reverse();
+            image.texels.chunks_mut(self.width).for_each(<[_]>::reverse);
+        }
     }
 
     pub fn at(&self, vertex: usize, frame: usize) -> usize {
@@ -128,6 +152,14 @@ mod tests {
     fn padding_is_found_from_the_uvs_alone() {
         let grid = Grid::labs(uvs(), [8, 32], Declared::default());
         assert_eq!((grid.active, grid.frames, grid.at(6, 3)), ([5, 20], 10, 7 * 8 + 1));
+    }
+
+    #[test]
+    fn a_bottom_up_grid_is_the_same_whichever_edge_its_uvs_are_at() {
+        for uvs in [uvs(), uvs().into_iter().map(|[u, v]| [u, 1.0 - v]).collect()] {
+            let grid = Grid::labs(uvs, [5, 20], Declared { is_bottom_up: true, ..Declared::default() });
+            assert_eq!((grid.frames, grid.at(6, 3)), (10, 7 * 5 + 1));
+        }
     }
 
     #[test]

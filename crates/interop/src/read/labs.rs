@@ -112,6 +112,7 @@ pub(crate) fn grid(
         }
         log.note(Rule::Texture, 1, cause, "use the files of one export, and do not resize the textures");
     }
+    grid.orient(position);
     rules::check_index_uvs(&grid, log);
     rules::check_texture(position, &grid, log);
     Ok(grid)

@@ -1,6 +1,6 @@
 //! What a reader found wrong, worked out or had to assume.
 
-use vatforge_core::{Finding, Rule};
+use vatforge_core::{Finding, Rule, Severity};
 
 use crate::Axes;
 
@@ -36,8 +36,14 @@ impl Log {
         self.note(Rule::ExportAssumed, 1, message, format!("give {flag}"));
     }
 
+    /// Data that only a material of the user's own would draw.
     pub fn dropped(&mut self, message: impl Into<String>) {
         self.note(Rule::ExportDropped, 1, message, "keep the export if a material needs that data");
+    }
+
+    /// Something that the exporter's own shader draws, and that a conversion does not.
+    pub fn lost(&mut self, message: &str, fix: &str) {
+        self.notes.push(Finding::new(Rule::ExportDropped, 1, message, fix).with_severity(Severity::Warning));
     }
 
     /// `rivals` fit the evidence as well as `chosen`, and would play differently.

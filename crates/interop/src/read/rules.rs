@@ -63,6 +63,7 @@ pub(crate) fn companion(path: Option<&Path>, position: &Image, grid: &Grid, log:
 /// One of another size than the position texture is reported and left out.
 pub(crate) fn check_companion(mut image: Image, position: &Image, grid: &Grid, log: &mut Log) -> Option<Image> {
     if image.size() == position.size() {
+        grid.orient(&mut image);
         check_texture(&mut image, grid, log);
         return Some(image);
     }

@@ -131,6 +131,19 @@ impl<'a> Frames<'a> {
         Ok(Reach { positions, offsets: Bounds::around(moves.iter().flat_map(|moves| [moves.min, moves.max])) })
     }
 
+    /// Multiplies the vertex colours of a mesh from [`Self::mesh`] by the first frame's, if colours change.
+    pub fn freeze_colors(&mut self, mesh: &mut StaticMesh) -> Result<()> {
+        let colors = self.frame(0)?.colors.clone();
+        for (primitive, points) in mesh.primitives.iter_mut().zip(&self.points).filter(|_| !colors.is_empty()) {
+            let sets = &mut primitive.vertices.color_sets;
+            sets.resize(sets.len().max(1), vec![[1.0; 4]; points.len()]);
+            for (own, &point) in sets[0].iter_mut().zip(points) {
+                *own = (Vec4::from(*own) * colors[point as usize]).clamp(Vec4::ZERO, Vec4::ONE).into();
+            }
+        }
+        Ok(())
+    }
+
     /// The mesh, with each point's texel on the first frame as the index UV of a texture of this size.
     pub fn mesh(&self, size: [usize; 2], texel: impl Fn(usize) -> [usize; 2]) -> StaticMesh {
         let uv =

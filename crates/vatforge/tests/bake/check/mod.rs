@@ -1,6 +1,7 @@
 //! Plants each fault that a check must find.
 
 mod colors;
+mod exports;
 mod in_play;
 mod judging;
 mod jumps;
