@@ -1,10 +1,9 @@
-//! Writes `testdata/scout.glb` again: `cargo run -p vatforge-testdata`.
-
-use vatforge_testdata::scout;
+//! Writes the committed models again: `cargo run -p vatforge-testdata`.
 
 fn main() -> std::io::Result<()> {
-    let bytes = scout::glb();
-    std::fs::write(scout::PATH, &bytes)?;
-    println!("wrote {} ({} bytes)", scout::PATH, bytes.len());
+    for (path, bytes) in vatforge_testdata::scout::committed_files() {
+        std::fs::write(&path, &bytes)?;
+        println!("wrote {path} ({} bytes)", bytes.len());
+    }
     Ok(())
 }

@@ -9,16 +9,16 @@ use super::skeleton::{SHIN_LENGTH, THIGH_LENGTH, UPPER_ARM_LENGTH};
 use glam::DVec3;
 
 pub fn body() -> Vec<Part> {
-    [head(), trunk(), arms(), legs()].into_iter().flatten().collect()
+    head().into_iter().chain(trunk()).chain(arms()).chain(legs()).collect()
 }
 
 #[rustfmt::skip]
-fn head() -> Vec<Part> {
+pub fn head() -> [Part; 5] {
     let hat = Shape::lathe(24, &[
         (0.0, 0.225), (0.07, 0.218), (0.13, 0.185), (0.175, 0.11), (0.205, 0.01), (0.205, 0.01),
         (0.28, 0.004), (0.35, 0.022), (0.35, 0.022), (0.354, 0.004), (0.354, 0.004), (0.28, -0.014), (0.0, -0.014),
     ]);
-    vec![
+    [
         Part::new(Head, Shape::ball(24, [0.228, 0.21, 0.21]), paint::face).texels(304, 152).at(0.0, 0.19, 0.01),
         Part::new(Head, hat, paint::hat).texels(48, 152).turned(DVec3::X, -13.0).at(0.0, 0.33, -0.015),
         Part::new(Head, Shape::ball(12, [0.027, 0.04, 0.016]), paint::eye).texels(64, 32)
@@ -29,7 +29,7 @@ fn head() -> Vec<Part> {
 }
 
 #[rustfmt::skip]
-fn trunk() -> Vec<Part> {
+pub fn trunk() -> [Part; 5] {
     let torso = Shape::lathe(20, &[
         (0.0, 0.2), (0.08, 0.185), (0.15, 0.155), (0.185, 0.1), (0.195, 0.03), (0.2, -0.04), (0.202, -0.1),
         (0.2, -0.16), (0.196, -0.22), (0.188, -0.28), (0.15, -0.34), (0.0, -0.37),
@@ -42,7 +42,7 @@ fn trunk() -> Vec<Part> {
     let bedroll = Shape::lathe(12, &[
         (0.0, 0.2), (0.062, 0.195), (0.062, 0.195), (0.058, 0.11), (0.064, 0.0), (0.058, -0.11), (0.062, -0.195), (0.062, -0.195), (0.0, -0.2),
     ]);
-    vec![
+    [
         Part::new(Chest, torso.squared(2.3).deep(0.78), paint::torso).texels(256, 168)
             .then(Spine, 0.0, 0.07).then(Hips, -0.14, 0.07),
         Part::new(Chest, collar, paint::neckerchief).texels(96, 32).turned(DVec3::X, 8.0).at(0.0, 0.175, 0.008),
@@ -53,12 +53,12 @@ fn trunk() -> Vec<Part> {
 }
 
 #[rustfmt::skip]
-fn arms() -> Vec<Part> {
+pub fn arms() -> [Part; 3] {
     let sleeve = Shape::lathe(12, &[
         (0.0, 0.065), (0.042, 0.05), (0.064, 0.01), (0.065, -0.06), (0.061, -0.13), (0.059, -0.165), (0.058, -0.2),
         (0.057, -0.235), (0.057, -0.27), (0.055, -0.325), (0.047, -0.34), (0.046, -0.385), (0.046, -0.385), (0.0, -0.385),
     ]);
-    vec![
+    [
         Part::new(UpperArm(Left), sleeve, paint::arm).texels(96, 168).then(Forearm(Left), -UPPER_ARM_LENGTH, 0.07).paired(),
         Part::new(Hand(Left), Shape::ball(12, [0.043, 0.066, 0.056]), |_, _| paint::SKIN).at(0.0, -0.04, 0.0).paired(),
         Part::new(Hand(Left), Shape::ball(8, [0.02, 0.036, 0.02]), |_, _| paint::SKIN)
@@ -67,7 +67,7 @@ fn arms() -> Vec<Part> {
 }
 
 #[rustfmt::skip]
-fn legs() -> Vec<Part> {
+pub fn legs() -> [Part; 3] {
     let leg = Shape::lathe(12, &[
         (0.0, 0.08), (0.07, 0.05), (0.09, -0.02), (0.092, -0.1), (0.09, -0.19), (0.09, -0.19), (0.062, -0.19), (0.062, -0.19),
         (0.06, -0.23), (0.059, -0.27), (0.057, -0.305), (0.056, -0.335), (0.062, -0.345), (0.058, -0.41), (0.048, -0.52),
@@ -76,7 +76,7 @@ fn legs() -> Vec<Part> {
     let shoe = Shape::lathe(16, &[
         (0.0, 0.008), (0.04, -0.003), (0.064, -0.03), (0.073, -0.075), (0.077, -0.085), (0.077, -0.11), (0.077, -0.11), (0.0, -0.11),
     ]);
-    vec![
+    [
         Part::new(Thigh(Left), leg, paint::leg).texels(96, 168)
             .then(Shin(Left), -THIGH_LENGTH, 0.08).then(Foot(Left), -THIGH_LENGTH - SHIN_LENGTH, 0.04).paired(),
         Part::new(Shin(Left), shaft, paint::boot).texels(64, 64).at(0.0, -SHIN_LENGTH, 0.0).then(Foot(Left), 0.02, 0.06).paired(),

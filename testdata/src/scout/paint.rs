@@ -40,8 +40,9 @@ pub const BRASS: Dab = flat(226.0, 172.0, 70.0);
 pub const ORANGE: Dab = flat(238.0, 98.0, 52.0);
 pub const GLOW: Dab = flat(255.0, 226.0, 150.0);
 pub const IRON: Dab = flat(62.0, 68.0, 82.0);
+pub const STEEL: Dab = flat(168.0, 178.0, 192.0);
+pub const CREAM: Dab = flat(246.0, 236.0, 214.0);
 const INK: Dab = flat(38.0, 28.0, 34.0);
-const CREAM: Dab = flat(246.0, 236.0, 214.0);
 const TEAL: Dab = flat(34.0, 148.0, 146.0);
 const NAVY: Dab = flat(56.0, 72.0, 112.0);
 const FELT: Dab = flat(206.0, 160.0, 96.0);
@@ -100,6 +101,12 @@ pub fn torso(at: DVec3, uv: DVec2) -> Dab {
         .under(NAVY, -0.2 - at.y)
         .under(LEATHER.raised(0.009), stripe(at.y, -0.2, 0.023))
         .under(BRASS.raised(0.013), buckle)
+}
+
+/// Pale cloth with dark buttons and a belt, so that a tint gives it any colour.
+pub fn coat(at: DVec3, _: DVec2) -> Dab {
+    let buttons = [0.05, -0.02, -0.09].map(|y| disc(at, 0.0, y, 0.015));
+    CREAM.under(INK, buttons.into_iter().fold(-1.0, f64::max)).under(INK, stripe(at.y, -0.2, 0.023))
 }
 
 pub fn neckerchief(at: DVec3, uv: DVec2) -> Dab {

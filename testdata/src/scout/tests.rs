@@ -3,8 +3,10 @@ use glam::{DAffine3, DVec3};
 use super::*;
 
 #[test]
-fn the_committed_file_is_what_the_code_makes() {
-    assert!(std::fs::read(PATH).unwrap() == glb(), "scout.glb is out of date: cargo run -p vatforge-testdata");
+fn the_committed_files_are_what_the_code_makes() {
+    for (path, bytes) in committed_files() {
+        assert!(std::fs::read(&path).unwrap() == bytes, "{path} is out of date: cargo run -p vatforge-testdata");
+    }
 }
 
 #[test]
