@@ -36,13 +36,15 @@ impl<'a> Model<'a> {
         let (mut parts, Welder { mut points, color_caches, .. }) =
             weld(scene, moving, &fans, &control_points, settings.tangents);
 
-        // Points with the same joints go together, which keeps the SIMD blocks narrow.
+        // Within a section, points with the same joints go together, which keeps the SIMD blocks narrow.
+        let section = |point: &Point| control_points.get(point.control_point).section;
         let joints =
             |point: &Point| control_points.get(point.control_point).influences.iter().map(|influence| influence.joint);
         renumber(
             &mut parts,
             &sort_and_renumber(&mut points, |a, b| {
-                joints(a).cmp(joints(b)).then(a.control_point.cmp(&b.control_point)).then(a.color.cmp(&b.color))
+                let by_joints = section(a).cmp(&section(b)).then_with(|| joints(a).cmp(joints(b)));
+                by_joints.then(a.control_point.cmp(&b.control_point)).then(a.color.cmp(&b.color))
             }),
         );
 

@@ -32,6 +32,7 @@ pub(crate) struct ControlPoint<'a> {
     pub influences: &'a [Influence],
     pub deltas: &'a [Delta],
     pub cached: Option<CachePoint>,
+    pub section: u32,
 }
 
 impl ControlPoint<'_> {
@@ -51,7 +52,7 @@ impl ControlPoint<'_> {
         // Adding zero makes -0 and 0 alike.
         let bits = |vector: Vec3| (vector + Vec3::ZERO).to_array().map(f32::to_bits);
         let mut hasher = FixedState::default().build_hasher();
-        (bits(self.position), self.cached).hash(&mut hasher);
+        (bits(self.position), self.cached, self.section).hash(&mut hasher);
         self.influences.iter().for_each(|influence| (influence.joint, influence.weight.to_bits()).hash(&mut hasher));
         self.deltas.iter().for_each(|delta| (delta.morph, delta.vectors.map(bits)).hash(&mut hasher));
         hasher.finish()
@@ -64,6 +65,7 @@ pub(crate) struct ControlPoints {
     influences: Ragged<Influence>,
     deltas: Ragged<Delta>,
     cached: Vec<Option<CachePoint>>,
+    sections: Vec<u32>,
     numbers: HashMap<u64, u32>,
 }
 
@@ -79,6 +81,7 @@ impl ControlPoints {
             influences: &self.influences[index],
             deltas: &self.deltas[index],
             cached: self.cached[index],
+            section: self.sections[index],
         }
     }
 
@@ -108,6 +111,7 @@ impl ControlPoints {
                 influences: &influences,
                 deltas: &deltas[vertex],
                 cached: cache.map(|(cache, points)| CachePoint { cache, point: points[vertex] }),
+                section: drawing.section,
             })
         };
         is_used.into_iter().enumerate().map(add_vertex).collect()
@@ -123,6 +127,7 @@ impl ControlPoints {
         self.influences.push(control_point.influences.iter().copied());
         self.deltas.push(control_point.deltas.iter().copied());
         self.cached.push(control_point.cached);
+        self.sections.push(control_point.section);
         next
     }
 }

@@ -24,6 +24,8 @@ pub struct Drawing {
     pub switch: Option<Switch>,
     /// It is wound for the poses that mirror it against the static mesh's.
     pub is_reversed: bool,
+    /// Sections share no points, and their points come in the order of these numbers.
+    pub section: u32,
 }
 
 impl From<usize> for Drawing {

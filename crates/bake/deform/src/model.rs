@@ -69,6 +69,10 @@ impl Model<'_> {
         self.control_point(point).influences
     }
 
+    pub fn section_of(&self, point: usize) -> u32 {
+        self.control_point(point).section
+    }
+
     pub fn strongest_joint(&self, point: usize) -> u32 {
         self.control_point(point).strongest_joint()
     }

@@ -74,7 +74,7 @@ mod tests {
         // Two triangles on the edge from (0, 0) to (0, 1), each an island. The right one is larger.
         let positions = [[0., 0., 0.], [0., 1., 0.], [-1., 0., 0.], [0., 0., 0.], [0., 1., 0.], [2., 0., 0.]];
         let vertices: Vec<_> = (0..6)
-            .map(|point| Vertex { point, primitive: 0, normal: Vec3::Z, uv: Vec2::splat(point as f32) })
+            .map(|point| Vertex { point, primitive: 0, section: 0, normal: Vec3::Z, uv: Vec2::splat(point as f32) })
             .collect();
         let corners = [0, 1, 2, 0, 1, 5];
         let islands = Islands::new(&vertices, &[[0, 1, 2], [3, 5, 4]], &corners, &positions);

@@ -1,5 +1,7 @@
 //! The one place that calls meshoptimizer's simplifier.
 
+use std::collections::{BTreeMap, HashSet};
+
 use glam::Vec3;
 use meshoptimizer_rs::{
     Attributes, Limits, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace, optimize_vertex_cache,
@@ -37,8 +39,10 @@ impl<'a> Simplifier<'a> {
         let size = (high - low).max_element().max(1e-20);
         let mut positions: Vec<_> =
             vertices.iter().map(|vertex| ((rest[vertex.point as usize] - low) / size).to_array()).collect();
-        let moves_alike =
-            |a: u32, b: u32| sketch.drift(vertices[a as usize].point, vertices[b as usize].point) <= SAME_MOTION * size;
+        let moves_alike = |a: u32, b: u32| {
+            let [a, b] = [a, b].map(|vertex| vertices[vertex as usize]);
+            a.section == b.section && sketch.drift(a.point, b.point) <= SAME_MOTION * size
+        };
         let corners = find_corners(&mut positions, moves_alike);
         let attributes_of = |vertex: &Vertex| {
             let mut values = [0.0; ATTRIBUTES];
@@ -69,7 +73,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Ways to get to `target` triangles or fewer: one that keeps UV seams, and one that may slide across them. Either may
-    /// stop short of the target. Every primitive keeps a triangle.
+    /// stop short of the target. Every primitive and every section keeps a triangle.
     pub fn candidates(&self, target: usize) -> Result<[Vec<Triangle>; 2]> {
         let splits_material = |a: &Vertex, b: &Vertex| a.primitive != b.primitive;
         let splits_uv = |a: &Vertex, b: &Vertex| splits_material(a, b) || a.uv != b.uv;
@@ -105,8 +109,11 @@ impl<'a> Simplifier<'a> {
                 })
                 .map_err(refusal)?;
         let mut triangles = simplified.indices.as_chunks().0.to_vec();
-        triangles.retain(|&[a, b, c]| self.primitive(a) == self.primitive(b) && self.primitive(a) == self.primitive(c));
-        self.restore_emptied_primitives(&mut triangles);
+        let piece = |vertex: u32| (self.primitive(vertex), self.section(vertex));
+        triangles.retain(|&[a, b, c]| piece(a) == piece(b) && piece(a) == piece(c));
+        // Engines pair a level's primitives with the full mesh's materials by their order.
+        self.restore_emptied(&mut triangles, |vertex| self.primitive(vertex));
+        self.restore_emptied(&mut triangles, |vertex| self.section(vertex));
         Ok(triangles)
     }
 
@@ -114,14 +121,22 @@ impl<'a> Simplifier<'a> {
         self.vertices[vertex as usize].primitive
     }
 
-    /// Engines pair a level's primitives with the full mesh's materials by their order.
-    fn restore_emptied_primitives(&self, triangles: &mut Vec<Triangle>) {
+    fn section(&self, vertex: u32) -> usize {
+        self.vertices[vertex as usize].section as usize
+    }
+
+    /// Gives each group of vertices that has no triangle left its largest one back.
+    fn restore_emptied(&self, triangles: &mut Vec<Triangle>, group_of: impl Fn(u32) -> usize) {
         let area = |triangle: &Triangle| area(triangle, &self.positions);
-        let kept: std::collections::HashSet<usize> =
-            triangles.iter().map(|triangle| self.primitive(triangle[0])).collect();
-        let primitives = self.triangles.chunk_by(|a, b| self.primitive(a[0]) == self.primitive(b[0]));
-        let emptied = primitives.filter(|own| !kept.contains(&self.primitive(own[0][0])));
-        triangles.extend(emptied.filter_map(|own| own.iter().max_by(|a, b| area(a).total_cmp(&area(b)))));
+        let kept: HashSet<usize> = triangles.iter().map(|triangle| group_of(triangle[0])).collect();
+        let mut largest = BTreeMap::new();
+        for triangle in self.triangles.iter().filter(|triangle| !kept.contains(&group_of(triangle[0]))) {
+            let known = largest.entry(group_of(triangle[0])).or_insert(*triangle);
+            if area(triangle) >= area(known) {
+                *known = *triangle;
+            }
+        }
+        triangles.extend(largest.into_values());
     }
 }
 
@@ -173,8 +188,9 @@ mod tests {
     fn rings_kept(bend: impl Fn(f32) -> f32) -> Vec<u32> {
         let rest: Vec<Vec3> =
             (0..2 * RINGS).map(|index| Vec3::new((index / 2) as f32, (index % 2) as f32, 0.0)).collect();
-        let vertices: Vec<_> =
-            (0..2 * RINGS).map(|point| Vertex { point, primitive: 0, normal: Vec3::Z, uv: Vec2::ZERO }).collect();
+        let vertices: Vec<_> = (0..2 * RINGS)
+            .map(|point| Vertex { point, primitive: 0, section: 0, normal: Vec3::Z, uv: Vec2::ZERO })
+            .collect();
         let triangles: Vec<_> =
             (0..RINGS - 1).flat_map(|ring| [[0, 2, 1], [1, 2, 3]].map(|quad| quad.map(|at| at + 2 * ring))).collect();
         let mut sketch = Sketch::new(rest.len());

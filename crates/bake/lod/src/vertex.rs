@@ -8,6 +8,8 @@ pub struct Vertex {
     pub point: u32,
     /// No triangle may mix these.
     pub primitive: usize,
+    /// Sections are shown and hidden apart, so they are never joined, and each keeps a triangle.
+    pub section: u32,
     pub normal: Vec3,
     pub uv: Vec2,
 }

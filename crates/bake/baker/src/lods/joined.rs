@@ -38,6 +38,7 @@ impl Joined {
             joined.vertices.extend(vertices.map(|(index, vertex)| Vertex {
                 point: vertex.point,
                 primitive,
+                section: model.section_of(vertex.point as usize),
                 normal: vertex.normal,
                 uv: uvs.map_or(Vec2::ZERO, |uvs| uvs[index].into()),
             }));

@@ -91,6 +91,7 @@ impl<'a> Showing<'a> {
             let own = &scene.parts[part];
             let visible = self.hiding_ancestors[own.node].filter(|_| self.switches(own));
             let drawing = |is_reversed, side: Option<Side>| Drawing {
+                section: 0,
                 part,
                 switch: (visible.is_some() || side.is_some()).then_some(Switch { visible, side }),
                 is_reversed,

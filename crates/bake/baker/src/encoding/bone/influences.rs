@@ -29,9 +29,11 @@ impl InfluenceLists {
             let own = model.influences(point);
             all.longest_in_source = all.longest_in_source.max(own.len());
             all.cut_points += usize::from(own.len() > most);
+            // A player tells a vertex's section by its list, so no list is shared between sections.
+            let section = model.section_of(point);
             let number = match all.list_of.last() {
-                Some(&last) if model.influences(point - 1) == own => last,
-                _ => *numbers.entry(rounded(own, most)).or_insert_with_key(|levels| all.push(levels)),
+                Some(&last) if model.influences(point - 1) == own && model.section_of(point - 1) == section => last,
+                _ => *numbers.entry((section, rounded(own, most))).or_insert_with_key(|(_, levels)| all.push(levels)),
             };
             all.list_of.push(number);
         }
