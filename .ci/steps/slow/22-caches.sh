@@ -8,5 +8,5 @@ outside=crates/scene/tests/outside
 export BLENDER_CLOTH="$SCRATCH/cloth"
 mkdir "$BLENDER_CLOTH"
 bpy_python "$outside/export_cloth.py" "$BLENDER_CLOTH" >/dev/null
-run_pytest "$outside"/test_{caches,usd}.py
+run_pytest "$outside"/test_{caches,usd,usd_scenes}.py
 validate_glb "$SCRATCH"/pytest/*[0-9]/model_mesh.glb

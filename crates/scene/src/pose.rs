@@ -1,5 +1,8 @@
 //! Where every node is at one moment.
 
+#[cfg(any(feature = "fbx", feature = "usd"))]
+pub(crate) mod dual_quaternion;
+
 use glam::DAffine3;
 
 #[derive(Debug, Clone)]

@@ -1,6 +1,6 @@
 //! The one place where a scene's indices, lengths and magnitudes are checked, whichever reader made it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use vatforge_core::{Context, Error, Result, excerpt};
 
 use crate::constraint::order_constraints;
 use crate::limits::{self, check_magnitude};
-use crate::{Animation, Channel, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform};
+use crate::{Animation, Channel, Faulty, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform};
 
 /// A [`SceneData`] whose every index is in range and whose nodes form a forest.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Deref for Scene {
 }
 
 impl Scene {
-    pub fn new(data: SceneData) -> Result<Self> {
+    pub fn new(mut data: SceneData) -> Result<Self> {
         check_totals(&data)?;
         check_nodes(&data)?;
         let parents_first = order_nodes(&data)?;
@@ -39,15 +39,7 @@ impl Scene {
                 return Err(Error::malformed("its joints do not match the nodes").at(format_args!("skins[{index}]")));
             }
         }
-        let mut checked = HashSet::new();
-        for part in &data.parts {
-            expect(part.node < data.nodes.len(), "a mesh is on a node that does not exist")?;
-            let check_once =
-                if checked.insert(Arc::as_ptr(&part.geometry)) { check_geometry(&part.geometry) } else { Ok(()) };
-            check_once
-                .and_then(|()| check_part(&data, part))
-                .map_err(|error| error.at(node_place(&data, part.node)))?;
-        }
+        set_faulty_parts_aside(&mut data)?;
         for animation in &data.animations {
             check_animation(&data, animation).at(format_args!(
                 "animations[{}] {}",
@@ -82,6 +74,24 @@ impl Scene {
     pub(crate) fn can_hide(&self) -> bool {
         self.can_hide
     }
+}
+
+/// The fault of one mesh waits until that mesh is chosen, unless there is no other to choose.
+fn set_faulty_parts_aside(data: &mut SceneData) -> Result<()> {
+    let (mut verdicts, mut faults) = (HashMap::new(), BTreeMap::new());
+    for part in &data.parts {
+        expect(part.node < data.nodes.len(), "a mesh is on a node that does not exist")?;
+        let verdict = verdicts.entry(Arc::as_ptr(&part.geometry)).or_insert_with(|| check_geometry(&part.geometry));
+        if let Err(error) = verdict.clone().and_then(|()| check_part(data, part)) {
+            faults.entry(part.node).or_insert_with(|| error.at(node_place(data, part.node)));
+        }
+    }
+    data.parts.retain(|part| !faults.contains_key(&part.node));
+    if let Some(first) = faults.first_entry().filter(|_| data.parts.is_empty()) {
+        return Err(first.remove());
+    }
+    data.faulty.extend(faults.into_iter().map(|(node, error)| Faulty { node, error }));
+    Ok(())
 }
 
 fn expect(holds: bool, cause: &str) -> Result<()> {

@@ -24,6 +24,7 @@ impl Mesh {
     /// With `object_space`, the vertices of a glTF stay in the space of its first mesh node.
     pub fn read(path: &Path, object_space: bool) -> Result<Self> {
         let scene = vatforge_scene::read(path)?;
+        scene.faulty.first().map_or(Ok(()), |faulty| Err(faulty.error.clone())).in_file(path)?;
         let fbx_unit = fbx_unit(path)?;
         let world = scene.pose(None, 0.0).world;
         let world_of = |part: &vatforge_scene::Part| part.skin.map_or(world[part.node], |_| DAffine3::IDENTITY);

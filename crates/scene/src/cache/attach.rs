@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec4};
-use vatforge_core::{Context, Error, Finding, Result, Rule, excerpt};
+use vatforge_core::{Context, Error, Finding, Result, Rule, Severity, excerpt};
 
 use super::colors::ColorPlayback;
 use super::frames::{Frames, Playback};
@@ -24,10 +24,9 @@ pub(crate) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> 
             .in_file(path);
     }
     if scene.parts.is_empty() {
-        return Err(Error::new(
-            "the model has no triangles for the cache to move",
-            "give the cache's mesh as the input",
-        ));
+        let empty =
+            || Error::new("the model has no triangles for the cache to move", "give the cache's mesh as the input");
+        return Err(scene.faulty.first().map_or_else(empty, |faulty| faulty.error.clone()));
     }
     let placements = placements(&scene);
     let pairing = pair(&targets(&scene, &placements), &first.frames, options).in_file(&options.files[0])?;
@@ -41,6 +40,7 @@ pub(crate) fn attach(scene: Scene, clips: Vec<Clip>, options: &CacheOptions) -> 
     bind(&mut data, &pairing, &placements, clips.iter().map(|clip| clip.frames.clone()).collect());
     bind_colors(&mut data, &pairing, &clips);
     data.animations.clear();
+    data.unbaked.clear();
     for clip in clips {
         data.animations.push(clip.frames.animation(clip.name, data.sources.len()));
         data.sources.push(clip.source);
@@ -127,7 +127,9 @@ fn bind_colors(data: &mut SceneData, pairing: &Pairing, clips: &[Clip]) {
 /// A skinned mesh ignores its node's transform, so without the skin it needs a node that leaves it where it was.
 fn unskinned_node(data: &mut SceneData, node: usize, placement: DAffine3) -> usize {
     let transform = Transform::Matrix(data.root.inverse() * placement);
-    data.nodes.push(Node { parent: None, transform, ..data.nodes[node].clone() });
+    let is_hidden =
+        std::iter::successors(Some(node), |&node| data.nodes[node].parent).any(|up| data.nodes[up].is_hidden);
+    data.nodes.push(Node { parent: None, transform, is_hidden, ..data.nodes[node].clone() });
     data.nodes.len() - 1
 }
 
@@ -145,12 +147,14 @@ fn notes(data: &SceneData, pairing: &Pairing, cache: &str, options: &CacheOption
     if pairing.parts.len() < data.parts.len() {
         let moved = excerpt(&data.node_label(data.parts[pairing.parts[0]].node));
         let message = format!("{cache} moves only the mesh {moved}; the others stand still");
-        notes.push(Finding::new(
+        let finding = Finding::new(
             Rule::CacheAssumption,
             1,
             message,
             "export one cache of all the meshes if they should move too",
-        ));
+        );
+        // If the model has clips, the others were made to move.
+        notes.push(if data.animations.is_empty() { finding } else { finding.with_severity(Severity::Warning) });
     }
     if !data.animations.is_empty() {
         let message = "the model's own clips were left out, because a cache replaces its motion".to_owned();

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use vatforge_core::{Error, Finding, Result, Rule, file_name, hash_file, open_file};
+use vatforge_core::{Error, Finding, Result, Rule, Severity, file_name, hash_file, open_file};
 
 use super::frames::{Frames, POINT_BYTES, Store, unreadable};
 use super::{CacheOptions, Clip, stem};
@@ -103,7 +103,9 @@ impl Shape {
         let message =
             format!("{} declares {frames} frames and holds {extra} more, which are left out", file_name(path));
         let fix = "if the end of the motion is missing, export the cache again";
-        Ok((extra > 0).then(|| Finding::new(Rule::CacheAssumption, extra as usize, message, fix)).into_iter().collect())
+        let finding =
+            Finding::new(Rule::CacheAssumption, extra as usize, message, fix).with_severity(Severity::Warning);
+        Ok((extra > 0).then_some(finding).into_iter().collect())
     }
 
     fn into_clip(self, file: File, path: &Path, times: Vec<f64>, notes: Vec<Finding>) -> Result<Clip> {

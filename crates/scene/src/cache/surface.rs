@@ -71,6 +71,12 @@ impl Materials {
         self.appearance.materials.len() - 1
     }
 
+    /// Makes a material heed the opacity of its vertex colours.
+    #[cfg(feature = "usd")]
+    pub fn blend(&mut self, material: usize) {
+        self.appearance.materials[material].insert("alphaMode".into(), "BLEND".into());
+    }
+
     fn texture(&mut self, path: &str, load: impl FnOnce(&str) -> Result<Vec<u8>>) -> Option<usize> {
         if let Some(&known) = self.textures.get(path) {
             return known;

@@ -38,6 +38,11 @@ pub fn binary(text: &str) -> Vec<u8> {
     bytes.into_inner()
 }
 
+/// Of the whole stage, or else of its first mesh.
+fn refusal(folder: &Folder, name: &str) -> Error {
+    folder.read(name, &[], CacheOptions::default()).map_or_else(|error| error, |scene| scene.faulty[0].error.clone())
+}
+
 #[test]
 fn points_and_transforms_play_in_metres_with_y_up() {
     let folder = Folder::new();
@@ -48,7 +53,7 @@ fn points_and_transforms_play_in_metres_with_y_up() {
         assert_eq!((scene.animations[0].start, scene.animations[0].end), (0.0, 1.0));
         assert_posed(&scene, 0, 0.25, &[[5.0, 0.25, 0.0], [5.0, 0.25, -1.0], [4.0, 0.25, 0.0]]);
         assert_eq!(scene.parts[0].geometry.vertices.uv_sets[0], [[0.0, 1.0], [1.0, 0.75], [0.0, 1.0]]);
-        assert_noted(&scene, "not meshes were left out: Points");
+        assert_noted(&scene, "not meshes were left out: \"Points Dust\"");
     }
 }
 
@@ -57,7 +62,7 @@ fn a_change_of_topology_names_the_prim_and_the_frame() {
     let folder = Folder::new();
     for (from, to) in [("4: [0, 2, 1]", "4: [0, 1, 2]"), ("(0, 2, 2)]", "(0, 2, 2), (1, 1, 1)]")] {
         folder.write("torn.usda", STAGE.replace(from, to));
-        assert_says(&folder.error("torn.usda", &[]), "\"/Spin/Cloth\": the topology changes at frame 4");
+        assert_says(&refusal(&folder, "torn.usda"), "\"/Spin/Cloth\": the topology changes at frame 4");
     }
 }
 
@@ -72,9 +77,9 @@ fn other_layers_are_followed_by_relative_paths_and_recorded() {
     assert_eq!((scene.parts.len(), scene.sources[0].side_files[0].path.as_str()), (1, "sim.usda"));
     assert_noted(&scene, "centimetres");
     shot("./gone.usda");
-    assert_says(&folder.error("shot.usda", &[]), "a layer is missing");
+    assert_says(&refusal(&folder, "shot.usda"), "a layer is missing");
     shot(layer.to_str().unwrap());
-    assert_says(&folder.error("shot.usda", &[]), "relative path");
+    assert_says(&refusal(&folder, "shot.usda"), "relative path");
 }
 
 #[test]
@@ -84,7 +89,6 @@ fn damaged_and_unsupported_stages_name_their_fault() {
     let nine = 9f32.to_le_bytes().repeat(3);
     let points = huge.windows(12).position(|window| window == nine).unwrap();
     huge[points - 3] = 0x7F;
-    let rigged = "#usda 1.0\ndef Mesh \"A\" {\nint[] primvars:skel:jointIndices = [0]\n}";
     for (bytes, words) in [
         (whole[..whole.len() / 2].to_vec(), "truncated or damaged"),
         (huge, "truncated or damaged"),
@@ -92,9 +96,8 @@ fn damaged_and_unsupported_stages_name_their_fault() {
         (STAGE.replace("= [3]", "= [4]").into_bytes(), "add up to 4"),
         (format!("#usda 1.0\n{}", "def \"A\" {".repeat(100_000)).into_bytes(), "nest more than"),
         (STAGE.replace("[\"xformOp", "[\"xfor}Op").into_bytes(), "not the name of an attribute"),
-        (rigged.into(), "USD skeleton"),
     ] {
         folder.write("bad.usd", bytes);
-        assert_says(&folder.error("bad.usd", &[]), words);
+        assert_says(&refusal(&folder, "bad.usd"), words);
     }
 }

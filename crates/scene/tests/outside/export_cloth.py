@@ -1,4 +1,4 @@
-"""Simulates a flag in Blender and exports it in every form: python export_cloth.py FOLDER"""
+"""Simulates a flag in Blender and exports it in every form, and a rigged arm as USD: python export_cloth.py FOLDER"""
 
 import sys
 from pathlib import Path
@@ -50,3 +50,30 @@ bpy.ops.wm.obj_export(
 for extension in ("usdc", "usda"):
     bpy.ops.wm.usd_export(filepath=str(folder / f"flag.{extension}"), export_animation=True)
 bpy.ops.wm.alembic_export(filepath=str(folder / "flag.abc"))
+
+# An arm of two bones that bends, under an armature that is itself moved.
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.context.scene.frame_end = 12
+bpy.ops.mesh.primitive_cylinder_add(vertices=8, radius=0.2, location=(1, 0, 1))
+arm = bpy.context.object
+bpy.ops.object.armature_add(location=(1, 0, 0), rotation=(0, 0, 0.4))
+rig = bpy.context.object
+bpy.ops.object.mode_set(mode="EDIT")
+bpy.ops.armature.extrude_move(TRANSFORM_OT_translate={"value": (0, 0, 1)})
+bpy.ops.object.mode_set(mode="OBJECT")
+arm.select_set(True)
+bpy.ops.object.parent_set(type="ARMATURE_AUTO")
+for frame, angle in ((1, 0), (12, 1.2)):
+    rig.location.y = angle
+    rig.keyframe_insert("location", frame=frame)
+    for bone in rig.pose.bones:
+        bone.rotation_mode, bone.rotation_euler = "XYZ", (angle, angle / 2, 0)
+        bone.keyframe_insert("rotation_euler", frame=frame)
+bpy.ops.wm.usd_export(filepath=str(folder / "arm.usdc"), export_animation=True)
+arm.shape_key_add()
+bulge = arm.shape_key_add(name="Bulge")
+bulge.data[1].co.x += 0.5
+for frame, weight in ((1, 0), (12, 1)):
+    bulge.value = weight
+    bulge.keyframe_insert("value", frame=frame)
+bpy.ops.wm.usd_export(filepath=str(folder / "arm_with_shapes.usda"), export_animation=True)

@@ -4,18 +4,11 @@ import numpy as np
 import pytest
 from baked import Baked, grid, peak_bytes, refusal, waved, y_up
 from PIL import Image
+from pixar import new_stage
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade, UsdUtils, Vt
 
 POINTS, FACES = grid(12)
 CODES = range(1001, 1013)
-
-
-def new_stage(path, up="Y", unit=1.0):
-    stage = Usd.Stage.CreateNew(str(path))
-    UsdGeom.SetStageUpAxis(stage, up)
-    UsdGeom.SetStageMetersPerUnit(stage, unit)
-    stage.SetTimeCodesPerSecond(24)
-    return stage
 
 
 def add_flag(stage, path, codes=CODES):
@@ -31,7 +24,8 @@ def add_flag(stage, path, codes=CODES):
     return mesh
 
 
-def world_points(stage, seconds):
+def stored_points(stage, seconds):
+    """Each point once, in the file's order."""
     code, found = seconds * stage.GetTimeCodesPerSecond(), []
     for prim in stage.Traverse(Usd.TraverseInstanceProxies()):
         mesh = UsdGeom.Mesh(prim)
@@ -46,7 +40,7 @@ def prove(stage, out, frames=None, fps=24):
     stage.Save()
     baked = Baked(stage.GetRootLayer().realPath, out, "--fps", fps)
     assert baked.clip["frameCount"] == (frames or len(CODES))
-    return baked, baked.assert_moves_like({k: world_points(stage, time) for k, time in enumerate(baked.times())})
+    return baked, baked.assert_moves_like({k: stored_points(stage, time) for k, time in enumerate(baked.times())})
 
 
 def bind_material(stage, prim, name, image=None):

@@ -19,3 +19,4 @@ mod shading;
 mod skinning;
 mod storage;
 mod targets;
+mod usd;

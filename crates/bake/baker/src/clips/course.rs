@@ -58,7 +58,8 @@ impl Course {
         let animation = &model.scene.animations[index];
         let moving = || animation.channels.iter().filter(|channel| channel.track.moves());
         let mut seen = HashSet::new();
-        let mut keys: Vec<f64> = model.rig.caches.iter().flat_map(|cache| cache.key_times(index)).collect();
+        let cache_keys: Vec<Vec<f64>> = model.rig.caches.iter().map(|cache| cache.key_times(index)).collect();
+        let mut keys = cache_keys.concat();
         keys.extend(baked_frames(animation));
         let mut last: &[f32] = &[];
         for times in moving().map(|channel| &channel.track.times) {
@@ -68,12 +69,14 @@ impl Course {
             }
         }
         let of_tracks = moving().flat_map(|channel| windows(&channel.track, channel.property));
+        let of_caches = cache_keys.iter().flat_map(|keys| sample_cuts(keys));
         // A part that is mirrored on its way between two keys changes copies there.
         let has_sides = model.rig.switches.iter().any(|switch| switch.side.is_some());
         let flips = if has_sides { model.scene.mirror_times(index) } else { Vec::new() };
         keys.extend(&flips);
         let of_flips = flips.iter().map(|&time| [time - 2.0 * key_slack(time), time]);
-        let windows = merged(of_tracks.chain(of_flips).chain(color_cuts(&model.color_keys(index))).collect());
+        let windows =
+            merged(of_tracks.chain(of_caches).chain(of_flips).chain(sample_cuts(&model.color_keys(index))).collect());
         keys.extend(windows.iter().map(|[before, _]| before));
         keys.push(animation.end);
         keys.iter_mut().for_each(|key| *key -= start);
@@ -145,8 +148,8 @@ fn windows(track: &Track, property: Property) -> Vec<[f64; 2]> {
     (1..values.len()).filter(is_brief).filter(|&key| change(key) > 0.0).filter_map(window).collect()
 }
 
-/// Two colour keys that are very close together, with none as close on either side, may be a cut.
-fn color_cuts(keys: &[f64]) -> impl Iterator<Item = [f64; 2]> {
+/// Two keys of a cache or of colours that are very close together, with none as close on either side, may be a cut.
+fn sample_cuts(keys: &[f64]) -> impl Iterator<Item = [f64; 2]> {
     let is_brief = |key: usize| (1..keys.len()).contains(&key) && keys[key] - keys[key - 1] <= CUT_SECONDS;
     let cuts = (1..keys.len()).filter(move |&key| is_brief(key) && !is_brief(key - 1) && !is_brief(key + 1));
     cuts.map(|key| [keys[key - 1].min(keys[key] - 2.0 * key_slack(keys[key])), keys[key]])

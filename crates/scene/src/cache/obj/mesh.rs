@@ -73,7 +73,7 @@ impl Parser {
             }
             // A collapsed face has a normal of NaN, and then one is computed.
             "vn" => self.normals.push(vector(&mut words).unwrap_or_default()),
-            "f" => {
+            "f" | "fo" => {
                 let corners = words.map(|word| self.corner(word)).collect::<Result<Vec<_>>>()?;
                 self.mesh.loose_elements += usize::from(corners.len() < 3);
                 self.faces.push(corners);
@@ -96,7 +96,11 @@ impl Parser {
                 limits::check(names.len(), limits::PARTS, "materials")?;
             }
             "mtllib" if !rest.is_empty() => self.mesh.libraries.push(rest.to_owned()),
-            "l" | "p" | "curv" | "surf" => self.mesh.loose_elements += 1,
+            "l" | "p" | "curv" | "surf" | "bsp" | "bzp" | "cdc" | "cdp" => self.mesh.loose_elements += 1,
+            "call" | "csh" => {
+                let cause = format!("its {keyword} statement takes geometry from another file or a program");
+                return Err(Error::new(cause, "export the whole mesh into one OBJ file"));
+            }
             _ => {}
         }
         Ok(())
@@ -114,7 +118,8 @@ impl Parser {
     /// Faces may come before the values that they name, so indices are checked last.
     fn finish(mut self) -> Result<Mesh> {
         if self.faces.iter().all(|corners| corners.len() < 3) {
-            return Err(Error::new("the OBJ file has no faces", "export the mesh with its polygons"));
+            let others = if self.mesh.loose_elements > 0 { ", only lines, points or free-form surfaces" } else { "" };
+            return Err(Error::new(format!("the OBJ file has no faces{others}"), "export the mesh with its polygons"));
         }
         for (face, corners) in self.faces.iter().enumerate() {
             let resolve = |corner: &Indices| {

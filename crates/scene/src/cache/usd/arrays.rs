@@ -1,8 +1,8 @@
 //! Keeps the animated arrays of binary layers on disk.
 //!
 //! `openusd` loads a whole layer, and decodes every sample of an attribute to answer for one. So it is given a layer in
-//! which each such sample is only a ticket: a number that rises by one from sample to sample. It composes and
-//! interpolates tickets like any other number, and the arrays that they stand for are read when they are wanted.
+//! which each such sample is only a ticket, which is a plain number, and the array that a ticket stands for is read when
+//! it is wanted.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -12,23 +12,19 @@ use std::rc::Rc;
 
 use openusd::ar::Asset;
 use openusd::sdf::Value;
-use openusd::usd::Prim;
 use openusd::usdc::CrateFile;
 use vatforge_core::{Context, Error, Result, open_file};
 
 use super::errors::unreadable;
-use super::guard::{Survey, check_binary};
-use super::values::{Sampled, indices, vectors};
-use crate::cache::frames::{self, blend};
+use super::guard::{Backdated, Survey, backdate, check_binary};
+use crate::cache::frames;
 
 /// The flags and type of a double that is stored in its value's own word, as a float32.
 const INLINE_DOUBLE: u64 = 1 << 62 | 9 << 48;
 /// A float32 counts exactly up to here.
 const MOST_TICKETS: usize = 1 << 24;
-/// Layer offsets leave a time code this far from its sample.
-const TICKET_SLACK: f64 = 1e-6;
 
-type Reader = CrateFile<BufReader<File>>;
+type Reader = CrateFile<Backdated<BufReader<File>>>;
 
 #[derive(Default)]
 pub(super) struct Arrays {
@@ -40,13 +36,13 @@ pub(super) struct Arrays {
 
 impl Arrays {
     /// Reads a layer with tickets in place of its animated arrays.
-    pub fn load(&self, path: &Path, survey: Survey) -> Result<Box<dyn Asset>> {
+    pub fn load(&self, path: &Path, survey: &Survey) -> Result<Box<dyn Asset>> {
         let (mut file, length) = open_file(path)?;
         // Pages that are never written take no memory.
         let mut bytes: Vec<u8> = bytemuck::allocation::try_zeroed_vec(length as usize)
             .map_err(|()| Error::new("the layer is too large for this machine", "export a PC2 file, or value clips"))?;
         let mut at = 0;
-        for gap in survey.unneeded.into_iter().chain(std::iter::once(length..length)) {
+        for gap in survey.unneeded.iter().cloned().chain(std::iter::once(length..length)) {
             if let Some(wanted) = bytes.get_mut(at as usize..gap.start as usize) {
                 frames::read_at(&mut file, at, wanted).map_err(frames::unreadable)?;
             }
@@ -54,53 +50,21 @@ impl Arrays {
         }
         let (layer, mut tickets) = (Rc::<Path>::from(path), self.tickets.borrow_mut());
         crate::limits::check(tickets.len() + survey.samples.len(), MOST_TICKETS, "time samples")?;
-        for (place, word) in survey.samples {
+        for &(place, word) in &survey.samples {
             let ticket = INLINE_DOUBLE | u64::from((tickets.len() as f32).to_bits());
             bytes[place as usize..][..8].copy_from_slice(&ticket.to_le_bytes());
             tickets.push((layer.clone(), word));
         }
         // In a damaged file, a ticket may have landed on something that was checked.
         check_binary(Cursor::new(&bytes), length)?;
+        backdate(&mut bytes, 0);
         Ok(Box::new(Uncopied(Cursor::new(bytes))))
     }
 
-    pub fn vectors(&self, attribute: &Sampled, time: f64) -> Result<Option<Vec<[f32; 3]>>> {
-        let Some((mut found, next)) = self.read(attribute, time, vectors)? else { return Ok(None) };
-        if let Some((ticket, share)) = next
-            && let Some(after) = self.fetch(ticket)?.and_then(vectors).filter(|after| after.len() == found.len())
-        {
-            blend(&mut found, &after, share);
-        }
-        Ok(Some(found))
-    }
-
-    pub fn indices(&self, attribute: &Sampled, time: f64) -> Result<Option<Vec<u32>>> {
-        Ok(self.read(attribute, time, indices)?.map(|(found, _)| found))
-    }
-
-    /// Of an attribute that is not expected to change.
-    pub fn constant_indices(&self, prim: &Prim, name: &str) -> Result<Option<Vec<u32>>> {
-        let attribute = Sampled::new(prim, name)?;
-        self.indices(&attribute, attribute.first_time())
-    }
-
-    fn read<T>(&self, attribute: &Sampled, time: f64, convert: fn(Value) -> Option<T>) -> Result<Option<(T, Next)>> {
-        let (value, next) = match attribute.value(time)? {
-            None => return Ok(None),
-            Some(Value::Double(number)) => {
-                let ticket = (number + TICKET_SLACK) as usize;
-                let share = number - ticket as f64;
-                (self.fetch(ticket)?, (share > TICKET_SLACK).then(|| (ticket.saturating_add(1), share as f32)))
-            }
-            plain => (plain, None),
-        };
-        Ok(Some((value.and_then(convert).ok_or_else(|| attribute.wrong_type())?, next)))
-    }
-
-    fn fetch(&self, ticket: usize) -> Result<Option<Value>> {
+    pub fn fetch(&self, ticket: usize) -> Result<Option<Value>> {
         let Some((layer, word)) = self.tickets.borrow().get(ticket).cloned() else { return Ok(None) };
         let mut open = self.open.borrow_mut();
-        let reopen = || CrateFile::open(BufReader::new(open_file(&layer)?.0)).map_err(unreadable);
+        let reopen = || CrateFile::open(Backdated::new(BufReader::new(open_file(&layer)?.0))).map_err(unreadable);
         let mut file = open.take().filter(|open| open.0 == layer).map_or_else(reopen, |open| Ok(open.1))?;
         // The library does not export the word's type, so one is borrowed from a field.
         let mut located = file.fields[0].value_rep;
@@ -110,9 +74,6 @@ impl Arrays {
         Ok(Some(value))
     }
 }
-
-/// Between two samples: the later one's ticket, and its share.
-type Next = Option<(usize, f32)>;
 
 /// Hands its bytes over whole, since a copy would write every page.
 struct Uncopied(Cursor<Vec<u8>>);

@@ -1,12 +1,13 @@
 //! The library's only way to the disk: it checks each layer first, and records what was read.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, BufReader, Cursor};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use openusd::ar::{self, Asset, DefaultResolver, ResolvedPath, Resolver};
+use openusd::sdf::{self, FileFormat, LayerData, LayerRegistry, Value};
 use openusd::usda::parser::Parser;
 use openusd::usdc;
 use vatforge_core::{
@@ -17,7 +18,8 @@ use vatforge_gltf::SideFile;
 
 use super::arrays::Arrays;
 use super::errors::{brief, unreadable};
-use super::guard;
+use super::spline::{self, Spline};
+use super::{guard, text};
 use crate::SourceFile;
 use crate::cache::{frames, head_of};
 
@@ -35,9 +37,13 @@ struct Log {
     hashes: BTreeMap<PathBuf, String>,
     /// Absolute paths that we made, as opposed to ones written in a layer.
     identifiers: HashSet<String>,
-    refusal: Option<Error>,
-    /// Whether some layer may blend the samples of two others, whose tickets are not neighbours.
-    blends_layers: bool,
+    /// Where each layer's identifier leads, since a package has to be opened to tell.
+    layers: HashMap<String, ResolvedPath>,
+    /// The library reports a layer that we refused as missing, or not at all.
+    refusals: Vec<Error>,
+    /// The splines of text layers by their tickets, and those of each binary layer by their attributes.
+    text_splines: Vec<String>,
+    binary_splines: HashMap<PathBuf, HashMap<sdf::Path, Rc<[u8]>>>,
 }
 
 impl Assets {
@@ -53,9 +59,9 @@ impl Assets {
         &self.root
     }
 
-    /// The first layer that was refused, if any.
-    pub fn refusal(&self) -> Result<()> {
-        self.log.borrow().refusal.clone().map_or(Ok(()), Err)
+    /// Why layers were refused.
+    pub fn refusals(&self) -> Vec<Error> {
+        self.log.borrow().refusals.clone()
     }
 
     pub fn source(&self) -> SourceFile {
@@ -65,9 +71,57 @@ impl Assets {
         SourceFile { name: file_name(&self.given), hash, side_files: side_files.collect() }
     }
 
-    /// Where an image that `layer` names is. One that may not be followed is given back as it is, and will not load.
-    pub fn locate_image(&self, name: &str, layer: &str) -> String {
-        relative_path(name).map_or(name.to_owned(), |name| self.identify(&name, Some(&ResolvedPath::new(layer))))
+    /// The identifier of a file that `layer` names. One that may not be followed is given back as it is, and will not load.
+    pub fn locate(&self, name: &str, layer: &str) -> String {
+        let anchor = self.resolve_layer(layer).unwrap_or_else(|| ResolvedPath::new(layer));
+        relative_path(name).map_or(name.to_owned(), |name| self.identify(&name, Some(&anchor)))
+    }
+
+    /// A layer that is no part of the stage, if it exists.
+    pub fn read_layer(&self, identifier: &str) -> Result<Option<LayerData>> {
+        let earlier = self.log.borrow().refusals.len();
+        let layer = self.parse_layer(identifier);
+        let refusal = self.log.borrow_mut().refusals.drain(earlier..).next();
+        refusal.map_or(layer, Err)
+    }
+
+    fn parse_layer(&self, identifier: &str) -> Result<Option<LayerData>> {
+        let Some(path) = self.resolve_layer(identifier) else { return Ok(None) };
+        let unknown = || Error::malformed(format!("{} is not named like a USD file", excerpt(&file_name(&path))));
+        let format = format_of(&path).ok_or_else(unknown)?;
+        format.read(self, &path).map(Some).map_err(unreadable).in_file(&path)
+    }
+
+    /// An attribute's spline. `placeholder` gives the field that stands for it in a text layer.
+    pub fn spline(
+        &self,
+        layer: &str,
+        path: &sdf::Path,
+        placeholder: impl FnOnce() -> Result<Option<Value>>,
+    ) -> Result<Option<Spline>> {
+        let file = self.resolve_layer(layer).map(|file| file.to_path_buf()).unwrap_or_default();
+        let log = self.log.borrow();
+        if let Some(packed) = log.binary_splines.get(&file).and_then(|splines| splines.get(path)) {
+            return spline::binary::parse(packed);
+        }
+        let ticket = |spline: Value| {
+            let knots = spline.try_as_dictionary()?.remove("knots")?.try_as_value_vec()?;
+            knots.into_iter().next()?.try_as_dictionary()?.remove("time")?.try_as_double()
+        };
+        let body = placeholder()?.and_then(ticket).and_then(|ticket| log.text_splines.get(ticket as usize));
+        spline::text::parse(body.ok_or_else(|| Error::malformed("its spline is damaged"))?)
+    }
+
+    /// A package stands for its first layer.
+    fn resolve_layer(&self, identifier: &str) -> Option<ResolvedPath> {
+        if let Some(known) = self.log.borrow().layers.get(identifier) {
+            return Some(known.clone());
+        }
+        let path = self.resolve(identifier)?;
+        let format = format_of(&path);
+        let path = format.and_then(|format| format.resolve_layer(self, &path)).unwrap_or(path);
+        self.log.borrow_mut().layers.insert(identifier.to_owned(), path.clone());
+        Some(path)
     }
 
     pub fn image(&self, identifier: &str) -> Result<Vec<u8>> {
@@ -79,7 +133,7 @@ impl Assets {
     /// The library's own error has no line, so a root layer that is text is parsed again to find it.
     pub fn syntax_error(&self) -> Option<Error> {
         let bytes = read_file(Path::new(&self.root), MAX_FILE_BYTES).ok()?;
-        let text = guard::check_text(&bytes).ok()?;
+        let text = text::prepare(&bytes, |_| 0).ok()?;
         let mut parser = Parser::new(&text);
         let error = Error::malformed(format!("the USD text is not valid ({})", brief(parser.parse().err()?)));
         Some(match parser.last_error_highlight() {
@@ -95,7 +149,7 @@ impl Assets {
     }
 
     fn refuse(&self, error: Error) {
-        self.log.borrow_mut().refusal.get_or_insert(error);
+        self.log.borrow_mut().refusals.push(error);
     }
 
     /// Gives a path as seen from the root layer's folder.
@@ -117,27 +171,36 @@ impl Assets {
     }
 
     fn layer(&self, path: &ResolvedPath) -> Result<Box<dyn Asset>> {
-        if path.is_file() && !self.log.borrow().blends_layers && head_of(path)?.starts_with(usdc::MAGIC) {
+        if path.is_file() && head_of(path)?.starts_with(usdc::MAGIC) {
             let (file, length) = open_file(path)?;
             let survey = guard::check_binary(BufReader::new(file), length)?;
+            let layer = self.arrays.load(path, &survey)?;
             let mut log = self.log.borrow_mut();
-            log.blends_layers |= survey.blends_layers;
             log.hashes.insert(path.to_path_buf(), hash_file(path)?);
-            return self.arrays.load(path, survey);
+            log.binary_splines.insert(path.to_path_buf(), survey.splines);
+            return Ok(layer);
         }
         let mut bytes = self.bytes(path)?;
         vatforge_gltf::refuse_placeholder(&bytes)?;
-        let mut blends_layers = false;
+        let mut log = self.log.borrow_mut();
         if bytes.starts_with(usdc::MAGIC) {
-            blends_layers = guard::check_binary(Cursor::new(&bytes), bytes.len() as u64)?.blends_layers;
+            let survey = guard::check_binary(Cursor::new(&bytes), bytes.len() as u64)?;
+            log.binary_splines.insert(path.to_path_buf(), survey.splines);
+            guard::backdate(&mut bytes, 0);
         } else if !bytes.starts_with(b"PK") {
-            let text = guard::check_text(&bytes)?.into_owned();
-            blends_layers = text.contains(guard::BLENDS_LAYERS);
-            bytes = text.into_bytes();
+            let keep_spline = |body: &str| {
+                log.text_splines.push(body.to_owned());
+                log.text_splines.len() - 1
+            };
+            bytes = text::prepare(&bytes, keep_spline)?.into_bytes();
         }
-        self.log.borrow_mut().blends_layers |= blends_layers;
         Ok(Box::new(Cursor::new(bytes)))
     }
+}
+
+/// The name of a layer in a package ends with a bracket.
+fn format_of(path: &Path) -> Option<&'static dyn FileFormat> {
+    LayerRegistry::find_by_extension(path.extension()?.to_str()?.trim_end_matches(']'))
 }
 
 impl Resolver for Assets {

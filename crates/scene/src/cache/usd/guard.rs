@@ -1,26 +1,28 @@
-//! Checks a layer before `openusd` sees it. The library allocates and recurses on a file's word, and running out of
+//! Checks a binary layer before `openusd` sees it. The library allocates and recurses on a file's word, and running out of
 //! memory or stack ends the process instead of giving an error.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::rc::Rc;
 
+use openusd::sdf;
 use openusd::usdc::CrateFile;
 use vatforge_core::{Error, Result};
 
 use super::errors::unreadable;
 use crate::cache::frames::read_at;
 
-const MOST_TEXT_NESTING: usize = 1000;
+const MINOR_VERSION_AT: u64 = 9;
+const LIBRARY_MINOR_VERSION: u8 = 12;
+const NEWEST_MINOR_VERSION: u8 = 16;
+const IS_ARRAY_EDIT: u64 = 1 << 60;
+
 const MOST_VALUE_NESTING: usize = 64;
 /// Items in one compressed list: the corners of the largest mesh.
 const MOST_COMPRESSED_ITEMS: u64 = 64_000_000;
 /// An integer packs into 2 bits at best, and LZ4 then gains at most 255 to 1.
 const ITEMS_PER_COMPRESSED_BYTE: u64 = 1024;
-
-/// The setting of value clips that fills a gap from the layers on either side.
-pub(super) const BLENDS_LAYERS: &str = "interpolateMissingClipValues";
 
 /// What a binary layer has that need not be loaded.
 pub(super) struct Survey {
@@ -28,26 +30,8 @@ pub(super) struct Survey {
     pub samples: Vec<(u64, u64)>,
     /// The bytes that only those samples use, in order.
     pub unneeded: Vec<Range<u64>>,
-    pub blends_layers: bool,
-}
-
-pub(super) fn check_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if !text.starts_with("#usda") {
-        return Err(Error::new("this is not a USD file", "export it again as .usdc, .usda or .usdz"));
-    }
-    let mut depth = 0usize;
-    for byte in text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' if depth == MOST_TEXT_NESTING => {
-                return Err(Error::malformed(format!("brackets nest more than {MOST_TEXT_NESTING} deep")));
-            }
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Ok(text)
+    /// The packed spline of each attribute that has one, since the library cannot read them.
+    pub splines: HashMap<sdf::Path, Rc<[u8]>>,
 }
 
 /// Checks that every count in a binary layer has the bytes to back it.
@@ -59,16 +43,69 @@ pub(super) fn check_binary(mut reader: impl Read + Seek, length: u64) -> Result<
     if version < [0, 4] {
         return Err(Error::new("this binary USD is from before 2018", "save it again with a current tool"));
     }
+    if version > [0, NEWEST_MINOR_VERSION] {
+        let cause = format!("this binary USD has version {}.{}, which is too new", version[0], version[1]);
+        return Err(Error::new(cause, "export it as .usda"));
+    }
     let (checked, samples, pinned) = Default::default();
-    let mut layer = Layer { reader, length, minor_version: version[1], at: 0, checked, samples, pinned };
+    let mut layer =
+        Layer { reader, length, minor_version: version[1], at: 0, spline_bytes: 0, checked, samples, pinned };
     layer.tables().ok_or_else(broken)?;
     layer.reader.rewind().map_err(unreadable)?;
-    let CrateFile { fields, tokens, .. } = CrateFile::open(&mut layer.reader).map_err(unreadable)?;
+    let CrateFile { fields, fieldsets, paths, specs, .. } =
+        CrateFile::open(Backdated::new(&mut layer.reader)).map_err(unreadable)?;
     fields.iter().try_for_each(|field| layer.pinned_value(field.value_rep.0, 0)).ok_or_else(broken)?;
+    if layer.checked.keys().any(|word| word & IS_ARRAY_EDIT != 0) {
+        return Err(Error::new("the layer has array edits, which vatforge cannot apply", "export it flattened"));
+    }
+    let (mut splines, mut packed) = (HashMap::new(), HashMap::new());
+    for word in fields.iter().map(|field| field.value_rep.0).filter(|word| (word >> 48) as u8 == kind::SPLINE) {
+        packed.insert(word, layer.spline(word).ok_or_else(broken)?);
+    }
+    for spec in specs.iter().filter(|_| !packed.is_empty()) {
+        let mut own = fieldsets.iter().skip(spec.fieldset_index).map_while(|field| fields.get((*field)?));
+        let spline = own.find_map(|field| packed.get(&field.value_rep.0));
+        splines.extend(paths.get(spec.path_index).cloned().zip(spline.cloned()));
+    }
     let free = layer.samples.iter().filter(|(_, word)| !layer.pinned.contains(word));
     let mut unneeded: Vec<_> = free.map(|(_, word)| layer.checked[word].clone()).collect();
     unneeded.sort_unstable_by_key(|bytes| bytes.start);
-    Ok(Survey { samples: layer.samples, unneeded, blends_layers: tokens.iter().any(|token| token == BLENDS_LAYERS) })
+    Ok(Survey { samples: layer.samples, unneeded, splines })
+}
+
+/// Makes a newer layer claim the library's version. What those versions add is read here, refused, or never asked for.
+/// `bytes` start at `offset` in the file.
+pub(super) fn backdate(bytes: &mut [u8], offset: u64) {
+    if let Some(minor) = MINOR_VERSION_AT.checked_sub(offset).and_then(|at| bytes.get_mut(at as usize)) {
+        *minor = LIBRARY_MINOR_VERSION.min(*minor);
+    }
+}
+
+/// Reads a layer through [`backdate`], from its start.
+pub(super) struct Backdated<R> {
+    reader: R,
+    at: u64,
+}
+
+impl<R> Backdated<R> {
+    pub fn new(reader: R) -> Self {
+        Self { reader, at: 0 }
+    }
+}
+
+impl<R: Read> Read for Backdated<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        backdate(&mut buffer[..count], self.at);
+        self.at += count as u64;
+        Ok(count)
+    }
+}
+
+impl<R: Seek> Seek for Backdated<R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.reader.seek(to).inspect(|&at| self.at = at)
+    }
 }
 
 /// The type numbers of the crate format that matter here.
@@ -84,6 +121,7 @@ mod kind {
     pub const TIME_SAMPLES: u8 = 46;
     pub const PAYLOAD_EDITS: u8 = 55;
     pub const TIME_CODE: u8 = 56;
+    pub const SPLINE: u8 = 59;
     pub const EDITS_OF_4_BYTES: [u8; 6] = [32, 33, 34, 36, 38, 54];
     pub const EDITS_OF_8_BYTES: [u8; 2] = [37, 39];
     pub const VECTORS: [u8; 7] = [40, 41, 45, 48, 49, 50, 58];
@@ -95,6 +133,8 @@ struct Layer<R> {
     length: u64,
     minor_version: u8,
     at: u64,
+    /// How much has been copied out, which only a damaged file can make more than its length.
+    spline_bytes: u64,
     /// With the bytes that each takes, where it is an array.
     checked: HashMap<u64, Range<u64>>,
     samples: Vec<(u64, u64)>,
@@ -192,6 +232,16 @@ impl<R: Read + Seek> Layer<R> {
             kind::VEC3F => self.skip(count, 12),
             _ => self.skip(count, 1),
         }
+    }
+
+    /// An empty spline is stored in its value's own word.
+    fn spline(&mut self, value: u64) -> Option<Rc<[u8]>> {
+        self.at = value & ((1 << 48) - 1);
+        let size = if value >> 62 & 1 == 1 { 0 } else { self.word()? };
+        self.spline_bytes = self.spline_bytes.checked_add(size).filter(|&total| total <= self.length)?;
+        let mut bytes = vec![0; size as usize];
+        read_at(&mut self.reader, self.at, &mut bytes).ok()?;
+        Some(bytes.into())
     }
 
     /// Follows an offset that counts from its own place.

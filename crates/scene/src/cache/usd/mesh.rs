@@ -1,108 +1,149 @@
-//! One mesh prim: its polygons at the first sample, and its points at every sample.
+//! One prim's surface: its polygons at the first sample, and its points and colours at every sample.
 
-use openusd::usd::Prim;
-use vatforge_core::{Context, Error, Result};
+use std::sync::Arc;
 
-use super::arrays::Arrays;
+use vatforge_core::{Context, Result};
+
+use super::clock::Span;
+use super::colors::Colors;
+use super::left_out::{LeftOut, Omission};
+use super::materials::{Bindings, Faces};
+use super::outline::{Outline, Points, topology};
+use super::prim::Prim;
 use super::primvars::{Place, Primvar, uv_name};
-use super::values::{Sampled, is_token};
+use super::shapes;
+use super::visibility::Visibility;
 use crate::cache::changing_topology;
 use crate::cache::frames::Spool;
 use crate::cache::polygons::{Corner, Face, Polygons};
-use crate::limits;
+use crate::{Part, limits};
 
+#[derive(Default)]
 pub(super) struct Mesh {
-    /// With a face for each of the prim's, and no materials yet.
-    pub polygons: Polygons,
-    /// The time codes of the frames that went into the spool; none if the points are still.
+    /// They have no node, and their points do not move yet.
+    pub parts: Vec<Part>,
+    pub points: usize,
+    /// Where its frames start in the spool, and their time codes. There are none if the points are still.
+    pub offset: u64,
     pub times: Vec<f64>,
+    /// It is hidden while it has no points.
+    pub visibility: Visibility,
+    /// When its points or colours change.
+    pub span: Option<Span>,
+    /// Whether it would show a display colour, and has none of its own.
+    pub takes_tint: bool,
 }
 
-pub(super) fn read(prim: &Prim, arrays: &Arrays, spool: &mut Spool) -> Result<Mesh> {
-    let (points, times) = read_points(prim, arrays, spool)?;
-    let (counts, order) = (topology(prim, arrays, "faceVertexCounts")?, topology(prim, arrays, "faceVertexIndices")?);
-    let mut polygons = Polygons { points, ..Polygons::default() };
-    if !polygons.points.is_empty() {
-        check_faces(&counts, &order, polygons.points.len())?;
-        add_faces(&mut polygons, prim, arrays, &counts, &order, times.first().copied().unwrap_or(0.0))?;
-    }
-    Ok(Mesh { polygons, times })
+/// What all the meshes of a stage are read into.
+pub(super) struct MeshReader {
+    pub spool: Spool,
+    pub bindings: Bindings,
+    pub left_out: LeftOut,
+    corners: usize,
 }
 
-fn read_points(prim: &Prim, arrays: &Arrays, spool: &mut Spool) -> Result<(Vec<[f32; 3]>, Vec<f64>)> {
-    let attribute = Sampled::new(prim, "points")?;
-    let (start, at) = (attribute.first_time(), |time| arrays.vectors(&attribute, time).map(Option::unwrap_or_default));
-    let first = at(start)?;
-    limits::check(first.len(), limits::VERTICES, "points")?;
-    if attribute.times.len() < 2 {
-        return Ok((first, Vec::new()));
+impl MeshReader {
+    pub fn new() -> Self {
+        Self { spool: Spool::new(), bindings: Bindings::default(), left_out: LeftOut::default(), corners: 0 }
     }
-    for &time in &attribute.times {
-        let points = at(time)?;
-        if points.len() != first.len() {
-            let change = format!("it has {} points, and frame {start} has {}", points.len(), first.len());
-            return Err(changing_topology(time, &change));
+
+    pub fn read(&mut self, prim: &Prim) -> Result<Mesh> {
+        let outline = shapes::outline(prim)?.map_or_else(|| Outline::of_mesh(prim), Ok)?;
+        let mut mesh = Mesh { offset: self.spool.end(), ..Mesh::default() };
+        let points = self.read_points(&outline, &mut mesh)?;
+        if points.is_empty() {
+            return Ok(Mesh::default());
         }
-        spool.push(&points).at(format_args!("frame {time}"))?;
-    }
-    Ok((first, attribute.times))
-}
+        outline.check_faces(points.len())?;
+        let corners = self.corners + outline.order.len().max(points.len());
+        limits::check(corners, 3 * limits::TRIANGLES, "face corners")?;
 
-/// Some exporters write the same faces at every frame, which is no change.
-fn topology(prim: &Prim, arrays: &Arrays, name: &str) -> Result<Vec<u32>> {
-    let attribute = Sampled::new(prim, name)?;
-    let (start, at) = (attribute.first_time(), |time| arrays.indices(&attribute, time).map(Option::unwrap_or_default));
-    let first = at(start)?;
-    for &time in &attribute.times {
-        if at(time)? != first {
-            return Err(changing_topology(time, &format!("its {name} differ from those of frame {start}")));
+        let counts = Place { face: outline.counts.len(), point: points.len(), corner: outline.order.len() };
+        let mut polygons = Polygons { points, ..Polygons::default() };
+        let places = self.add_faces(&mut polygons, prim, &outline, mesh.times.first().copied().unwrap_or(0.0))?;
+        let faces = Faces::read(prim, counts.face)?;
+        let colors = faces.shown_color().map(|name| Colors::of_mesh(prim, name, faces.has_bare())).transpose()?;
+        mesh.takes_tint = matches!(colors, Some(None));
+        let painted = colors.flatten().map(|colors| colors.paint(&places, counts, prim.clock())).transpose()?;
+        let is_translucent = painted.as_ref().is_some_and(|painted| painted.is_translucent);
+        let untinted = self.bindings.assign(prim, &faces, is_translucent, &mut polygons, &mut self.left_out)?;
+
+        let color_span = painted.as_ref().and_then(|painted| painted.span);
+        mesh.parts = polygons.into_colored_parts(0, None, painted.map(|painted| painted.binding))?;
+        for part in &mut mesh.parts {
+            let geometry = Arc::make_mut(&mut part.geometry);
+            if part.material.is_some_and(|material| untinted.contains(&material)) {
+                geometry.colors = None;
+            } else if color_span.is_none() {
+                geometry.freeze_colors()?;
+            }
         }
+        if prim.kind == "Mesh" && prim.is_token("subdivisionScheme", &["catmullClark", "loop"])? {
+            self.left_out.add(Omission::Subdivision, prim);
+        }
+        (self.corners, mesh.points) = (corners, counts.point);
+        mesh.span = Span::hull([Span::of(&outline.times), color_span]);
+        Ok(mesh)
     }
-    Ok(first)
-}
 
-fn check_faces(counts: &[u32], order: &[u32], points: usize) -> Result<()> {
-    let corners: u64 = counts.iter().map(|&count| u64::from(count)).sum();
-    if corners != order.len() as u64 {
-        let cause = format!("faceVertexCounts add up to {corners}, but there are {} faceVertexIndices", order.len());
-        return Err(Error::malformed(cause));
+    /// Gives the first points that it has.
+    fn read_points(&mut self, outline: &Outline, mesh: &mut Mesh) -> Result<Points> {
+        let mut first = if outline.times.is_empty() { (outline.points_at)(0.0)? } else { Points::new() };
+        for &time in &outline.times {
+            let points = (outline.points_at)(time)?;
+            mesh.visibility.set(time, points.is_empty());
+            if points.is_empty() {
+                continue;
+            }
+            if let Some(start) = mesh.times.first().filter(|_| points.len() != first.len()) {
+                let change = format!("it has {} points, and frame {start} has {}", points.len(), first.len());
+                return Err(changing_topology(time, &change));
+            }
+            limits::check(points.len(), limits::VERTICES, "points")?;
+            self.spool.push(&points).at(format_args!("frame {time}"))?;
+            if mesh.times.is_empty() {
+                first = points;
+            }
+            mesh.times.push(time);
+        }
+        limits::check(first.len(), limits::VERTICES, "points").map(|()| first)
     }
-    if let Some(index) = order.iter().find(|&&index| index as usize >= points) {
-        return Err(Error::malformed(format!("a face names point {}, but there are {points}", index.cast_signed())));
-    }
-    limits::check(counts.len().max(order.len() / 3), limits::TRIANGLES, "faces")
-}
 
-fn add_faces(
-    polygons: &mut Polygons,
-    prim: &Prim,
-    arrays: &Arrays,
-    counts: &[u32],
-    order: &[u32],
-    time: f64,
-) -> Result<()> {
-    let sizes = Place { face: counts.len(), point: polygons.points.len(), corner: order.len() };
-    let primvar = |name: &str| Primvar::read(prim, arrays, name, time, sizes);
-    let normals = primvar("primvars:normals")?.map_or_else(|| primvar("normals"), |found| Ok(Some(found)))?;
-    let uvs = uv_name(prim)?.map_or(Ok(None), |name| primvar(&name))?;
-    let colors = primvar("primvars:displayColor")?;
-    let is_clockwise = is_token(prim, "orientation", &["leftHanded"])?;
-    let smoothing = (!is_token(prim, "subdivisionScheme", &["none", "bilinear"])?).then_some(1);
-    let mut holes = arrays.constant_indices(prim, "holeIndices")?.unwrap_or_default();
-    holes.sort_unstable();
+    /// Gives the place of each corner that it adds.
+    fn add_faces(&mut self, polygons: &mut Polygons, prim: &Prim, outline: &Outline, time: f64) -> Result<Vec<Place>> {
+        let counts = Place { face: outline.counts.len(), point: polygons.points.len(), corner: outline.order.len() };
+        let primvar = |name: &str| Primvar::own::<[f32; 3]>(prim, name);
+        let normals = primvar("primvars:normals")?.map_or_else(|| primvar("normals"), |found| Ok(Some(found)))?;
+        let uvs = uv_name(prim)?.map_or(Ok(None), |name| primvar(&name))?;
+        let read = |primvar: &Option<Primvar>, time| match primvar {
+            Some(primvar) => primvar.at::<[f32; 3]>(time, counts).map(|values| Some((primvar.scope, values?))),
+            None => Ok(None),
+        };
+        let values = [read(&normals, time)?, read(&uvs, time)?];
+        for &later in prim.clock().needed(&uvs.as_ref().map(Primvar::times).unwrap_or_default()) {
+            if read(&uvs, later)?.is_some_and(|moved| values[1].as_ref().is_none_or(|first| *first != moved)) {
+                self.left_out.add(Omission::MovingUvs, prim);
+                break;
+            }
+        }
+        let is_clockwise = prim.is_token("orientation", &["leftHanded"])? && !shapes::is_shape(&prim.kind);
+        let mut holes = topology(prim, "holeIndices")?;
+        holes.sort_unstable();
 
-    let mut start = 0;
-    for (face, &count) in counts.iter().enumerate() {
-        let count = count as usize;
-        let drawn = if holes.binary_search(&(face as u32)).is_ok() { 0 } else { count };
-        polygons.corners.push((0..drawn).map(|step| {
-            let corner = start + if is_clockwise { (count - step) % count } else { step };
-            let place = Place { face, point: order[corner] as usize, corner };
-            let [normal, uv, color] = [&normals, &uvs, &colors].map(|primvar| Some(primvar.as_ref()?.at(place)));
-            Corner { point: order[corner], uv: uv.map(|[u, v, _]| [u, v]), normal, color }
-        }));
-        polygons.faces.push(Face { material: None, smoothing });
-        start += count;
+        let (mut start, mut places) = (0, Vec::new());
+        for (face, &count) in outline.counts.iter().enumerate() {
+            let count = count as usize;
+            let drawn = if holes.binary_search(&(face as u32)).is_ok() { 0 } else { count };
+            polygons.corners.push((0..drawn).map(|step| {
+                let corner = start + if is_clockwise { (count - step) % count } else { step };
+                let place = Place { face, point: outline.order[corner] as usize, corner };
+                places.push(place);
+                let [normal, uv] = values.each_ref().map(|it| it.as_ref().map(|(scope, all)| all[scope.index(place)]));
+                Corner { point: outline.order[corner], uv: uv.map(|[u, v, _]| [u, v]), normal, color: None }
+            }));
+            polygons.faces.push(Face { material: None, smoothing: outline.groups.as_ref().map(|groups| groups[face]) });
+            start += count;
+        }
+        Ok(places)
     }
-    Ok(())
 }

@@ -1,12 +1,13 @@
 //! Normals, UVs and colours, each stored once per mesh, face, point or corner.
 
-use openusd::sdf::Value;
-use openusd::usd::Prim;
 use vatforge_core::{Context, Error, Result};
 
-use super::arrays::Arrays;
+use super::attribute::Attribute;
+use super::clock::merged;
 use super::errors::unreadable;
-use super::values::Sampled;
+use super::prim::Prim;
+use super::values::Typed;
+use crate::limits;
 
 /// One corner's face, point and own number; or how many there are of each.
 #[derive(Clone, Copy)]
@@ -16,46 +17,113 @@ pub(super) struct Place {
     pub corner: usize,
 }
 
+/// What a primvar has one value for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    Whole,
+    Face,
+    Point,
+    Corner,
+}
+
+impl Scope {
+    pub fn index(self, place: Place) -> usize {
+        match self {
+            Self::Whole => 0,
+            Self::Face => place.face,
+            Self::Point => place.point,
+            Self::Corner => place.corner,
+        }
+    }
+}
+
 pub(super) struct Primvar {
-    values: Vec<[f32; 3]>,
-    index: fn(Place) -> usize,
+    name: String,
+    values: Attribute,
+    indices: Attribute,
+    pub scope: Scope,
 }
 
 impl Primvar {
-    /// One of another type or with too few values is left out, as renderers do.
-    pub fn read(prim: &Prim, arrays: &Arrays, name: &str, time: f64, counts: Place) -> Result<Option<Self>> {
-        let Ok(Some(mut values)) = arrays.vectors(&Sampled::new(prim, name)?, time) else { return Ok(None) };
-        if let Some(order) =
-            arrays.constant_indices(prim, &format!("{name}:indices"))?.filter(|order| !order.is_empty())
-        {
-            let picked = order.iter().map(|&index| values.get(index as usize).copied()).collect::<Option<_>>();
-            values = picked.ok_or_else(|| Error::malformed("an index is out of range")).at(name)?;
+    /// Nothing if it has no value of this type, since renderers leave such a one out.
+    pub fn own<T>(prim: &Prim, name: &str) -> Result<Option<Self>>
+    where
+        Vec<T>: Typed,
+    {
+        let values = prim.attribute(name)?;
+        if !values.first::<Vec<T>>().is_ok_and(|first| first.is_some() || values.is_keyed()) {
+            return Ok(None);
         }
-        let interpolation = prim.attribute(name).get_metadata::<Value>("interpolation").map_err(unreadable)?;
         let usual = if name == "normals" { "vertex" } else { "constant" };
-        let (index, needed): (fn(Place) -> usize, _) =
-            match interpolation.as_ref().and_then(Value::as_str).unwrap_or(usual) {
-                "uniform" => (|place| place.face, counts.face),
-                "vertex" | "varying" => (|place| place.point, counts.point),
-                "faceVarying" => (|place| place.corner, counts.corner),
-                _ => (|_| 0, 1),
-            };
-        Ok((values.len() >= needed).then_some(Self { values, index }))
+        let scope = match prim.metadata::<String>(name, "interpolation")?.as_deref().unwrap_or(usual) {
+            "uniform" => Scope::Face,
+            "vertex" | "varying" => Scope::Point,
+            "faceVarying" => Scope::Corner,
+            _ => Scope::Whole,
+        };
+        Ok(Some(Self { name: name.to_owned(), values, indices: prim.attribute(&format!("{name}:indices"))?, scope }))
     }
 
-    pub fn at(&self, place: Place) -> [f32; 3] {
-        self.values[(self.index)(place)]
+    /// The prim's own, or else a constant one from above it.
+    pub fn inherited<T>(prim: &Prim, name: &str) -> Result<Option<Self>>
+    where
+        Vec<T>: Typed,
+    {
+        for (height, prim) in prim.lineage().enumerate() {
+            if let Some(found) = Self::own::<T>(prim, name)? {
+                return Ok((height == 0 || found.scope == Scope::Whole).then_some(found));
+            }
+        }
+        Ok(None)
     }
+
+    pub fn times(&self) -> Vec<f64> {
+        let keyed = [&self.values, &self.indices].into_iter().filter(|attribute| attribute.is_keyed());
+        merged(keyed.flat_map(|attribute| attribute.times.clone()))
+    }
+
+    /// Its values in the order of its scope. Nothing if there are too few, since renderers leave such a one out.
+    pub fn at<T: Copy>(&self, time: f64, counts: Place) -> Result<Option<Vec<T>>>
+    where
+        Vec<T>: Typed,
+    {
+        let values = picked(self.values.at(time)?.unwrap_or_default(), self.indices.at(time)?, 1).at(&self.name)?;
+        Ok((values.len() >= self.scope.index(counts).max(1)).then_some(values))
+    }
+}
+
+/// A constant primvar whose indices, if it has any, each pick `size` values.
+pub(super) fn indexed<T: Copy>(prim: &Prim, name: &str, size: usize) -> Result<Vec<T>>
+where
+    Vec<T>: Typed,
+{
+    picked(prim.constant(name)?.unwrap_or_default(), prim.constant(&format!("{name}:indices"))?, size).at(name)
+}
+
+fn picked<T: Copy>(values: Vec<T>, indices: Option<Vec<u32>>, size: usize) -> Result<Vec<T>> {
+    let Some(indices) = indices.filter(|indices| !indices.is_empty() && !values.is_empty()) else { return Ok(values) };
+    limits::check(indices.len().saturating_mul(size), 4 * limits::DEFORMER_ENTRIES, "values")?;
+    let mut all = Vec::with_capacity(indices.len());
+    for index in indices {
+        let element = values.chunks_exact(size).nth(index as usize);
+        all.extend_from_slice(element.ok_or_else(|| Error::malformed("an index is out of range"))?);
+    }
+    Ok(all)
 }
 
 /// `st` by convention, or else whatever is named or typed like a UV set.
 pub(super) fn uv_name(prim: &Prim) -> Result<Option<String>> {
-    let names = prim.property_names().map_err(unreadable)?;
-    let primvars = || names.iter().map(|name| name.as_str()).filter(|name| name.starts_with("primvars:"));
+    let names = prim.property_names()?;
+    let primvars = || names.iter().filter(|name| name.starts_with("primvars:"));
     let usual = ["primvars:st", "primvars:uv", "primvars:st0", "primvars:UVMap", "primvars:map1"];
-    let is_typed = |name: &&str| {
-        prim.attribute(*name).type_name().ok().flatten().is_some_and(|kind| kind.as_str().starts_with("texCoord"))
-    };
-    let found = usual.into_iter().find(|wanted| primvars().any(|name| name == *wanted));
-    Ok(found.or_else(|| primvars().find(is_typed)).map(str::to_owned))
+    if let Some(found) = usual.into_iter().find(|wanted| primvars().any(|name| name == wanted)) {
+        return Ok(Some(found.to_owned()));
+    }
+    for name in primvars() {
+        let kind = prim.in_library().attribute(name.as_str()).type_name().map_err(unreadable)?;
+        if kind.is_some_and(|kind| kind.as_str().starts_with("texCoord")) {
+            return Ok(Some(name.clone()));
+        }
+    }
+    Ok(None)
 }

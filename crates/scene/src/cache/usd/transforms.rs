@@ -1,19 +1,19 @@
-//! A prim's stack of transform operations, as a node's transform and channels.
+//! A prim's stack of transform operations.
 
-use std::sync::Arc;
-
-use glam::{DAffine3, DMat4, DQuat, DVec3};
-use openusd::sdf::Value;
-use openusd::usd::Prim;
+use glam::{DAffine3, DQuat, DVec3};
 use vatforge_core::{Context, Error, Result, excerpt};
 
-use super::values::{Sampled, constant};
-use crate::{Channel, Interpolation, Property, Track, Transform, Trs, limits};
+use super::attribute::Attribute;
+use super::clock::{Clock, merged};
+use super::motion::{Motion, Placement};
+use super::prim::Prim;
+use super::values::{Numbers, affine};
+use crate::animation::unit;
+use crate::limits;
 
 const RESET: &str = "!resetXformStack!";
-
-/// A matrix further than this share of its size from its own translation, rotation and scale has shear.
-const SHEAR_TOLERANCE: f64 = 1e-3;
+/// USD ignores the transform of a prim that has no type, or one of these.
+const NOT_PLACED: [&str; 2] = ["", "Scope"];
 
 pub(super) struct Stack {
     operations: Vec<Operation>,
@@ -24,63 +24,50 @@ pub(super) struct Stack {
 struct Operation {
     kind: String,
     is_inverted: bool,
-    attribute: Sampled,
-}
-
-/// The transform at each of some time codes.
-pub(super) struct Keys {
-    pub times: Vec<f64>,
-    poses: Vec<Trs>,
-    pub has_shear: bool,
+    attribute: Attribute,
 }
 
 impl Stack {
     pub fn read(prim: &Prim) -> Result<Self> {
-        let tokens = |value| if let Value::TokenVec(tokens) = value { Some(tokens) } else { None };
-        let order = constant(prim, "xformOpOrder", tokens)?.unwrap_or_default();
-        let reset = order.iter().rposition(|name| name.as_str() == RESET);
-        let operation = |name: &str| {
+        let is_placed = !NOT_PLACED.contains(&&*prim.kind);
+        let order = if is_placed { prim.constant::<Vec<String>>("xformOpOrder")? } else { None }.unwrap_or_default();
+        let reset = order.iter().rposition(|name| name == RESET);
+        let operation = |name: &String| {
             let attribute = name.trim_start_matches("!invert!");
             let kind = attribute.split(':').nth(1).unwrap_or_default().to_owned();
-            Ok(Operation { kind, is_inverted: attribute != name, attribute: Sampled::new(prim, attribute)? })
+            Ok(Operation { kind, is_inverted: attribute != name, attribute: prim.attribute(attribute)? })
         };
-        let operations = order[reset.map_or(0, |at| at + 1)..].iter().map(|name| operation(name.as_str()));
+        let operations = order[reset.map_or(0, |at| at + 1)..].iter().map(operation);
         Ok(Self { operations: operations.collect::<Result<_>>()?, resets: reset.is_some() })
     }
 
-    /// The rest transform, and keys if it changes.
-    pub fn evaluate(&self) -> Result<(Transform, Option<Keys>)> {
-        let times = self.key_times()?;
+    pub fn placement(&self, clock: Clock) -> Result<Placement> {
+        let keyed = || self.operations.iter().filter(|operation| operation.attribute.is_keyed());
+        // An angle can go all the way round between two samples, so every frame gets a key.
+        let times = clock.with_frames(&merged(keyed().flat_map(|operation| operation.attribute.times.clone())))?;
         let first = self.matrix(times.first().copied().unwrap_or(0.0))?;
         let matrices = times.iter().map(|&time| self.matrix(time)).collect::<Result<Vec<_>>>()?;
-        if matrices.iter().all(|matrix| *matrix == first) {
-            return Ok((Transform::Matrix(first), None));
+        limits::check_magnitude(matrices.iter().chain([&first]).flat_map(DAffine3::to_cols_array), "its transform")?;
+        let is_curved = keyed().any(|operation| operation.attribute.is_spline());
+        if matrices.iter().all(|matrix| *matrix == first) && !is_curved {
+            return Ok(Placement::Still(first));
         }
-        let poses: Vec<Trs> = matrices.iter().map(decompose).collect();
-        let has_shear = matrices.iter().zip(&poses).any(|(matrix, pose)| {
-            let size = matrix.matrix3.to_cols_array().into_iter().fold(0.0, |most, part| part.abs().max(most));
-            !Transform::Trs(*pose).matrix().abs_diff_eq(*matrix, SHEAR_TOLERANCE * size)
-        });
-        Ok((Transform::Trs(poses[0]), Some(Keys { times, poses, has_shear })))
-    }
-
-    /// Every sample, and every whole time code between them: an angle can go all the way round between two samples.
-    fn key_times(&self) -> Result<Vec<f64>> {
-        let mut times: Vec<f64> =
-            self.operations.iter().flat_map(|operation| &operation.attribute.times).copied().collect();
-        times.sort_by(f64::total_cmp);
-        if let [first, .., last] = times[..] {
-            limits::check((last - first) as usize, limits::CACHE_FRAMES, "frames")?;
-            times.extend((first.ceil() as i64..=last.floor() as i64).map(|time| time as f64));
-            times.sort_by(f64::total_cmp);
+        // USD blends matrices number by number, which shrinks a part that turns. Between frames, it stays rigid here.
+        let is_recorded = keyed().any(|operation| operation.kind == "transform");
+        let mut motion = Motion::default();
+        for (time, matrix) in times.into_iter().zip(matrices) {
+            if is_recorded {
+                motion.push(time, &matrix);
+            } else {
+                motion.follow(time, &matrix, &|time| self.matrix(time))?;
+            }
         }
-        times.dedup();
-        Ok(times)
+        Ok(Placement::Moving(motion))
     }
 
     fn matrix(&self, time: f64) -> Result<DAffine3> {
         self.operations.iter().try_fold(DAffine3::IDENTITY, |outer, operation| {
-            let Some(parts) = operation.attribute.numbers(time)? else { return Ok(outer) };
+            let Some(Numbers(parts)) = operation.attribute.at(time)? else { return Ok(outer) };
             let matrix = operation_matrix(&operation.kind, &parts)
                 .ok_or_else(|| Error::malformed("this is not a transform operation, or its value does not suit it"))
                 .at(excerpt(&operation.kind))?;
@@ -102,31 +89,8 @@ fn operation_matrix(kind: &str, parts: &[f64]) -> Option<DAffine3> {
         // The angles are always in X, Y, Z order; the name says which applies first.
         ("rotate", letters @ [_, _, _], angles @ [_, _, _]) => (letters.iter())
             .try_fold(DAffine3::IDENTITY, |inner, &letter| axis(letter).map(|axis| turn(axis, angles[axis]) * inner))?,
-        ("orient", [], &[x, y, z, w]) => DAffine3::from_quat(crate::animation::unit(DQuat::from_xyzw(x, y, z, w))),
-        ("transform", [], _) => DAffine3::from_mat4(DMat4::from_cols_array(parts.try_into().ok()?)),
+        ("orient", [], &[x, y, z, w]) => DAffine3::from_quat(unit(DQuat::from_xyzw(x, y, z, w))),
+        ("transform", [], _) => affine(parts.try_into().ok()?),
         _ => return None,
     })
-}
-
-/// A part that is hidden by a scale of zero has no rotation to find.
-fn decompose(matrix: &DAffine3) -> Trs {
-    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-    Trs { translation, rotation: if rotation.is_finite() { rotation } else { DQuat::IDENTITY }, scale }
-}
-
-impl Keys {
-    pub fn channels(&self, node: usize, codes_per_second: f64) -> [Channel; 3] {
-        let times: Arc<[f32]> = self.times.iter().map(|time| (time / codes_per_second) as f32).collect();
-        let channel = |property, values: Arc<[f32]>| Channel {
-            node,
-            property,
-            track: Track { interpolation: Interpolation::Linear, times: times.clone(), values },
-        };
-        let poses = || self.poses.iter();
-        [
-            channel(Property::Translation, poses().flat_map(|pose| pose.translation.as_vec3().to_array()).collect()),
-            channel(Property::Rotation, poses().flat_map(|pose| pose.rotation.as_quat().to_array()).collect()),
-            channel(Property::Scale, poses().flat_map(|pose| pose.scale.as_vec3().to_array()).collect()),
-        ]
-    }
 }

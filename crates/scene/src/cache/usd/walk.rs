@@ -1,234 +1,249 @@
-//! Turns a stage's prims into nodes, parts and one animation.
+//! Turns a stage's prims into a tree of nodes. A fault stays with the meshes that it concerns, which may not be wanted.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use glam::DAffine3;
 use openusd::sdf;
-use openusd::usd::{Prim, PrimPredicate, Stage};
-use vatforge_core::{Context, Error, Finding, Result, Rule, excerpt};
+use vatforge_core::{Context, Error, Result, excerpt};
 
-use super::assets::Assets;
-use super::errors::unreadable;
-use super::materials::{Bindings, bound_to};
-use super::mesh::{self, Mesh};
+use super::blend_shapes::BlendShapes;
+use super::instancer::{self, Instance};
+use super::kinds::{self, Role};
+use super::left_out::Omission;
+use super::mesh::{Mesh, MeshReader};
+use super::motion::Placement;
+use super::prim::Prim;
+use super::skeleton::{Skeleton, animation_of};
+use super::skinning::{Skinning, weighted_by};
 use super::transforms::Stack;
-use super::value_clips;
-use super::values::{Sampled, is_token};
-use crate::cache::frames::{Frames, Playback, Spool};
-use crate::cache::{CacheOptions, stem};
-use crate::{Animation, Channel, Node, SceneData, Undrawn, VertexCache, limits};
+use super::tree::{Drawn, Tree};
+use super::unplayed;
+use super::visibility::Visibility;
+use crate::{Faulty, Property, Transform, Undrawn, limits};
 
-/// Prims that draw something other than a mesh, or whose children are not drawn where they stand.
-const OTHER_GEOMETRY: [&str; 14] = [
-    "PointInstancer",
-    "Points",
-    "BasisCurves",
-    "NurbsCurves",
-    "HermiteCurves",
-    "NurbsPatch",
-    "TetMesh",
-    "Volume",
-    "Cube",
-    "Sphere",
-    "Cylinder",
-    "Cone",
-    "Capsule",
-    "Plane",
-];
-/// Prims that hold no geometry, and whose motion must not lengthen the clip.
-const NOT_GEOMETRY: [&str; 5] = ["Material", "Shader", "NodeGraph", "GeomSubset", "Camera"];
+const MOST_DEPTH: usize = 1000;
+const MOST_NESTED_INSTANCERS: usize = 16;
 
-pub(super) struct Walk<'a> {
-    stage: &'a Stage,
-    assets: &'a Assets,
-    codes_per_second: f64,
-    scene: SceneData,
-    bindings: Bindings,
-    spool: Spool,
-    /// Each with its node and its place in the spool.
-    meshes: Vec<(usize, u64, Mesh)>,
-    corners: usize,
-    channels: Vec<Channel>,
-    /// The first and last time code at which anything is sampled.
-    span: Option<(f64, f64)>,
-    dropped: BTreeMap<String, usize>,
-    sheared: usize,
-    blinking: usize,
+pub(super) struct Walk {
+    pub reader: MeshReader,
+    pub meshes: Vec<Mesh>,
+    /// The instancers whose prototypes are being read.
+    instancers: Vec<sdf::Path>,
+    visits: usize,
+}
+
+/// The stage, or one prototype.
+pub(super) struct Branch {
+    pub tree: Tree,
+    /// The node of each prim.
+    pub nodes: HashMap<sdf::Path, usize>,
+    skeletons: HashMap<sdf::Path, Result<Skeleton>>,
+    /// Meshes wait until every skeleton is known.
+    waiting: Vec<Surface>,
+}
+
+struct Surface {
+    prim: Prim,
+    node: usize,
+    visibility: Visibility,
 }
 
 /// What a prim takes from those above it.
 #[derive(Clone, Default)]
 struct Inherited {
     parent: Option<usize>,
-    material: Option<sdf::Path>,
-    is_hidden: bool,
-    /// The layer that names the nearest value clips.
-    clips_layer: Option<String>,
+    /// That of all its ancestors together.
+    visibility: Visibility,
+    fault: Option<Error>,
+    depth: usize,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(stage: &'a Stage, assets: &'a Assets, options: &CacheOptions) -> Self {
-        Self {
-            stage,
-            assets,
-            codes_per_second: options.fps.unwrap_or_else(|| stage.time_codes_per_second()),
-            scene: SceneData::default(),
-            bindings: Bindings::default(),
-            spool: Spool::new(),
-            meshes: Vec::new(),
-            corners: 0,
-            channels: Vec::new(),
-            span: None,
-            dropped: BTreeMap::new(),
-            sheared: 0,
-            blinking: 0,
-        }
+impl Walk {
+    pub fn new() -> Self {
+        Self { reader: MeshReader::new(), meshes: Vec::new(), instancers: Vec::new(), visits: 0 }
     }
 
-    pub fn run(mut self, path: &Path) -> Result<SceneData> {
-        if !(1e-3..=1e9).contains(&self.codes_per_second) {
-            return Err(Error::new("timeCodesPerSecond is out of range", "set the rate with --cache-fps"));
-        }
-        let children = |prim: &Prim| prim.children().map(|children| children.into_iter().rev()).map_err(unreadable);
-        let roots = children(&self.stage.prim(sdf::Path::abs_root()))?;
-        let mut waiting: Vec<_> = roots.map(|prim| (prim, Inherited::default())).collect();
-        while let Some((prim, inherited)) = waiting.pop() {
-            if let Some(passed) = self.visit(&prim, inherited).at(excerpt(prim.path().as_str()))? {
-                waiting.extend(children(&prim)?.map(|child| (child, passed.clone())));
+    /// Reads some prims and all that is below them. `root` is any prim of the stage.
+    pub fn branch(&mut self, root: &Prim, prims: &[Prim]) -> Result<Branch> {
+        let (nodes, skeletons, waiting) = Default::default();
+        let mut branch = Branch { tree: Tree::new(root.clock()), nodes, skeletons, waiting };
+        prims.iter().try_for_each(|prim| self.visit(prim, &Inherited::default(), &mut branch))?;
+        for surface in std::mem::take(&mut branch.waiting) {
+            if let Err(error) = self.add_mesh(&surface, &mut branch).at(surface.prim.place()) {
+                branch.tree.faulty.push(Faulty { node: surface.node, error });
             }
-            limits::check(self.scene.nodes.len(), limits::NODES, "prims")?;
         }
-        self.finish(path)
+        Ok(branch)
     }
 
-    /// Gives what the prim's children inherit, unless they are to be skipped.
-    fn visit(&mut self, prim: &Prim, above: Inherited) -> Result<Option<Inherited>> {
-        let status = self.stage.prim_status(prim.path().clone()).map_err(unreadable)?;
-        let kind = prim.type_name().map_err(unreadable)?.map(String::from).unwrap_or_default();
-        if !PrimPredicate::DEFAULT_PROXIES.matches(status) || NOT_GEOMETRY.contains(&&*kind) {
-            return Ok(None);
+    fn visit(&mut self, prim: &Prim, above: &Inherited, branch: &mut Branch) -> Result<()> {
+        let role = kinds::role(&prim.kind);
+        if role == Role::Data {
+            return Ok(());
         }
-        if OTHER_GEOMETRY.contains(&&*kind) {
-            *self.dropped.entry(kind).or_default() += 1;
-            return Ok(None);
-        }
-        let is_hidden =
-            above.is_hidden || is_token(prim, "purpose", &["guide", "proxy"])? || self.is_invisible(prim)?;
-        let clips_layer = value_clips::naming_layer(prim)?.or(above.clips_layer);
-        if let Some(layer) = &clips_layer {
-            value_clips::uncover_motion(prim, layer)?;
-        }
-        let node = self.add_node(prim, above.parent, is_hidden)?;
-        let material = bound_to(prim)?.or(above.material);
-        if kind == "Mesh" && is_hidden {
-            self.scene.undrawn.push(Undrawn { node, reason: "it is invisible, or a guide or proxy" });
-        } else if kind == "Mesh" {
-            self.add_mesh(prim, node, material.clone())?;
-        }
-        Ok(Some(Inherited { parent: Some(node), material, is_hidden, clips_layer }))
-    }
-
-    /// A prim that is ever visible is kept.
-    fn is_invisible(&mut self, prim: &Prim) -> Result<bool> {
-        let visibility = Sampled::new(prim, "visibility")?;
-        let mut seen = [false; 2];
-        for &time in visibility.times.iter().chain([&visibility.first_time()]) {
-            seen[usize::from(visibility.value(time)?.is_some_and(|value| value.as_str() == Some("invisible")))] = true;
-        }
-        self.blinking += usize::from(seen == [true; 2]);
-        Ok(!seen[0])
-    }
-
-    fn add_node(&mut self, prim: &Prim, parent: Option<usize>, is_hidden: bool) -> Result<usize> {
-        let (node, stack) = (self.scene.nodes.len(), Stack::read(prim)?);
-        let (transform, keys) = stack.evaluate()?;
-        if let Some(keys) = keys.filter(|_| !is_hidden) {
-            self.cover(&keys.times);
-            self.sheared += usize::from(keys.has_shear);
-            self.channels.extend(keys.channels(node, self.codes_per_second));
-        }
-        let name = prim.path().name().unwrap_or_default().to_owned();
-        self.scene.nodes.push(Node { name, parent: parent.filter(|_| !stack.resets), transform, ..Node::default() });
-        Ok(node)
-    }
-
-    fn add_mesh(&mut self, prim: &Prim, node: usize, material: Option<sdf::Path>) -> Result<()> {
-        let offset = self.spool.end();
-        let mut mesh = mesh::read(prim, &self.assets.arrays, &mut self.spool)?;
-        let is_rigged = |name: &str| matches!(name, "primvars:skel:jointIndices" | "skel:blendShapes");
-        if mesh.times.is_empty()
-            && prim.property_names().map_err(unreadable)?.iter().any(|name| is_rigged(name.as_str()))
-        {
-            return Err(Error::new(
-                "the mesh is moved by a USD skeleton or blend shapes, which vatforge does not evaluate",
-                "export the character as glTF or FBX, or as USD with the deformation baked into the points",
-            ));
-        }
-        self.bindings.assign(prim, material, &mut mesh.polygons, self.assets)?;
-        self.cover(&mesh.times);
-        self.corners += mesh.polygons.corners.items().len().max(mesh.polygons.points.len());
-        self.meshes.push((node, offset, mesh));
-        limits::check(self.corners, 3 * limits::TRIANGLES, "face corners")
-    }
-
-    fn cover(&mut self, times: &[f64]) {
-        if let [first, .., last] = *times {
-            self.span = Some(self.span.map_or((first, last), |(start, end)| (start.min(first), end.max(last))));
-        }
-    }
-
-    /// The samples, cut to the stage's own range so that pre-roll is left out.
-    fn clip_span(&self) -> Option<(f64, f64)> {
-        let (first, last) = self.span?;
-        let (start, end) = (self.stage.start_time_code().max(first), self.stage.end_time_code().min(last));
-        Some(if self.stage.has_authored_time_code_range() && start < end { (start, end) } else { (first, last) })
-    }
-
-    fn finish(mut self, path: &Path) -> Result<SceneData> {
-        self.add_notes();
-        let seconds = |code: f64| code / self.codes_per_second;
-        if let Some((start, end)) = self.clip_span() {
-            let (start, end, channels) = (seconds(start), seconds(end), self.channels);
-            self.scene.animations.push(Animation { name: stem(path), start, end, channels, ..Animation::default() });
-        }
-        let store = self.spool.finish(path.to_owned());
-        for (node, offset, Mesh { polygons, times }) in self.meshes {
-            let (points, times) = (polygons.points.len(), times.into_iter().map(seconds).collect::<Vec<_>>());
-            let frames = (!times.is_empty()).then(|| Frames { store: store.clone(), offset, points, times });
-            let cache = frames.map(|frames| Arc::new(Playback::of(frames)) as Arc<dyn VertexCache>);
-            let parts = polygons.into_parts(node, cache)?;
-            if parts.is_empty() {
-                self.scene.undrawn.push(Undrawn { node, reason: "it has no triangles" });
+        self.visits += 1;
+        limits::check(self.visits.max(branch.tree.nodes.len()), limits::NODES, "prims")?;
+        limits::check(above.depth, MOST_DEPTH, "levels of prims")?;
+        let (node, own, fault) = match place(prim, above, &mut branch.tree).at(prim.place()) {
+            Ok((node, own)) => (node, own, above.fault.clone()),
+            Err(error) => {
+                let node = branch.tree.add_node(prim.name(), above.parent, Transform::Matrix(DAffine3::IDENTITY));
+                (node, Visibility::default(), Some(error))
             }
-            self.scene.parts.extend(parts);
+        };
+        branch.nodes.insert(prim.path.clone(), node);
+        let visibility = above.visibility.and(&own);
+        let is_seen = !visibility.starts_hidden || !visibility.switches.is_empty();
+        let is_helper = role != Role::Group && kinds::is_helper(prim).unwrap_or(false);
+        if is_seen && kinds::lacks_variant(prim) {
+            self.reader.left_out.add(Omission::NoVariant, prim);
         }
-        self.scene.appearance = self.bindings.materials.finish(&mut self.scene.notes);
-        Ok(self.scene)
+        let tree = &mut branch.tree;
+        match (role, &fault) {
+            (Role::Skeleton, _) => {
+                let skeleton = fault.clone().map_or_else(|| Skeleton::add(prim, node, tree).at(prim.place()), Err);
+                branch.skeletons.insert(prim.path.clone(), skeleton);
+            }
+            (Role::Group | Role::Data, _) => {}
+            _ if is_helper => tree.undrawn.push(Undrawn { node, reason: "it is a guide or proxy" }),
+            (Role::NotSurface | Role::Unknown, _) => {
+                tree.undrawn.push(Undrawn { node, reason: kinds::reason(&prim.kind) });
+                let omission = if role == Role::Unknown { Omission::UnknownKind } else { Omission::NotSurface };
+                if is_seen {
+                    self.reader.left_out.add(omission, prim);
+                }
+            }
+            (_, Some(error)) => tree.faulty.push(Faulty { node, error: error.clone() }),
+            (Role::Surface, None) => branch.waiting.push(Surface { prim: prim.clone(), node, visibility: own }),
+            (Role::Instancer, None) => {
+                if let Err(error) = self.add_instances(prim, node, tree).at(prim.place()) {
+                    tree.faulty.push(Faulty { node, error });
+                }
+            }
+        }
+        // What is below an instancer is there to be its prototypes, and is not drawn where it stands.
+        if role == Role::Instancer {
+            return Ok(());
+        }
+        let passed = Inherited { parent: Some(node), visibility, fault, depth: above.depth + 1 };
+        prim.children().at(prim.place())?.iter().try_for_each(|child| self.visit(child, &passed, branch))
     }
 
-    fn add_notes(&mut self) {
-        let kinds = self.dropped.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        let notes = [
-            Finding::new(
-                Rule::DroppedGeometry,
-                self.dropped.values().sum(),
-                format!("prims that are not meshes were left out: {kinds}"),
-                "convert or unpack them to meshes before the export",
-            ),
-            Finding::new(
-                Rule::DroppedChannel,
-                self.blinking,
-                "animated visibility was left out, so those prims are always drawn",
-                "hide them by scaling them to zero",
-            ),
-            Finding::new(
-                Rule::DroppedChannel,
-                self.sheared,
-                "the shear in animated transforms was left out",
-                "bake those transforms into the points",
-            ),
-        ];
-        self.scene.notes.extend(notes.into_iter().filter(|note| note.count > 0));
+    fn add_mesh(&mut self, surface: &Surface, branch: &mut Branch) -> Result<()> {
+        let Surface { prim, node, .. } = surface;
+        let (mut mesh, node, tree) = (self.reader.read(prim)?, *node, &mut branch.tree);
+        if mesh.parts.is_empty() {
+            tree.undrawn.push(Undrawn { node, reason: "it has no triangles" });
+            return Ok(());
+        }
+        let is_moved = !mesh.times.is_empty()
+            || tree.lineage(node).any(|node| matches!(tree.nodes[node].transform, Transform::Trs(_)));
+        // Baking a skin into the points turns its SkelRoot into a plain group, and leaves the binding where it was.
+        let is_rigged = prim.lineage().any(|prim| prim.kind == "SkelRoot");
+        let shapes = if is_rigged { BlendShapes::read(prim, mesh.points)? } else { BlendShapes::default() };
+        let is_weighted = weighted_by(prim)?.is_some();
+        let bound =
+            prim.inherited_target("skel:skeleton")?.filter(|_| is_rigged && (is_weighted || !shapes.is_empty()));
+        let skeleton = bound.map(|path| skeleton_at(&branch.skeletons, &path)).transpose()?;
+        let skinning = skeleton.map(|skeleton| Skinning::read(prim, mesh.points, skeleton)).transpose()?.flatten();
+        for geometry in mesh.parts.iter_mut().map(|part| Arc::make_mut(&mut part.geometry)) {
+            skinning.iter().try_for_each(|skinning| skinning.apply(geometry))?;
+            shapes.apply(geometry, mesh.points);
+        }
+        if !shapes.is_empty() {
+            let animation = skeleton.map_or_else(|| animation_of(prim), |skeleton| Ok(skeleton.animation.clone()))?;
+            shapes.play(animation.as_ref(), node, tree)?;
+        }
+        if !is_moved && skinning.is_none() {
+            tree.unbaked.extend(unplayed::motion(prim, node, is_weighted)?);
+        }
+        if !mesh.visibility.switches.is_empty() {
+            tree.channels.retain(|channel| channel.node != node || channel.property != Property::Visibility);
+            tree.set_visibility(node, &surface.visibility.and(&mesh.visibility))?;
+        }
+        tree.cover(node, mesh.span);
+        tree.drawn.push(Drawn {
+            node,
+            mesh: self.meshes.len(),
+            vertices: mesh.parts.iter().map(|part| part.geometry.vertices.positions.len()).sum(),
+            dual_bind: skinning.as_ref().and_then(|skinning| skinning.dual_bind),
+            skin: skinning.map(|skinning| skinning.skin),
+            tint: None,
+        });
+        self.meshes.push(mesh);
+        Ok(())
     }
+
+    fn add_instances(&mut self, prim: &Prim, node: usize, tree: &mut Tree) -> Result<()> {
+        if self.instancers.contains(&prim.path) {
+            return Err(Error::malformed("the instancer is inside one of its own prototypes"));
+        }
+        limits::check(self.instancers.len(), MOST_NESTED_INSTANCERS, "instancers inside instancers")?;
+        let (instances, span) = instancer::read(prim)?;
+        self.instancers.push(prim.path.clone());
+        let prototypes = self.prototypes(prim, &instances);
+        self.instancers.pop();
+        let prototypes = prototypes?;
+
+        let total = |count: &dyn Fn(&Tree) -> usize| {
+            let each: HashMap<_, _> = prototypes.iter().map(|(number, tree)| (number, count(tree))).collect();
+            count(tree) + instances.iter().map(|instance| each[&instance.prototype]).sum::<usize>()
+        };
+        limits::check(total(&|tree| tree.nodes.len() + 1), limits::NODES, "prims in its instances")?;
+        limits::check(total(&|tree| tree.drawn.iter().map(|it| it.vertices).sum()), limits::VERTICES, "vertices")?;
+        if instances.is_empty() || prototypes.values().all(|tree| tree.drawn.is_empty()) {
+            tree.undrawn.push(Undrawn { node, reason: "it is an instancer that has no instances of a mesh" });
+        }
+        for Instance { id, prototype, motion, visibility, tint } in instances {
+            let placed = tree.add_placed(&format!("{} {id}", prim.name()), Some(node), &Placement::Moving(motion))?;
+            tree.set_visibility(placed, &visibility)?;
+            // A switch at the last sample would never be seen, unless the clip goes on.
+            if span.is_some_and(|span| visibility.switches.last() == Some(&span.end)) {
+                tree.cover(placed, visibility.span(tree.clock));
+            }
+            tree.graft(&prototypes[&prototype], placed, tint.map(Rc::new).as_ref());
+        }
+        tree.cover(node, span);
+        Ok(())
+    }
+
+    /// Only those that some instance draws.
+    fn prototypes(&mut self, prim: &Prim, instances: &[Instance]) -> Result<HashMap<usize, Tree>> {
+        let (paths, mut trees) = (prim.targets("prototypes")?.unwrap_or_default(), HashMap::new());
+        for number in instances.iter().map(|instance| instance.prototype) {
+            if trees.contains_key(&number) {
+                continue;
+            }
+            let unknown = || Error::malformed(format!("it has {} prototypes, and uses number {number}", paths.len()));
+            let path = paths.get(number).ok_or_else(unknown)?;
+            let missing = || {
+                let cause = format!("its prototype {} is not on the stage", excerpt(path.as_str()));
+                Error::new(cause, "export the prototypes with the instancer")
+            };
+            trees.insert(number, self.branch(prim, &[prim.find(path)?.ok_or_else(missing)?])?.tree);
+        }
+        Ok(trees)
+    }
+}
+
+/// Adds a prim's node, and gives the visibility that the node has of its own.
+fn place(prim: &Prim, above: &Inherited, tree: &mut Tree) -> Result<(usize, Visibility)> {
+    let (stack, own) = (Stack::read(prim)?, Visibility::read(prim)?);
+    let placement = stack.placement(tree.clock)?;
+    // A prim that leaves its parent's space is still hidden with it.
+    let visibility = if stack.resets { above.visibility.and(&own) } else { own };
+    let node = tree.add_placed(prim.name(), above.parent.filter(|_| !stack.resets), &placement)?;
+    tree.set_visibility(node, &visibility)?;
+    tree.cover(node, visibility.span(tree.clock));
+    Ok((node, visibility))
+}
+
+fn skeleton_at<'a>(skeletons: &'a HashMap<sdf::Path, Result<Skeleton>>, path: &sdf::Path) -> Result<&'a Skeleton> {
+    let missing = || {
+        let cause = format!("its skeleton {} is not on the stage", excerpt(path.as_str()));
+        Error::new(cause, "export the mesh together with its skeleton")
+    };
+    skeletons.get(path).ok_or_else(missing)?.as_ref().map_err(Error::clone)
 }
