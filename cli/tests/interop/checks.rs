@@ -72,3 +72,18 @@ fn a_recipe_takes_an_export_by_its_folder_and_an_fbx_mesh_is_held_against_the_ta
     assert_eq!(workshop.report("build r.yaml")["lods"].as_array().unwrap().len(), 2);
     assert!(workshop.exits(1, "check baked --target godot").contains("cannot load an FBX mesh"));
 }
+
+#[test]
+fn a_part_that_is_hidden_in_a_layout_is_no_torn_mesh() {
+    let workshop = Workshop::new();
+    let case = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/cases/reported/visibility_keys.glb");
+    std::fs::copy(case, workshop.path("flash.glb")).unwrap();
+    for layout in ["labs3-unity", "labs3-unreal", "labs-legacy", "openvat"] {
+        let baked = workshop.report(&format!("bake flash.glb -o {layout} --layout {layout}"));
+        assert!(baked.to_string().contains("this layout slides over a jump"), "{baked}");
+        let found = faults(&workshop.report(&format!("check {layout} --source flash.glb")));
+        assert!(found.iter().all(|fault| fault.starts_with("warning")), "{layout}: {found:?}");
+        let highest = workshop.sample(layout, 0.8).iter().map(|corner| corner.position.y).fold(0.0, f32::max);
+        assert!((highest - 0.5).abs() < 0.01, "{layout}: {highest}");
+    }
+}

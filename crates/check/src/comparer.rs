@@ -32,6 +32,8 @@ pub(crate) struct Comparer<'a, 'p> {
     squares: Vec<f32>,
     /// The moment of the clip that `posed` holds.
     time: f64,
+    /// Whether the points that the source hides are left unmeasured. That is so between two frames that hide them too.
+    skips_hidden: bool,
     pub posed: Posed,
     pub worst: Worst,
     pub histogram: Histogram,
@@ -48,6 +50,7 @@ impl<'a, 'p> Comparer<'a, 'p> {
             gathered: Posed::new(Wanted::Everything),
             squares: Vec::new(),
             time: 0.0,
+            skips_hidden: false,
             posed: Posed::new(Wanted::Everything),
             worst: Worst::default(),
             histogram: Histogram::default(),
@@ -97,6 +100,8 @@ impl<'a, 'p> Comparer<'a, 'p> {
         self.posed.wanted = Wanted::Positions;
         for stretch in planned.timing().stretches(moment.k) {
             let [Some(from), Some(to)] = stretch.frames.map(&positions) else { continue };
+            self.skips_hidden =
+                !planned.jumps().iter().any(|jump| (stretch.span[0]..stretch.end).contains(&jump.before));
             worst_instant(&as_played, &stretch, scrutiny, &mut |time, _| {
                 let share = if clip.interpolate { stretch.share(time) as f32 } else { 0.0 };
                 player.decode(clip, [from, to].map(|frame| [Some(frame), None, None, None]), share, &mut self.posed);
@@ -133,12 +138,21 @@ impl<'a, 'p> Comparer<'a, 'p> {
         let (kernels, count, is_frame) = (self.subject.kernels, matched.points.len(), measure == Measure::Position);
         let deformer = &mut deformers[usize::from(!is_frame)];
         deformer.set_pose(&planned.pose(matched.reference.plan.model.scene, self.time))?;
+        let model = &matched.reference.plan.model;
+        let hiding = (self.skips_hidden && !is_frame && deformer.palette().switches.contains(&false))
+            .then(|| deformer.palette().clone());
         let mut largest = 0f32;
         let mut reach = Box3::EMPTY;
         for vertices in (0..count).step_by(SPAN).map(|first| first..count.min(first + SPAN)) {
             let wanted = source_span(matched, deformer, vertices.clone(), &mut self.gathered);
             let got = span(&self.posed, vertices.clone());
             kernels.squared_distances(got.positions, wanted.positions, &mut self.squares);
+            if let Some(palette) = &hiding {
+                let pairs = self.squares.iter_mut().zip(&matched.points[vertices.clone()]);
+                pairs
+                    .filter(|(_, point)| model.is_hidden(**point as usize, palette))
+                    .for_each(|(square, _)| *square = 0.0);
+            }
             largest = largest.max(record(
                 self.subject,
                 &mut self.worst,

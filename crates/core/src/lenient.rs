@@ -23,6 +23,16 @@ pub fn switch<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Resul
     unquoted(Value::deserialize(input)?, "true or false").map_err(Error::custom)
 }
 
+/// A name, which may be typed as a number, as an index is.
+pub fn text<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        Value::String(text) => Ok(Some(text)),
+        Value::Number(number) => Ok(Some(number.to_string())),
+        other => Err(Error::custom(format!("found {}; write one name", excerpt(&other.to_string())))),
+    }
+}
+
 fn unquoted<T: DeserializeOwned>(typed: Value, wanted: &str) -> Result<T, String> {
     let meant = typed.as_str().and_then(|text| match text.trim().to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" => Some(true.into()),

@@ -44,13 +44,14 @@ impl Scene {
         Pose { animation, time, world: self.world_transforms(&locals), morph_weights, hidden, cache_seam: None }
     }
 
-    /// Whether some cache has frames of its own in an animation.
+    /// Whether some cache of points or colours has frames of its own in an animation.
     pub fn has_cached_frames(&self, animation: usize) -> bool {
         let mut seen = HashSet::new();
-        let caches = self.parts.iter().filter_map(|part| Some(&part.geometry.cache.as_ref()?.cache));
-        caches
-            .filter(|cache| seen.insert(Arc::as_ptr(cache).addr()))
-            .any(|cache| !cache.key_times(animation).is_empty())
+        let geometries = || self.parts.iter().map(|part| &part.geometry);
+        let mut points = geometries().filter_map(|geometry| Some(&geometry.cache.as_ref()?.cache));
+        let mut colors = geometries().filter_map(|geometry| Some(&geometry.colors.as_ref()?.cache));
+        points.any(|cache| seen.insert(Arc::as_ptr(cache).addr()) && !cache.key_times(animation).is_empty())
+            || colors.any(|cache| seen.insert(Arc::as_ptr(cache).addr()) && !cache.key_times(animation).is_empty())
     }
 
     /// Each node's own transform, and its morph weights.

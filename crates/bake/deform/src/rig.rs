@@ -117,7 +117,7 @@ impl Palette {
         }
     }
 
-    /// Whether a switch has hidden a joint's points.
+    /// Whether a switch has hidden a joint's points. Such a joint moves only points that are hidden with it.
     pub fn hides(&self, joint: &Joint) -> bool {
         joint.switch.is_some_and(|switch| self.switches.get(switch as usize) == Some(&false))
     }

@@ -12,6 +12,8 @@ const SAMPLED_FRAMES: usize = 16;
 const SAMPLED_TRIANGLES: usize = 4000;
 /// An edge that grows by this factor is torn.
 const TORN: f32 = 4.0;
+/// A triangle that shrinks to this share of its size is hidden, and says nothing of the reading.
+const COLLAPSED: f32 = 2e-3;
 /// Unrelated normals are off by 0.5 to 1, and coarsely packed ones by 0.03.
 const WRONG_NORMALS: f32 = 0.25;
 
@@ -158,7 +160,8 @@ impl<'a> Judge<'a> {
                 let posed = corners.map(|corner| self.posed(reading, corner, frame));
                 outside.add(f32::from(self.bounds.is_some_and(|bounds| !bounds.holds(posed[0]))));
                 let lengths = edge_lengths(posed);
-                if rest.max(lengths).min_element() <= noise {
+                let is_hidden = lengths.max_element() <= noise.max(COLLAPSED * rest.max_element());
+                if is_hidden || rest.max(lengths).min_element() <= noise {
                     continue;
                 }
                 stretch.add((2.0 * (lengths - rest).abs() / (lengths + rest)).element_sum() / 3.0);

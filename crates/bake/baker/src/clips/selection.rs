@@ -26,8 +26,13 @@ const MAX_SPEED: f64 = 1e6;
 
 /// Gives the clips in the order of the package's indices, with their frames not yet counted.
 pub(super) fn select(scene: &Scene, settings: &ClipSettings) -> Result<Vec<PlannedClip>> {
-    let names = animation_names(scene, settings);
-    let mut clips = chosen_clips(scene, &names, settings)?;
+    let merged = scene.animations.iter().position(|animation| animation.is_merged);
+    let names =
+        merged.map_or_else(|| animation_names(scene, settings), |index| vec![scene.animations[index].name.clone()]);
+    let mut clips = match merged {
+        Some(index) => merged_clips(scene, index, settings)?,
+        None => chosen_clips(scene, &names, settings)?,
+    };
     if settings.adds_rest_pose {
         let clip = Clip { name: REST_POSE_NAME.into(), interpolate: true, ..Clip::default() };
         clips.push(PlannedClip { clip, ..PlannedClip::default() });
@@ -46,7 +51,7 @@ pub(super) fn select(scene: &Scene, settings: &ClipSettings) -> Result<Vec<Plann
 /// Names every animation distinctly, and the same whichever clips are chosen.
 ///
 /// A name such as `mixamo.com` gives way to the file's, unless the settings ask for the clip by it.
-fn animation_names(scene: &Scene, settings: &ClipSettings) -> Vec<String> {
+pub(super) fn animation_names(scene: &Scene, settings: &ClipSettings) -> Vec<String> {
     let name = |(index, animation): (usize, &Animation)| match animation.name.trim() {
         "" => format!("clip_{index}"),
         _ => animation.name.clone(),
@@ -108,6 +113,17 @@ fn chosen_clips(scene: &Scene, names: &[String], settings: &ClipSettings) -> Res
     Ok(clips)
 }
 
+/// The other choices have picked the clips that were merged. Those that name the result cut it or give it events.
+fn merged_clips(scene: &Scene, index: usize, settings: &ClipSettings) -> Result<Vec<PlannedClip>> {
+    let name = &scene.animations[index].name;
+    let plain = ClipChoice::from(name.as_str());
+    let mut own: Vec<_> = settings.choices.iter().filter(|choice| choice.name == *name && **choice != plain).collect();
+    if own.is_empty() {
+        own.push(&plain);
+    }
+    own.into_iter().map(|choice| plan_clip(scene, index, name, choice)).collect()
+}
+
 fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Result<PlannedClip> {
     let animation = &scene.animations[index];
     let (start, end) = (choice.start.unwrap_or(animation.start), choice.end.unwrap_or(animation.end));
@@ -134,7 +150,7 @@ fn plan_clip(scene: &Scene, index: usize, name: &str, choice: &ClipChoice) -> Re
     let clip = Clip {
         name: choice.rename.as_deref().unwrap_or(name).into(),
         duration: end - start,
-        interpolate: !is_stepped(animation),
+        interpolate: !is_stepped(animation) || scene.has_cached_frames(index),
         source: ClipSource { file: animation.file, animation: Some(animation.index), start },
         events: choice.events.iter().map(|event| Event { name: event.name.clone(), time: event.time }).collect(),
         ..Clip::default()
