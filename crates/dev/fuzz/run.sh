@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes one reader with libFuzzer, on stable Rust: run.sh gltf|manifest|recipe SECONDS [FOLDER OF MORE SEEDS]...
+# Fuzzes one reader with libFuzzer, on stable Rust: run.sh TARGET SECONDS [FOLDER OF MORE SEEDS]...
 set -euo pipefail
 here="$(cd "$(dirname "$0")" && pwd)"
 reader="$1" seconds="$2"
@@ -15,9 +15,12 @@ RUSTFLAGS="$coverage" cargo build --release --manifest-path "$here/Cargo.toml" -
 
 corpus="$here/work/$reader"
 mkdir -p "$corpus"
+testdata="$here/../../../testdata"
+[[ ! -d "$here/seeds/$reader" ]] || cp "$here/seeds/$reader"/* "$corpus"
 case "$reader" in
-  gltf) cp "$here/../../../testdata/flap.gltf" "$corpus" ;;
-  recipe) cp "$here/seed.yaml" "$corpus" ;;
+  gltf) cp "$testdata/flap.gltf" "$testdata"/cases/reported/*.{glb,vrm} "$corpus" ;;
+  usd) cp "$testdata"/cases/reported/*.usda "$corpus" ;;
+  points) cp "$testdata/cases/reported/garment.mdd" "$corpus" ;;
 esac
 # The manifest target bakes its own seeds into the corpus.
 CORPUS="$corpus" TMPDIR="$here/work" "$here/target/$host/release/$reader" -max_total_time="$seconds" -max_len=32768 \

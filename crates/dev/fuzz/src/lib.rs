@@ -1,4 +1,6 @@
-//! What the targets share: a scratch folder, a small bake, and a mutator that keeps JSON well-formed.
+//! What the targets share: a scratch folder, a small bake, and mutators that keep JSON and text well-formed.
+
+mod text;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -6,9 +8,34 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use vatforge::BakeOptions;
 
+pub use self::text::mutate_text;
+
 pub fn scratch() -> &'static Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().expect("a scratch folder").keep());
     &FOLDER
+}
+
+pub fn write(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = scratch().join(name);
+    std::fs::write(&path, bytes).expect("room in the scratch folder");
+    path
+}
+
+/// A refusal must have a remedy, and a bake must decode.
+pub fn bake_and_play(source: &Path, options: &BakeOptions) {
+    match vatforge::bake(source, scratch(), options) {
+        Ok(baked) => _ = vatforge::sample(baked.path, scratch().join("pose.glb"), &Default::default()).unwrap(),
+        Err(error) => assert!(!error.remedy().is_empty(), "{error}"),
+    }
+}
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % count.max(1)
+    }
 }
 
 /// Few frames and small textures, so that a run takes milliseconds whatever the file says.
@@ -19,6 +46,10 @@ pub fn small_bake() -> BakeOptions {
 /// Changes one value of a JSON or GLB file two times in three, and else its bytes. Changed bytes alone rarely parse.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let mutated = (!seed.is_multiple_of(3)).then(|| with_changed_value(&data[..size], seed)).flatten();
+    replace_or_mutate(mutated, data, size, max_size)
+}
+
+fn replace_or_mutate(mutated: Option<Vec<u8>>, data: &mut [u8], size: usize, max_size: usize) -> usize {
     match mutated.filter(|mutated| mutated.len() <= max_size) {
         Some(mutated) => {
             data[..mutated.len()].copy_from_slice(&mutated);
@@ -41,11 +72,8 @@ fn with_changed_value(file: &[u8], seed: u32) -> Option<Vec<u8>> {
 }
 
 fn changed_json(json: &[u8], seed: u32) -> Option<Vec<u8>> {
-    let mut state = u64::from(seed);
-    let mut below = |count: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % count.max(1)
-    };
+    let mut random = Random(seed.into());
+    let mut below = |count: usize| random.below(count);
     let mut root: Value = serde_json::from_slice(json).ok()?;
     let mut pointers = Vec::new();
     list_pointers(&root, String::new(), &mut pointers);
