@@ -199,12 +199,21 @@ pub fn smaller_mode(plan: &Plan<'_>, gpu_bytes: u64) -> Option<Finding> {
         .then(|| Finding::new(Rule::SmallerMode, 1, message, format!("bake with --mode auto or --mode {mode}")))
 }
 
-/// Warns of a model whose size suggests that its numbers are centimetres.
-pub fn units(plan: &Plan<'_>) -> Option<Finding> {
+/// Warns of a model whose size suggests that its numbers are centimetres. A cache's may as well be millimetres.
+pub fn units(plan: &Plan<'_>, is_cache: bool) -> Option<Finding> {
     let longest = plan.rest_bounds().extent().into_iter().fold(0.0, f32::max);
     let is_skinned = plan.baked_parts().any(|part| part.skin.is_some());
     let message = format!("the model is {longest:.1} m across, which suggests that it is in centimetres");
-    let fix = format!("bake with --scale 0.01 to make it {:.2} m, or export it in metres", longest / 100.0);
+    let (if_centimetres, if_millimetres) = (longest / 100.0, longest / 1000.0);
+    let (message, fix) = if is_cache {
+        let fix = format!(
+            "if it was read in metres, --cache-unit 1cm makes it {if_centimetres:.2} m, \
+             and --cache-unit 1mm makes it {if_millimetres:.2} m"
+        );
+        (message + " or millimetres", fix)
+    } else {
+        (message, format!("bake with --scale 0.01 to make it {if_centimetres:.2} m, or export it in metres"))
+    };
     (longest > if is_skinned { LONGEST_CREATURE } else { LONGEST_OBJECT })
         .then(|| Finding::new(Rule::Units, 1, message, fix))
 }

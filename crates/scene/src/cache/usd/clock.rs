@@ -10,6 +10,8 @@ use crate::limits;
 pub(super) const JUMP: f64 = 1e-6;
 /// Layer offsets leave a time code up to this far from its sample.
 pub(super) const ROUNDING: f64 = 1e-8;
+/// An exporter that keeps time as float32 leaves a sample up to this far from its frame.
+pub(super) const OFF_FRAME: f64 = 1e-3;
 /// A stage with more time codes a second than this counts in ticks, and not in frames.
 const MOST_FRAMES_A_SECOND: f64 = 240.0;
 
@@ -71,7 +73,12 @@ impl Clock {
         if let Some(span) = Span::of(&times).map(|span| self.cut(span)) {
             let [first, last] = [(span.start / self.frame()).ceil(), (span.end / self.frame()).floor()];
             limits::check((last - first) as usize, limits::CACHE_FRAMES, "frames")?;
-            times.extend((first as i64..=last as i64).map(|frame| frame as f64 * self.frame()));
+            let is_free = |time: &f64| {
+                let nearest = times.get(times.partition_point(|&sample| sample < time - OFF_FRAME));
+                nearest.is_none_or(|&sample| sample > time + OFF_FRAME)
+            };
+            let frames = (first as i64..=last as i64).map(|frame| frame as f64 * self.frame());
+            times.extend(frames.filter(is_free).collect::<Vec<_>>());
         }
         Ok(merged(times))
     }

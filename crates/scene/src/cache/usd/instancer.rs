@@ -7,7 +7,7 @@ use openusd::sdf::Value;
 use vatforge_core::{Error, Result};
 
 use super::attribute::Attribute;
-use super::clock::{Clock, JUMP, ROUNDING, Span, merged};
+use super::clock::{Clock, JUMP, OFF_FRAME, ROUNDING, Span, merged};
 use super::colors::{Colors, Tint};
 use super::motion::Motion;
 use super::prim::Prim;
@@ -178,7 +178,7 @@ impl Instancer {
     /// following them would put a small jump at every frame.
     fn drifts(&self, attribute: &Attribute, rate: &Attribute, sample: usize) -> Result<bool> {
         let (times, time) = (&attribute.times, attribute.times[sample]);
-        let is_sparse = |pair: &[f64]| pair[1] - pair[0] > self.clock.frame() + ROUNDING;
+        let is_sparse = |pair: &[f64]| pair[1] - pair[0] > self.clock.frame() + OFF_FRAME;
         let is_dense = times.len() > 1 && !is_sparse(&times[sample.min(times.len() - 2)..]);
         let is_rated = sample_before(rate, time).is_some_and(|own| time - rate.times[own] <= ROUNDING);
         Ok(!is_dense && is_rated && rate.at::<Vec<[f32; 3]>>(time)?.is_some_and(|rates| !rates.is_empty()))

@@ -18,6 +18,8 @@ pub(super) struct Skeleton {
     pub joints: Vec<Joint>,
     /// Each joint's place in `joints`, by its path.
     pub numbers: HashMap<String, usize>,
+    /// Whether it has bind transforms, without which it can still drive blend shapes.
+    pub is_bound: bool,
     pub animation: Option<Prim>,
 }
 
@@ -47,10 +49,8 @@ impl Skeleton {
             |path: &String| path.rmatch_indices('/').find_map(|(end, _)| numbers.get(&path[..end]).copied());
         let parents: Vec<Option<usize>> = paths.iter().map(parent_of).collect();
         let binds: Vec<DAffine3> = prim.constant("bindTransforms")?.unwrap_or_default();
-        if binds.len() != paths.len() {
-            let cause = format!("it has {} joints and {} bindTransforms", paths.len(), binds.len());
-            return Err(Error::new(cause, "bind the mesh to its skeleton again, and export both together"));
-        }
+        let is_bound = binds.len() == paths.len();
+        let binds = if is_bound { binds } else { vec![DAffine3::IDENTITY; paths.len()] };
         let rests = prim.constant::<Vec<DAffine3>>("restTransforms")?.filter(|rests| rests.len() == paths.len());
         let from_bind = |joint: usize| parents[joint].map_or(binds[joint], |up| binds[up].inverse() * binds[joint]);
         let rests = rests.unwrap_or_else(|| (0..paths.len()).map(from_bind).collect());
@@ -63,7 +63,7 @@ impl Skeleton {
             tree.add_node(name, Some(parent.map_or(node, |parent| first + parent)), transform);
         }
         let joints = (first..).zip(binds).map(|(node, bind)| Joint { node, bind }).collect();
-        let skeleton = Self { node, joints, numbers, animation: animation_of(prim)? };
+        let skeleton = Self { node, joints, numbers, is_bound, animation: animation_of(prim)? };
         if let Some(animation) = &skeleton.animation {
             skeleton.play(animation, tree).at(animation.place())?;
         }

@@ -31,6 +31,10 @@ impl Skinning {
     /// Every part of a binding may be on a prim above the mesh.
     pub fn read(prim: &Prim, points: usize, skeleton: &Skeleton) -> Result<Option<Self>> {
         let Some(owner) = weighted_by(prim)? else { return Ok(None) };
+        if !skeleton.is_bound {
+            let cause = "its skeleton does not have one of bindTransforms for each joint";
+            return Err(Error::new(cause, "bind the mesh to its skeleton again, and export both together"));
+        }
         let per_point = owner.metadata::<f64>(JOINTS, "elementSize")?.map_or(1, |size| size as usize).max(1);
         let is_rigid = owner.metadata::<String>(JOINTS, "interpolation")?.is_none_or(|kind| kind == "constant");
         let joints: Vec<u32> = indexed(owner, JOINTS, per_point)?;

@@ -8,7 +8,8 @@ const MOST_NESTING: usize = 1000;
 /// text and gives a ticket, which goes back in as the time of a single knot.
 pub(super) fn prepare(bytes: &[u8], mut keep_spline: impl FnMut(&str) -> usize) -> Result<String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if !text.starts_with("#usda") {
+    // Houdini's layers have the second header until they are saved.
+    if !text.starts_with("#usda") && !text.starts_with("#sdf") {
         return Err(Error::new("this is not a USD file", "export it again as .usdc, .usda or .usdz"));
     }
     // The library takes a header with anything after the version for a comment. Later versions only add syntax.
