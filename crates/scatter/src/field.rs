@@ -6,6 +6,7 @@ use vatforge_package::manifest::Box3;
 use crate::Plan;
 use crate::instance::{Instance, Rounding};
 use crate::layer::{self, Layer};
+use crate::look::Look;
 
 #[derive(Debug)]
 pub struct Field<'a> {
@@ -32,6 +33,8 @@ pub(crate) struct Cell {
     rounding: Rounding,
     /// Each variant has a list of its instances.
     instances: Vec<Vec<Instance>>,
+    /// Each variant has the look of each of its instances, or none if it is not varied.
+    pub looks: Vec<Vec<Look>>,
 }
 
 impl<'a> Field<'a> {
@@ -61,15 +64,19 @@ impl<'a> Field<'a> {
 impl Cell {
     fn gather(plan: &Plan, layers: &[Layer], column: usize, row: usize) -> Self {
         let mut instances = vec![Vec::new(); plan.variants.len()];
+        let mut looks = vec![Vec::new(); plan.variants.len()];
         let (mut bounds, mut worst) = (Box3::EMPTY, Rounding::default());
         layers.iter().flat_map(|layer| layer.in_cell(plan, [column, row])).for_each(|(index, point, random)| {
             let variant = &plan.variants[index];
             let (instance, rounding) = Instance::new(plan, variant, point, random);
             (bounds, worst) = (bounds.union(instance.bounds(variant)), worst.max(rounding));
             instances[index].push(instance);
+            if variant.wardrobe.is_varied() {
+                looks[index].push(variant.wardrobe.draw(random));
+            }
         });
         instances.iter_mut().for_each(Vec::shrink_to_fit);
-        Self { column, row, bounds: bounds.grown(0.0), rounding: worst, instances }
+        Self { column, row, bounds: bounds.grown(0.0), rounding: worst, instances, looks }
     }
 
     fn count(&self) -> usize {

@@ -7,6 +7,7 @@
 mod field;
 mod instance;
 mod layer;
+mod look;
 mod plan;
 mod random;
 mod write;

@@ -48,6 +48,15 @@ impl Decoder {
         Ok(packed(py, &self.with(py, |decoder| Ok(decoder.triangles()))?, u32::to_ne_bytes))
     }
 
+    fn parts(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.with(py, |decoder| Ok(decoder.parts()))
+    }
+
+    fn triangles_with<'py>(&self, py: Python<'py>, parts: Vec<String>) -> PyResult<Bound<'py, PyByteArray>> {
+        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
+        Ok(packed(py, &self.with(py, |decoder| decoder.triangles_with(&parts))?, u32::to_ne_bytes))
+    }
+
     fn pose<'py>(&self, py: Python<'py>, clip: &str, time: f64) -> PyResult<[Bound<'py, PyByteArray>; 2]> {
         let pose = self.with(py, |decoder| decoder.pose(clip, time))?;
         Ok([pose.positions, pose.normals].map(|vectors| packed(py, &vectors, f32::to_ne_bytes)))

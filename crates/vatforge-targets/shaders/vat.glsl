@@ -11,6 +11,7 @@
 //   VAT_COLORS          color has files             vatColors
 //   VAT_BONES           mode is bone                vatInfluences = bones.influenceTexture
 //   VAT_SOCKETS         to call vatSocket           vatSockets = socketTexture
+//   VAT_PARTS           to call vatPart             vatSections
 //   VAT_FLIP_ROWS       your loader puts every texture's last row (the clip table's too) at y = 0
 //
 // Uniforms, all vec4. A layout is (columns, rowsPerFrame, framesPerRow, 0).
@@ -27,6 +28,10 @@
 //   (range.max - range.min, interpolate)
 // Any jumps follow, four to a texel, each as its time / duration * (frameCount - 1).
 //
+// vatSections is RGBA32F and one row high, with a texel for each of the manifest's sections:
+//   (firstPoint mod layout.columns, firstPoint div layout.columns, part or -1, tint)
+// An instance's parts are a vec4 `mask` of whole numbers: part i is bit (i mod 24) of component i div 24.
+//
 // An instance is a vec3 `state`: (clip index, position in seconds, speed). Its clip time is
 // position + speed * clock. Count `clock` from an epoch, and move the epoch up every few minutes:
 // add speed * step to each position (wrapping loops), and take the step off each fade's start.
@@ -38,6 +43,8 @@
 //   vatVertex(playback, indexUv, position, normal, tangent) -> VatVertex, in local space
 //   vatSocket(playback, socket)                    -> mat4 from the socket's space to local space
 //   vatAttach(playback, socket, position, normal, tangent) -> VatVertex of a prop in that socket
+//   vatPart(indexUv, mask)                         -> VatPart: whether to draw a vertex, and to tint it
+//   vatInMask(mask, bit)                           -> bool; the bits after the parts' are free for props
 //   vatTransformNormal(model, normal)              -> the normal under any mat3, mirrors included
 //   vatTangentFrame(normal, tangent, handedness)   -> mat3 for a normal map, from baked tangents
 //   vatDerivativeFrame(normal, dFdx(position), dFdy(position), dFdx(uv), dFdy(uv)) -> without them
@@ -69,6 +76,9 @@ uniform vec4 vatPivotSize;
 uniform highp sampler2D vatSockets;
 uniform vec4 vatSocketLayout;
 #endif
+#ifdef VAT_PARTS
+uniform highp sampler2D vatSections;
+#endif
 
 // The two stored frames around one moment of one clip.
 struct VatFrames {
@@ -90,6 +100,11 @@ struct VatVertex {
     vec3 normal;
     vec3 tangent;
     vec4 color; // White unless VAT_COLORS.
+};
+
+struct VatPart {
+    bool shown; // If not, put the vertex outside the view. Its whole triangle goes with it.
+    float tint; // 1 where the instance's colour applies, and 0 where it is spared.
 };
 
 // A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
@@ -395,6 +410,34 @@ VatVertex vatAttach(VatPlayback playback, int socket, vec3 position, vec3 normal
         vatUnit(vatCofactorTimes(mat3(placement), normal), normal),
         vatUnit(mat3(placement) * tangent, tangent),
         vec4(1.0));
+}
+
+#endif
+
+bool vatInMask(vec4 mask, int bit) {
+    vec2 pair = bit < 48 ? mask.xy : mask.zw;
+    return ((int(bit % 48 < 24 ? pair.x : pair.y) >> (bit % 24)) & 1) == 1;
+}
+
+#ifdef VAT_PARTS
+
+VatPart vatPart(vec2 indexUv, vec4 mask) {
+    vec2 cell = floor(indexUv * vatLayout.xy);
+    // A binary search finds the last section that starts at or before the vertex's texel.
+    vec4 section = vatFetch(vatSections, ivec2(0, 0));
+    int low = 1;
+    int high = textureSize(vatSections, 0).x;
+    while (low < high) {
+        int middle = (low + high) >> 1;
+        vec4 other = vatFetch(vatSections, ivec2(middle, 0));
+        if (other.y < cell.y || (other.y == cell.y && other.x <= cell.x)) {
+            section = other;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return VatPart(section.z < 0.0 || vatInMask(mask, int(section.z)), section.w);
 }
 
 #endif

@@ -30,6 +30,11 @@ struct VatVertex {
     float4 color; // White unless VAT_COLORS.
 };
 
+struct VatPart {
+    bool shown; // If not, put the vertex outside the view. Its whole triangle goes with it.
+    float tint; // 1 where the instance's colour applies, and 0 where it is spared.
+};
+
 // A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
 struct VatTransform {
     float3 translation;
@@ -68,6 +73,9 @@ float4 vatPivotSize;
 #ifdef VAT_SOCKETS
 Texture2D<float4> vatSockets;
 float4 vatSocketLayout;
+#endif
+#ifdef VAT_PARTS
+Texture2D<float4> vatSections;
 #endif
 #endif
 
@@ -336,6 +344,38 @@ VatVertex vatVertex(VatPlayback playback, float2 indexUv, float3 position, float
     }
     return moved;
 }
+
+bool vatInMask(float4 mask, int bit) {
+    uint place = uint(bit);
+    float2 pair = place < 48u ? mask.xy : mask.zw;
+    return ((uint(place % 48u < 24u ? pair.x : pair.y) >> (place % 24u)) & 1u) == 1u;
+}
+
+#ifdef VAT_PARTS
+
+VatPart vatPart(float2 indexUv, float4 mask) {
+    float2 cell = floor(indexUv * vatLayout.xy);
+    uint width, height;
+    vatSections.GetDimensions(width, height);
+    // A binary search finds the last section that starts at or before the vertex's texel.
+    float4 section = vatFetch(vatSections, int2(0, 0));
+    int low = 1;
+    int high = int(width);
+    while (low < high) {
+        int middle = (low + high) >> 1;
+        float4 other = vatFetch(vatSections, int2(middle, 0));
+        if (other.y < cell.y || (other.y == cell.y && other.x <= cell.x)) {
+            section = other;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    VatPart result = {section.z < 0.0 || vatInMask(mask, int(section.z)), section.w};
+    return result;
+}
+
+#endif
 
 #ifdef VAT_SOCKETS
 

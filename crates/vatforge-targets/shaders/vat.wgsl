@@ -8,6 +8,7 @@
 //                                   vatColors, vatInfluences and vatSockets
 //
 // Bind the textures as unfilterable. Where the package lacks one, bind any other in its place.
+// vatPart takes vatSections as its first argument, so only a host that calls it declares that texture.
 
 struct VatUniforms {
     vatLayout: vec4f,
@@ -38,6 +39,11 @@ struct VatVertex {
     normal: vec3f,
     tangent: vec3f,
     color: vec4f, // White unless VAT_COLORS.
+}
+
+struct VatPart {
+    shown: bool, // If not, put the vertex outside the view. Its whole triangle goes with it.
+    tint: f32, // 1 where the instance's colour applies, and 0 where it is spared.
 }
 
 // A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
@@ -304,6 +310,30 @@ fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec
         moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
     }
     return moved;
+}
+
+fn vatInMask(mask: vec4f, bit: i32) -> bool {
+    let pair = select(mask.zw, mask.xy, bit < 48);
+    return ((i32(select(pair.y, pair.x, bit % 48 < 24)) >> u32(bit % 24)) & 1) == 1;
+}
+
+fn vatPart(sections: texture_2d<f32>, indexUv: vec2f, mask: vec4f) -> VatPart {
+    let cell = floor(indexUv * vat.vatLayout.xy);
+    // A binary search finds the last section that starts at or before the vertex's texel.
+    var section = vatFetch(sections, vec2i(0, 0));
+    var low = 1;
+    var high = i32(textureDimensions(sections).x);
+    while low < high {
+        let middle = (low + high) >> 1;
+        let other = vatFetch(sections, vec2i(middle, 0));
+        if other.y < cell.y || (other.y == cell.y && other.x <= cell.x) {
+            section = other;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return VatPart(section.z < 0.0 || vatInMask(mask, i32(section.z)), section.w);
 }
 
 fn vatSocketTexel(socket: i32, part: i32, frame: i32) -> vec4f {

@@ -35,6 +35,8 @@ pub struct Profile {
     pub index_uv_sets: RangeInclusive<usize>,
     /// Whether our player takes an FBX mesh as well as a GLB.
     pub plays_fbx: bool,
+    /// Whether our player can switch parts and spare them a tint.
+    pub plays_parts: bool,
     /// Whether the importer keeps all 16 bits of a PNG.
     keeps_png16: bool,
 }
@@ -55,6 +57,7 @@ impl Target {
             max_size: 16384,
             index_uv_sets: 1..=1,
             plays_fbx: false,
+            plays_parts: false,
             keeps_png16: true,
         };
         match self {
@@ -66,6 +69,7 @@ impl Target {
                 auto_formats: &[Png8x2, Exr32],
                 default_max_size: 4096,
                 index_uv_sets: 0..=3,
+                plays_parts: true,
                 keeps_png16: false,
                 ..usual("the web")
             },

@@ -12,11 +12,12 @@ const EXAMPLE: &str = include_str!("../web/example.html");
 const FILES: &[(&str, &str)] = &embed!("web":
     "README.md", "src/fetch-package.js", "src/sharing.js",
     "src/babylon/crowd.js", "src/babylon/index.js", "src/babylon/plugin.js",
-    "src/core/exr.js", "src/core/inflate.js", "src/core/manifest.js", "src/core/playback.js", "src/core/png.js",
-    "src/core/root-motion.js", "src/core/shader-inputs.js", "src/core/sockets.js", "src/core/time.js",
+    "src/core/exr.js", "src/core/inflate.js", "src/core/manifest.js", "src/core/parts.js", "src/core/playback.js",
+    "src/core/png.js", "src/core/root-motion.js", "src/core/shader-inputs.js", "src/core/sockets.js", "src/core/time.js",
     "src/field/cell-loader.js", "src/field/file.js", "src/field/rings.js", "src/field/view.js",
     "src/three/asset.js", "src/three/batch.js", "src/three/crowd.js", "src/three/field-cell.js", "src/three/field.js",
-    "src/three/index.js", "src/three/outfit.js", "src/three/part-mesh.js", "src/three/roster.js",
+    "src/three/index.js", "src/three/outfit.js", "src/three/part-mesh.js", "src/three/picking.js",
+    "src/three/props.js", "src/three/roster.js",
     "src/three/shader-patch.js", "src/three/skinned-pool.js", "src/three/tiers.js", "src/three/wardrobe.js",
 );
 /// What is left cannot end a string or a script.

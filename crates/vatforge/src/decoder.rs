@@ -6,11 +6,12 @@ use std::path::Path;
 use glam::{Affine3A, Mat4};
 use vatforge_core::names::list;
 use vatforge_core::{Error, Result, excerpt};
+use vatforge_package::manifest::PartMask;
 use vatforge_package::play::{Playback, UniqueVertices};
 use vatforge_package::{Package, StaticMesh};
 
 use crate::report::ClipInfo;
-use crate::sample::find_moment;
+use crate::sample::{find_mask, find_moment};
 
 /// Gives what a shader would draw at any time: for hit tests, exports, or a player's own tests.
 ///
@@ -60,11 +61,27 @@ impl Decoder {
         self.package.manifest.sockets.iter().map(|socket| socket.name.clone()).collect()
     }
 
-    /// The triangles, as indices into a [`Pose`].
+    /// The names of the parts that an instance can show or hide.
+    pub fn parts(&self) -> Vec<String> {
+        self.package.manifest.part_names()
+    }
+
+    /// The triangles, those of every part included, as indices into a [`Pose`].
     pub fn triangles(&self) -> Vec<[u32; 3]> {
+        self.shown_triangles((0..self.package.manifest.parts.len()).collect())
+    }
+
+    /// The triangles of an instance that shows only these parts, each given by its name or by a glob.
+    pub fn triangles_with(&self, parts: &[&str]) -> Result<Vec<[u32; 3]>> {
+        let mask = find_mask(&self.package.manifest, parts).map_err(|error| error.in_file(&self.package.path))?;
+        Ok(self.shown_triangles(mask))
+    }
+
+    fn shown_triangles(&self, mask: PartMask) -> Vec<[u32; 3]> {
         let (mut triangles, mut first) = (Vec::new(), 0);
         for primitive in &self.mesh.primitives {
-            triangles.extend(primitive.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + first)));
+            let shown = primitive.shown_triangles(&self.package.manifest, mask);
+            triangles.extend(shown.map(|triangle| triangle.map(|vertex| vertex + first)));
             first += primitive.vertices.positions.len() as u32;
         }
         triangles

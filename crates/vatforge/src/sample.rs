@@ -7,9 +7,9 @@ use vatforge_bake::settings::Pace;
 use vatforge_core::names::find_clips;
 use vatforge_core::{Error, Result, excerpt, require, require_within};
 use vatforge_interop::ExportOptions;
-use vatforge_package::manifest::Clip;
+use vatforge_package::manifest::{Clip, PartMask};
 use vatforge_package::play::{Playback, Player, UniqueVertices};
-use vatforge_package::{Package, StaticMesh};
+use vatforge_package::{Manifest, Package, StaticMesh};
 
 use crate::options::BakeOptions;
 use crate::replace::{POSE, require_no_source};
@@ -42,6 +42,14 @@ pub struct SampleOptions {
     /// How far the cross-fade has come, from 0 to 1. By default, halfway.
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE", allow_negative_numbers = true))]
     pub blend: Option<f64>,
+
+    /// Show only these of the package's parts. By default, all of them.
+    #[cfg_attr(feature = "clap", arg(long = "part", value_name = "GLOB"))]
+    pub parts: Vec<String>,
+
+    /// Hide these parts, even when they are chosen. "*" hides them all.
+    #[cfg_attr(feature = "clap", arg(long = "hide", value_name = "GLOB"))]
+    pub hidden_parts: Vec<String>,
 
     /// The level of detail; 0 is the full mesh.
     #[cfg_attr(feature = "clap", arg(long, default_value_t = 0))]
@@ -94,20 +102,40 @@ fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
 }
 
 fn draw(player: Player<'_>, mesh: StaticMesh, options: &SampleOptions) -> Result<Vec<u8>> {
-    let clip = find_moment(&player.manifest.clips, options.clip.as_deref(), options.time, ["clip", "time"])?;
+    let chosen = find_mask(&player.manifest, &options.parts)?;
+    let hidden = find_mask(&player.manifest, &options.hidden_parts)?;
+    let is_shown = |&part: &usize| (options.parts.is_empty() || chosen.shows(Some(part))) && !hidden.shows(Some(part));
+    let mask = (0..player.manifest.parts.len()).filter(is_shown).collect();
+    let mut playback = Playback::new(player)?;
+    let mut drawn = pose(&mut playback, mesh, options)?;
+    drawn.show_parts(&playback.player.manifest, mask);
+    if drawn.primitives.is_empty() && !options.hidden_parts.is_empty() {
+        return Err(Error::of_option("hide", "leaves no triangle to write", "hide fewer parts"));
+    }
+    drawn.to_glb()
+}
+
+/// The parts that a user means, each by its name or by a glob.
+pub(crate) fn find_mask(manifest: &Manifest, wanted: &[impl AsRef<str>]) -> Result<PartMask> {
+    let found: Result<Vec<_>> = wanted.iter().map(|one| manifest.find_parts(one.as_ref())).collect();
+    Ok(found?.into_iter().flatten().collect())
+}
+
+fn pose(playback: &mut Playback<'_>, mesh: StaticMesh, options: &SampleOptions) -> Result<StaticMesh> {
+    let clips = &playback.player.manifest.clips;
+    let clip = find_moment(clips, options.clip.as_deref(), options.time, ["clip", "time"])?;
     let Some(other) = &options.blend_clip else {
         for (option, value) in [("blend", options.blend), ("blend-time", options.blend_time)] {
             require(value.is_none(), option, "needs a clip to fade to", "add --blend-clip")?;
         }
-        return Playback::new(player)?.draw(mesh, clip, options.time)?.to_glb();
+        return playback.draw(mesh, clip, options.time);
     };
     require_within("blend", options.blend, 0.0, 1.0)?;
     let other_time = options.blend_time.unwrap_or(0.0);
-    let other = find_moment(&player.manifest.clips, Some(other), other_time, ["blend-clip", "blend-time"])?;
-    let mut playback = Playback::new(player)?;
+    let other = find_moment(clips, Some(other), other_time, ["blend-clip", "blend-time"])?;
     let mut drawn = playback.draw(mesh.clone(), clip, options.time)?;
     drawn.fade_to(&playback.draw(mesh, other, other_time)?, options.blend.unwrap_or(0.5) as f32);
-    drawn.to_glb()
+    Ok(drawn)
 }
 
 /// The index of the one clip that a user means, provided that `time` is a time. Errors name these two options.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::Deviation;
 use vatforge_package::fbx::Style;
-use vatforge_package::manifest::Source;
+use vatforge_package::manifest::{Box3, Source};
 use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
 
@@ -14,6 +14,7 @@ use crate::findings;
 use crate::lods::Lods;
 use crate::mesh::static_mesh;
 use crate::motion_findings::still_clips;
+use crate::parts::{self, section_bounds};
 use crate::plan::Plan;
 use crate::search::{self, Additions, Candidate, TradeOff, WorstInPlay};
 use crate::sockets::Sockets;
@@ -29,6 +30,8 @@ pub struct Bake<'a> {
     name: String,
     chosen: Candidate<'a>,
     sockets: Sockets,
+    /// By clip, then by section.
+    section_bounds: Vec<Vec<Box3>>,
     pub mesh: StaticMesh,
 }
 
@@ -57,7 +60,8 @@ impl<'a> Bake<'a> {
         let sockets = Sockets::new(plan, name, |node| encoded.anchor(plan, node))?;
         let index_set = plan.settings.mesh.index_uv;
         let mesh = static_mesh(&plan.model, encoded.shape(plan), name, index_set, |point| encoded.index_uv(point));
-        Ok(Self { name: name.into(), chosen, sockets, mesh })
+        let section_bounds = section_bounds(plan, &plan.timeline.clips.iter().collect::<Vec<_>>())?;
+        Ok(Self { name: name.into(), chosen, sockets, section_bounds, mesh })
     }
 
     /// The plan, with the frames that were chosen.
@@ -67,7 +71,13 @@ impl<'a> Bake<'a> {
 
     /// The manifest that it would have without LODs.
     pub fn manifest(&self) -> Manifest {
-        self.chosen.manifest(&self.name, Additions { sockets: self.sockets.clone(), ..Additions::default() })
+        self.manifest_with(Additions { sockets: self.sockets.clone(), ..Additions::default() })
+    }
+
+    fn manifest_with(&self, additions: Additions) -> Manifest {
+        let mut manifest = self.chosen.manifest(&self.name, additions);
+        parts::describe(&mut manifest, &self.chosen.plan, &*self.chosen.encoded, &self.section_bounds);
+        manifest
     }
 
     /// The nearest ways to bake on each side of limits that nothing meets.
@@ -117,7 +127,7 @@ impl<'a> Bake<'a> {
             settings: provenance.settings,
             position_error: errors.worst.position,
         };
-        let manifest = self.chosen.manifest(&self.name, additions);
+        let manifest = self.manifest_with(additions);
         for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {
             staging.write(file, &mesh.encode(plan.settings.mesh.format, Style::Metres)?)?;
         }

@@ -14,6 +14,7 @@ pub const DEFAULT_MAX_FPS: f64 = 240.0;
 pub struct Settings {
     pub clips: ClipSettings,
     pub parts: PartSettings,
+    pub sections: SectionSettings,
     pub mesh: MeshSettings,
     pub textures: TextureSettings,
     pub skin: SkinSettings,
@@ -45,6 +46,13 @@ pub struct ClipSettings {
 pub struct PartSettings {
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+}
+
+/// Globs that name the nodes which each instance shows or hides, and those which its tint spares.
+#[derive(Debug, Clone, Default)]
+pub struct SectionSettings {
+    pub parts: Vec<String>,
+    pub untinted: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy)]

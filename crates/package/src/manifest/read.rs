@@ -50,6 +50,7 @@ impl Manifest {
             self.validate_jumps(clip).at(format_args!("clips[{index}].jumps"))?;
         }
         self.validate_motion()?;
+        self.validate_parts()?;
         for (texture, _) in self.textures() {
             let format = texture.format;
             expect(

@@ -50,9 +50,11 @@ pub(super) struct VariantFile {
     pub face: Option<Numbers>,
     #[serde(default, deserialize_with = "number_or_switch")]
     pub align: Option<f64>,
-    pub clips: Option<ClipShares>,
+    pub clips: Option<NamedShares>,
     pub phase: Option<Pair>,
     pub speed: Option<Pair>,
+    pub parts: Option<Vec<NamedShares>>,
+    pub tints: Option<NamedShares>,
 }
 
 /// A switch stands for 0 or 1.
@@ -83,7 +85,7 @@ impl TryFrom<Numbers> for Pair {
 /// Names with their shares, or only names.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct ClipShares(#[serde(deserialize_with = "lenient::list")] Vec<Shares>);
+pub(super) struct NamedShares(#[serde(deserialize_with = "lenient::list")] Vec<Shares>);
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -101,7 +103,7 @@ impl FromStr for Shares {
     }
 }
 
-impl ClipShares {
+impl NamedShares {
     pub fn by_name(self) -> impl Iterator<Item = (String, f64)> {
         self.0.into_iter().flat_map(|shares| shares.0).map(|(name, share)| (name, share.0))
     }

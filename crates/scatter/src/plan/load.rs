@@ -11,9 +11,10 @@ use vatforge_core::{Error, Result, excerpt, file_name, suggest};
 use vatforge_package::Package;
 use vatforge_package::manifest::{Clip, SUFFIX};
 
-use super::file::{ClipShares, Pair, PlanFile, VariantFile};
+use super::file::{NamedShares, Pair, PlanFile, VariantFile};
+use super::keys::{Keys, NOT_NEGATIVE};
 use super::maps::{GreyMap, Terrain};
-use super::{Model, Plan, Rules, Variant, cells_across};
+use super::{Model, Plan, Rules, Variant, cells_across, wardrobe};
 use crate::layer::Lattice;
 
 const MAX_PLACES: f64 = 20_000_000.0;
@@ -26,7 +27,6 @@ const SPEEDS: [f64; 2] = [-32.0, 32.0];
 /// Float32 still resolves 4 mm at the edge of the largest area.
 const LENGTHS: [f64; 2] = [0.001, 100_000.0];
 const COORDINATES: [f64; 2] = [-1e6, 1e6];
-const NOT_NEGATIVE: [f64; 2] = [0.0, 1e9];
 const FRACTIONS: [f64; 2] = [0.0, 1.0];
 
 impl Plan {
@@ -98,13 +98,13 @@ fn check_counts(top: &Keys, size: DVec2, cell: f64, rules: &[Rules]) -> Result<(
     Ok(())
 }
 
-fn clip_shares(keys: &Keys, listed: Option<ClipShares>, clips: &[Clip]) -> Result<Vec<f64>> {
+fn clip_shares(keys: &Keys, listed: Option<NamedShares>, clips: &[Clip]) -> Result<Vec<f64>> {
     if clips.len() > MAX_CLIPS {
         let cause = format!("the package has {} clips, over the limit of {MAX_CLIPS}", clips.len());
         return Err(keys.blame("package", Error::new(cause, "bake fewer clips")));
     }
     let mut shares = vec![if listed.is_some() { 0.0 } else { 1.0 }; clips.len()];
-    for (name, share) in listed.into_iter().flat_map(ClipShares::by_name) {
+    for (name, share) in listed.into_iter().flat_map(NamedShares::by_name) {
         let key = format!("clips.{name}");
         let Some(index) = clips.iter().position(|clip| clip.name == name) else {
             let remedy = suggest(&name, clips.iter().map(|clip| clip.name.as_str()));
@@ -117,39 +117,6 @@ fn clip_shares(keys: &Keys, listed: Option<ClipShares>, clips: &[Clip]) -> Resul
         return Err(keys.blame("clips", Error::new("no clip has a share", "give one a share above 0")));
     }
     Ok(shares.iter().map(|share| share / total).collect())
-}
-
-/// The keys of one part of the plan.
-struct Keys<'a> {
-    yaml: &'a Yaml,
-    prefix: String,
-}
-
-impl Keys<'_> {
-    fn blame(&self, key: &str, error: Error) -> Error {
-        self.yaml.locate(&format!("{}{key}", self.prefix), error)
-    }
-
-    fn number(&self, key: &str, value: f64, [least, most]: [f64; 2]) -> Result<f64> {
-        if (least..=most).contains(&value) {
-            return Ok(value);
-        }
-        let remedy = format!("use a number from {least} to {most}");
-        Err(self.blame(key, Error::new(format!("{value:?} is out of range"), remedy)))
-    }
-
-    fn pair(&self, key: &str, Pair([first, second]): Pair, limits: [f64; 2]) -> Result<[f64; 2]> {
-        Ok([self.number(key, first, limits)?, self.number(key, second, limits)?])
-    }
-
-    fn range(&self, key: &str, pair: Pair, limits: [f64; 2]) -> Result<[f64; 2]> {
-        let [low, high] = self.pair(key, pair, limits)?;
-        if low > high {
-            let error = Error::new(format!("the range runs down from {low} to {high}"), "put the lower number first");
-            return Err(self.blame(key, error));
-        }
-        Ok([low, high])
-    }
 }
 
 /// Each file is read once, however many variants name it.
@@ -167,6 +134,7 @@ impl Files {
             name: variant.name.unwrap_or_else(stem),
             weights: variant.weights.map(|typed| self.map(keys, "weights", &typed)).transpose()?,
             clip_shares: clip_shares(keys, variant.clips, &model.package.manifest.clips)?,
+            wardrobe: wardrobe::read(keys, variant.parts, variant.tints, &model.package.manifest)?,
             model,
             rules,
         })

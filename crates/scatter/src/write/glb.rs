@@ -12,22 +12,23 @@ use vatforge_package::manifest::Box3;
 use super::picture::color_of;
 use crate::field::Cell;
 use crate::instance::Instance;
+use crate::look::{Look, Wardrobe};
 use crate::{Field, Plan};
 
 const EXTENSION: &str = "EXT_mesh_gpu_instancing";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-struct Attribute {
+struct Attribute<Of> {
     name: &'static str,
     component: u32,
     shape: &'static str,
     normalized: bool,
     bytes: usize,
-    append: fn(&Instance, &mut Vec<u8>),
+    append: fn(&Of, &mut Vec<u8>),
 }
 
 /// The extension allows only floats for translation and scale.
-const ATTRIBUTES: [Attribute; 4] = [
+const ATTRIBUTES: [Attribute<Instance>; 4] = [
     Attribute {
         name: "TRANSLATION",
         component: f32::CODE,
@@ -62,6 +63,44 @@ const ATTRIBUTES: [Attribute; 4] = [
     },
 ];
 
+const PARTS: Attribute<Look> = Attribute {
+    name: "_VAT_PARTS",
+    component: f32::CODE,
+    shape: "VEC4",
+    normalized: false,
+    bytes: 16,
+    append: |look, out| f32::append_to(&look.parts.to_floats(), out),
+};
+
+/// three.js's own glTF loader takes an attribute of this name as the instances' colours.
+const TINT: Attribute<Look> = Attribute {
+    name: "_COLOR_0",
+    component: f32::CODE,
+    shape: "VEC3",
+    normalized: false,
+    bytes: 12,
+    append: |look, out| f32::append_to(&look.tint.linear(), out),
+};
+
+/// The attributes that a variant has after the usual four.
+fn look_attributes(wardrobe: &Wardrobe) -> impl Iterator<Item = &'static Attribute<Look>> {
+    [wardrobe.groups.is_some().then_some(&PARTS), wardrobe.tints.is_some().then_some(&TINT)].into_iter().flatten()
+}
+
+impl<Of> Attribute<Of> {
+    /// Adds an accessor at `offset`, and moves that past it.
+    fn add_accessor(&self, builder: &mut GlbBuilder, view: usize, offset: &mut usize, count: usize) -> usize {
+        let mut accessor = json!({
+            "bufferView": view, "byteOffset": offset, "componentType": self.component, "count": count, "type": self.shape,
+        });
+        if self.normalized {
+            accessor["normalized"] = true.into();
+        }
+        *offset += count * self.bytes;
+        builder.push("accessors", accessor)
+    }
+}
+
 /// The index comes at the end of the JSON, so the whole file is searched.
 pub(super) fn is_field(path: &Path, head: &[u8]) -> bool {
     let has_index = |bytes: Vec<u8>| head_has(&bytes, r#""vatforgeScatter":"#);
@@ -71,7 +110,7 @@ pub(super) fn is_field(path: &Path, head: &[u8]) -> bool {
 pub(super) fn write(field: &Field, path: &Path, file: &mut StagedFile) -> Result<()> {
     let mut builder = GlbBuilder::default();
     add_meshes(&mut builder, field.plan);
-    let cells: Vec<_> = field.cells.iter().map(|cell| add_cell(&mut builder, cell)).collect();
+    let cells: Vec<_> = field.cells.iter().map(|cell| add_cell(&mut builder, field.plan, cell)).collect();
     if !cells.is_empty() {
         builder.push("extensionsUsed", EXTENSION.into());
         builder.push("extensionsRequired", EXTENSION.into());
@@ -81,11 +120,14 @@ pub(super) fn write(field: &Field, path: &Path, file: &mut StagedFile) -> Result
     let mut bytes = Vec::new();
     for cell in &field.cells {
         bytes.clear();
-        for (_, instances) in cell.batches() {
+        for (variant, instances) in cell.batches() {
             for attribute in &ATTRIBUTES {
                 instances.iter().for_each(|instance| (attribute.append)(instance, &mut bytes));
             }
             bytes.resize(bytes.len().next_multiple_of(4), 0);
+            for attribute in look_attributes(&field.plan.variants[variant].wardrobe) {
+                cell.looks[variant].iter().for_each(|look| (attribute.append)(look, &mut bytes));
+            }
         }
         file.append(&bytes)?;
     }
@@ -122,25 +164,24 @@ fn add_meshes(builder: &mut GlbBuilder, plan: &Plan) {
 }
 
 /// Adds a cell's view and nodes, and gives its entry in the index.
-fn add_cell(builder: &mut GlbBuilder, cell: &Cell) -> Value {
+fn add_cell(builder: &mut GlbBuilder, plan: &Plan, cell: &Cell) -> Value {
     let instance_bytes: usize = ATTRIBUTES.iter().map(|attribute| attribute.bytes).sum();
-    let length = cell.batches().map(|(_, instances)| (instances.len() * instance_bytes).next_multiple_of(4)).sum();
-    let view = builder.trailing_view(length);
+    let node_bytes = |(variant, instances): (usize, &[Instance])| {
+        let look_bytes: usize =
+            look_attributes(&plan.variants[variant].wardrobe).map(|attribute| attribute.bytes).sum();
+        (instances.len() * instance_bytes).next_multiple_of(4) + instances.len() * look_bytes
+    };
+    let view = builder.trailing_view(cell.batches().map(node_bytes).sum());
     let (mut nodes, mut offset) = (Vec::new(), 0usize);
     for (variant, instances) in cell.batches() {
         let mut attributes = json!({});
         for attribute in &ATTRIBUTES {
-            let mut accessor = json!({
-                "bufferView": view, "byteOffset": offset, "componentType": attribute.component,
-                "count": instances.len(), "type": attribute.shape,
-            });
-            if attribute.normalized {
-                accessor["normalized"] = true.into();
-            }
-            attributes[attribute.name] = builder.push("accessors", accessor).into();
-            offset += instances.len() * attribute.bytes;
+            attributes[attribute.name] = attribute.add_accessor(builder, view, &mut offset, instances.len()).into();
         }
         offset = offset.next_multiple_of(4);
+        for attribute in look_attributes(&plan.variants[variant].wardrobe) {
+            attributes[attribute.name] = attribute.add_accessor(builder, view, &mut offset, instances.len()).into();
+        }
         let name = format!("cell_{}_{}_{variant}", cell.column, cell.row);
         let node = json!({"name": name, "mesh": variant, "extensions": {EXTENSION: {"attributes": attributes}}});
         nodes.push(builder.node(None, node));
@@ -161,11 +202,18 @@ fn index(field: &Field, path: &Path, cells: Vec<Value>) -> Value {
     let plan = field.plan;
     let variants = plan.variants.iter().zip(&field.tallies).map(|(variant, tally)| {
         let package = relative_uri(path, &variant.model.package.path);
-        json!({"name": variant.name, "package": package, "count": tally.placed, "maxScale": variant.rules.scale[1]})
+        let mut entry =
+            json!({"name": variant.name, "package": package, "count": tally.placed, "maxScale": variant.rules.scale[1]});
+        if variant.wardrobe.groups.is_some() {
+            entry["parts"] = variant.model.package.manifest.part_names().into();
+        }
+        entry
     });
     let [columns, rows] = plan.cells();
+    // A player from before parts and tints would show every part, and the higher number makes it refuse the file.
+    let version = if plan.is_varied() { 2 } else { 1 };
     let mut index = json!({
-        "version": 1, "origin": (-plan.size / 2.0).to_array(), "size": plan.size.to_array(), "cell": plan.cell,
+        "version": version, "origin": (-plan.size / 2.0).to_array(), "size": plan.size.to_array(), "cell": plan.cell,
         "columns": columns, "rows": rows, "variants": variants.collect::<Vec<_>>(),
     });
     index["cells"] = cells.into();

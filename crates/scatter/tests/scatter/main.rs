@@ -2,5 +2,6 @@
 
 mod bad_plans;
 mod files;
+mod looks;
 mod placement;
 mod site;

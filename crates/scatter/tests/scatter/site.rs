@@ -105,11 +105,21 @@ impl Scattered {
 
     /// Reads nothing but the cell's own range of the file.
     pub fn in_cell(&self, cell: &Value) -> Vec<Placed> {
-        let view = &self.json["bufferViews"][whole(&cell["bufferView"])];
-        let range =
-            &self.bytes[28 + word(&self.bytes, 12) + whole(&view["byteOffset"])..][..whole(&view["byteLength"])];
         let nodes = cell["nodes"].as_array().unwrap().iter().map(|node| &self.json["nodes"][whole(node)]);
-        nodes.flat_map(|node| self.in_node(node, range)).collect()
+        nodes.flat_map(|node| self.in_node(node, self.view(&cell["bufferView"]))).collect()
+    }
+
+    /// One attribute of all the nodes that have it, end to end.
+    pub fn attribute(&self, name: &str) -> Vec<f64> {
+        let nodes = self.json["nodes"].as_array().unwrap().iter();
+        let indices = nodes.filter_map(|node| node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].get(name));
+        let accessors = indices.map(|index| &self.json["accessors"][whole(index)]);
+        accessors.flat_map(|accessor| numbers(accessor, self.view(&accessor["bufferView"]))).collect()
+    }
+
+    fn view(&self, index: &Value) -> &[u8] {
+        let view = &self.json["bufferViews"][whole(index)];
+        &self.bytes[28 + word(&self.bytes, 12) + whole(&view["byteOffset"])..][..whole(&view["byteLength"])]
     }
 
     fn in_node(&self, node: &Value, range: &[u8]) -> Vec<Placed> {

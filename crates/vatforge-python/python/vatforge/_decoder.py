@@ -28,8 +28,13 @@ class Decoder:
         self._native = _native.Decoder(os.fspath(package))
         self.clips: list[ClipInfo] = json.loads(self._native.clips())
         self.sockets: list[str] = self._native.sockets()
+        self.parts: list[str] = self._native.parts()
         #: (triangles, 3), as indices into a pose.
         self.triangles: NDArray[np.uint32] = np.frombuffer(self._native.triangles(), np.uint32).reshape(-1, 3)
+
+    def triangles_with(self, *parts: str) -> NDArray[np.uint32]:
+        """The triangles of an instance that shows only these parts, each given by its name or by a glob."""
+        return np.frombuffer(self._native.triangles_with(list(parts)), np.uint32).reshape(-1, 3)
 
     def pose(self, clip: str | int, time: float) -> Pose:
         """The vertices, without any extracted root motion."""

@@ -12,6 +12,8 @@ layout(location = 8) in vec2 indexUv;
 layout(location = 9) in vec3 place; // x, z, yaw
 layout(location = 10) in vec4 state; // clip, position, speed, start of the fade
 layout(location = 11) in vec4 previous; // clip, position, speed, length of the fade
+layout(location = 12) in vec4 mask;
+layout(location = 13) in vec3 tint;
 
 uniform mat4 viewProjection;
 uniform float clock;
@@ -35,6 +37,15 @@ float heatIn(int clip) {
 }
 
 void main() {
+#ifdef VAT_PARTS
+    VatPart part = vatPart(indexUv, mask);
+#else
+    VatPart part = VatPart(true, 1.0);
+#endif
+    if (!part.shown) {
+        gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+        return;
+    }
     VatPlayback playback = vatCrossFade(state.xyz, previous.xyz, vec2(state.w, previous.w), clock);
     VatVertex moved = vatVertex(playback, indexUv, position, normal, tangent.xyz);
     float yaw = place.z + rootYaw;
@@ -42,7 +53,7 @@ void main() {
     worldPosition = turn * moved.position + vec3(place.x, 0.0, place.y);
     worldNormal = turn * moved.normal;
     worldTangent = vec4(turn * moved.tangent, tangent.w);
-    vertexColor = color * moved.color;
+    vertexColor = color * moved.color * vec4(mix(vec3(1.0), tint, part.tint), 1.0);
     lowUvs = vec4(uv0, uv1);
     highUvs = vec4(uv2, uv3);
     heat = heatIn(int(state.x));

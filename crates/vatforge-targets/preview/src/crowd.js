@@ -1,4 +1,5 @@
 // Where the instances stand and what they play. Instance 0 is in the middle, and the timeline is its own.
+import { MASK_SIZE, maskOf } from '../../web/src/core/parts.js';
 import { Playback } from '../../web/src/core/playback.js';
 import { rootMotionBetween } from '../../web/src/core/root-motion.js';
 import { clipTime } from '../../web/src/core/time.js';
@@ -10,6 +11,8 @@ export const MAX_CROWD = 10_000;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 /** How long a clip that plays once rests on its last frame before it is shown again. */
 const ENCORE_SECONDS = 0.7;
+/** Linear colours that are easy to tell apart. */
+const TINTS = [[1, 0.3, 0.25], [0.3, 0.5, 1], [0.35, 1, 0.35], [1, 0.85, 0.25], [0.85, 0.35, 1]];
 
 export class Crowd {
   count = 1;
@@ -63,6 +66,21 @@ export class Crowd {
       places.set([distance * Math.sin(angle), distance * Math.cos(angle), 2.4 * (chance(i, 1) - 0.5)], 3 * i);
     }
     return places;
+  }
+
+  /**
+   * Every instance's mask and tint. When parts are mixed, all but the middle instance show some of those given.
+   * @param {{parts: string[], mixesParts: boolean, isTinted: boolean}} wanted
+   */
+  looks({ parts, mixesParts, isTinted }) {
+    const masks = new Float32Array(MASK_SIZE * MAX_CROWD);
+    const tints = new Float32Array(3 * MAX_CROWD).fill(1);
+    for (let i = 0; i < MAX_CROWD; i++) {
+      const own = mixesParts && i > 0 ? parts.filter((_, part) => chance(i + (part + 1) * MAX_CROWD, 0) < 0.5) : parts;
+      masks.set(maskOf(this.playback.manifest, own), MASK_SIZE * i);
+      if (isTinted) tints.set(TINTS[Math.floor(chance(i, 0) * TINTS.length)], 3 * i);
+    }
+    return { masks, tints };
   }
 
   /**

@@ -1,4 +1,5 @@
 // One static mesh on the GPU, drawn for the whole crowd with one call for each material.
+import { MASK_SIZE } from '../../web/src/core/parts.js';
 import { STATE_SIZE } from '../../web/src/core/playback.js';
 import { fillBuffer } from './gl.js';
 import { simulate } from './half-uv.js';
@@ -9,12 +10,12 @@ import { simulate } from './half-uv.js';
 /** @import { Simulation } from './half-uv.js' */
 /** @import { Materials } from './materials.js' */
 
-/** @typedef {{places: WebGLBuffer, states: WebGLBuffer}} InstanceBuffers */
+/** @typedef {{places: WebGLBuffer, states: WebGLBuffer, masks: WebGLBuffer, tints: WebGLBuffer}} InstanceBuffers */
 
 const GL = WebGL2RenderingContext;
 /** In the order of their locations in model.vert. */
 const ATTRIBUTES = ['POSITION', 'NORMAL', 'TANGENT', 'COLOR_0', 'TEXCOORD_0', 'TEXCOORD_1', 'TEXCOORD_2', 'TEXCOORD_3'];
-const [NORMAL, TANGENT, COLOR, INDEX_UV, PLACE, STATE, PREVIOUS] = [1, 2, 3, 8, 9, 10, 11];
+const [NORMAL, TANGENT, COLOR, INDEX_UV, PLACE, STATE, PREVIOUS, MASK, TINT] = [1, 2, 3, 8, 9, 10, 11, 12, 13];
 
 export class Mesh {
   /**
@@ -102,6 +103,8 @@ function upload(gl, manifest, { attributes, indices }, instances) {
   feed(PLACE, instances.places, 3);
   feed(STATE, instances.states, 4, STATE_SIZE);
   feed(PREVIOUS, instances.states, 4, STATE_SIZE, 4);
+  feed(MASK, instances.masks, MASK_SIZE);
+  feed(TINT, instances.tints, 3);
   const triangleBuffer = fillBuffer(gl, indices);
   gl.bindVertexArray(null);
   return { vertexArray, indexUvs, indexUvBuffer, indices, triangleBuffer, edgeBuffer: /** @type {WebGLBuffer | null} */ (null) };

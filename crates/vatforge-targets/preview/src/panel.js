@@ -25,6 +25,7 @@ export function showPackage(bake) {
   element('lod').append(...meshes.map(([value, text]) => make('option', { value }, text)));
   element('lod').hidden = meshes.length < 2;
   element('heat-choice').hidden = !bake.errors;
+  showSwitch('mixed-parts', Boolean(manifest.parts?.length));
   showSwitch('sockets', Boolean(manifest.sockets?.length));
   showSwitch('travel', manifest.clips.some(({ track }) => track));
   for (const [term, value] of details(bake)) if (value) element('details').append(make('dt', {}, term), make('dd', {}, value));

@@ -49,7 +49,7 @@ export class Renderer {
     /** @type {Uniforms} */
     this.constants = { ...inputs.uniforms, ...Object.fromEntries(textures), ramp: RAMP.flat().map((channel) => channel / 255) };
     this.heat = { heatMap: dataTexture(gl, { width: 1, height: 1, data: new Uint8Array(1) }), heatStride: 0 };
-    this.instances = { places: fillBuffer(gl, crowd.places()), states: gl.createBuffer() };
+    this.instances = { places: fillBuffer(gl, crowd.places()), states: gl.createBuffer(), masks: gl.createBuffer(), tints: gl.createBuffer() };
     this.shadow = shadowTarget(gl);
     this.ground = new Program(gl, { defines: [], vertex: [shaders['ground.vert']], fragment: [shaders['sun.glsl'], shaders['ground.frag']] });
     const { bounds } = manifest.clips[0];
@@ -63,6 +63,12 @@ export class Renderer {
     // Faces sit a little behind their own wireframe.
     gl.enable(GL.POLYGON_OFFSET_FILL);
     gl.polygonOffset(1, 1);
+  }
+
+  /** @param {{masks: Float32Array, tints: Float32Array}} looks */
+  setLooks({ masks, tints }) {
+    fillBuffer(this.gl, masks, this.instances.masks);
+    fillBuffer(this.gl, tints, this.instances.tints);
   }
 
   /** @param {HeatMap} map */

@@ -8,6 +8,7 @@ import { listenToClipLinks } from './findings.js';
 import { heatMap } from './heat.js';
 import { listenToKeys } from './keys.js';
 import { Overlay } from './overlay.js';
+import { listParts, tickedParts } from './part-list.js';
 import { RAMP } from './renderer.js';
 import { clamp, middleOf, radiusOf } from './space.js';
 import { showClip, showTime, worstTime } from './timeline.js';
@@ -46,7 +47,9 @@ export class Viewer {
 
   start() {
     element('ramp').style.background = `linear-gradient(90deg, ${RAMP.map((color) => `rgb(${color})`)})`;
+    listParts(this.bake.manifest);
     this.#listen();
+    this.#dress();
     this.#chooseClip();
     this.#setCount(1);
     this.#narrowUvs();
@@ -68,6 +71,9 @@ export class Viewer {
       ['crowd', 'input', () => this.#setCount(Number((10 ** Number(input('crowd').value)).toPrecision(2)))],
       ['count', 'change', () => this.#setCount(Number(input('count').value))],
       ['mixed', 'change', () => this.#mixClips()],
+      ['parts', 'change', () => this.#dress()],
+      ['mixed-parts', 'change', () => this.#dress()],
+      ['tints', 'change', () => this.#dress()],
       ['half', 'change', () => this.#narrowUvs()],
       ['one-row', 'change', () => this.#narrowUvs()],
       ['lod', 'change', () => this.#narrowUvs()],
@@ -138,6 +144,7 @@ export class Viewer {
     input('crowd').value = String(Math.log10(count));
     input('crowd').setAttribute('aria-valuetext', String(count));
     input('mixed').disabled = count === 1;
+    input('mixed-parts').disabled = count === 1;
     input('travel').disabled = count > 1;
     this.#showHeat();
     this.#fit();
@@ -147,6 +154,10 @@ export class Viewer {
     this.crowd.mixed = input('mixed').checked;
     this.crowd.seek(this.crowd.time);
     this.#showHeat();
+  }
+
+  #dress() {
+    this.renderer.setLooks(this.crowd.looks({ parts: tickedParts(), mixesParts: input('mixed-parts').checked, isTinted: input('tints').checked }));
   }
 
   /** By default a larger crowd is seen from higher up. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { bake, edit, read, sample, vatforge, write } from '../../web/test/support/bakes.js';
+import { bake, bakeRanger, edit, read, sample, vatforge, write } from '../../web/test/support/bakes.js';
 import { colorTexture } from '../../web/test/support/png.js';
 import { changes, choose, difference, fetched, open, page, picture, scrub, text } from './page.js';
 
@@ -93,6 +93,23 @@ test('ten thousand instances take one draw call for a material', async () => {
   await scrub(0.25);
   await picture('ten thousand later');
   assert.deepEqual(await page.evaluate(() => globalThis.draws), [10_000]);
+});
+
+test('ticked parts look as `sample` gives them, and a crowd mixes parts and tints in one draw call', async () => {
+  const ranger = bakeRanger('ranger', '--fps', '10');
+  vatforge('bake', sample(ranger, 'Walk', 0, '--hide', 'hat_*', '--hide', 'gear_staff'), '-o', 'bare', '--name', 'bare', '--rest-pose');
+  const { bounds, clips } = JSON.parse(read(ranger));
+  await open(edit('bare/bare.vat.json', 'framed', (json) => ([json.bounds, json.clips[0].bounds] = [bounds, clips[0].bounds])));
+  assert.ok(await page.isHidden('#part-choice'));
+  const expected = await picture('sampled parts');
+  await open(ranger);
+  for (const name of ['hat_felt', 'hat_cone', 'gear_staff']) await choose('parts', name);
+  await changes('no helmet', () => choose('parts', 'hat_helmet'));
+  assert.ok(difference(expected, await picture('ticked parts')) < 40);
+  await page.fill('#crowd', '1');
+  await changes('mixed parts', () => page.check('#mixed-parts'));
+  await changes('tints', () => page.check('#tints'));
+  assert.match(await text('stats'), /1 draw call\b/);
 });
 
 test('sockets and root motion are drawn', async () => {

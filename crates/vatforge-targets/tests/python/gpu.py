@@ -16,7 +16,7 @@ from wgpu.backends.wgpu_native.extras import set_instance_extras
 FIELDS = ["position", "normal", "tangent", "uv", "state", "previous", "moment", "axisX", "axisY", "axisZ"]
 RESULTS = ["position", "normal", "tangent", "color"]
 # In the order of their bindings, from 103 up, and of the fields of VatUniforms.
-TEXTURES = ["Clips", "Positions", "PositionsLow", "Normals", "Tangents", "Colors", "Influences", "Sockets"]
+TEXTURES = ["Clips", "Positions", "PositionsLow", "Normals", "Tangents", "Colors", "Influences", "Sockets", "Sections"]
 VECTORS = ["Layout", "BoneLayout", "Bones", "PivotMin", "PivotSize", "SocketLayout"]
 
 

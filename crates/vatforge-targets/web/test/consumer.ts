@@ -19,6 +19,8 @@ export async function three(url: string): Promise<number> {
 export function misuse(crowd: VatCrowd): void {
   // @ts-expect-error A speed is a number.
   crowd.play(0, 'Walk', { speed: 'fast' });
+  // @ts-expect-error Parts go by their names.
+  crowd.setPartsAt(0, [1]);
 }
 
 export async function field(rows: number[]): Promise<Object3D> {

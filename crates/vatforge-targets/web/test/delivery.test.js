@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 import { bake, folder, read, triangleCount, write } from './support/bakes.js';
-import { keepPicture, openBrowser } from './support/browser.js';
+import { keepPicture, openBrowser, serveThreeLocally } from './support/browser.js';
 
 const here = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const NAME = "scout #1 & 'co' é";
@@ -41,9 +41,7 @@ test('--target web writes every module, as it is here', () => {
 });
 
 test('the example page plays, whatever the package is called', async () => {
-  const { three } = JSON.parse(readFileSync(here('package.json'))).devDependencies;
-  const cdn = `https://cdn.jsdelivr.net/npm/three@${three}/`;
-  await page.route(`${cdn}**`, (route) => route.fulfill({ path: here(`node_modules/three/${route.request().url().slice(cdn.length)}`) }));
+  await serveThreeLocally(page);
   // Frames are run by hand, since software rendering cannot keep up with a browser's.
   await page.addInitScript(() => (globalThis.requestAnimationFrame = (callback) => (globalThis.nextFrame = callback)));
   await page.goto(`${origin}/site/${encodeURIComponent(NAME)}_three.html`);

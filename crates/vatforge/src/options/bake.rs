@@ -140,6 +140,16 @@ pub struct BakeOptions {
     #[serde(deserialize_with = "lenient::list")]
     pub exclude: Vec<String>,
 
+    /// Let each instance show or hide the mesh nodes with these names. Each is a part, with the meshes below it.
+    #[cfg_attr(feature = "clap", arg(long = "part", value_name = "GLOB", help_heading = "Mesh"))]
+    #[serde(alias = "part", deserialize_with = "lenient::list")]
+    pub parts: Vec<String>,
+
+    /// Keep an instance's tint off the mesh nodes with these names, and off the meshes below them.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::list")]
+    pub untinted: Vec<String>,
+
     /// Multiply every length by this, as 0.01 for a model in centimetres.
     #[cfg_attr(
         feature = "clap",
@@ -355,6 +365,8 @@ impl Default for BakeOptions {
             sockets: Vec::new(),
             include: Vec::new(),
             exclude: Vec::new(),
+            parts: Vec::new(),
+            untinted: Vec::new(),
             scale: 1.0,
             hard_edge_angle: None,
             index_uv: DEFAULT_INDEX_UV,

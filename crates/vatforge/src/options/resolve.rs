@@ -5,7 +5,7 @@ use std::num::NonZero;
 use vatforge_bake::Settings;
 use vatforge_bake::settings::{
     ClipSettings, DEFAULT_MAX_FPS, LodSettings, MeshSettings, Normals, Pace, PartSettings, SearchSettings,
-    SkinSettings, TextureSettings,
+    SectionSettings, SkinSettings, TextureSettings,
 };
 use vatforge_check::Limits;
 use vatforge_core::{Length, Workers, check_file_name};
@@ -34,6 +34,7 @@ impl BakeOptions {
         Settings {
             clips: self.clip_settings(),
             parts: PartSettings { include: self.include.clone(), exclude: self.exclude.clone() },
+            sections: SectionSettings { parts: self.parts.clone(), untinted: self.untinted.clone() },
             mesh: MeshSettings {
                 hard_edge_degrees: self.hard_edge_angle,
                 tangents: (self.tangents != Tangents::Auto).then_some(self.tangents == Tangents::On),

@@ -94,13 +94,23 @@ fn best_candidate(
     target: f64,
 ) -> Result<(Vec<Triangle>, f32)> {
     let point = |vertex: u32| joined.vertices[simplifier.corners()[vertex as usize] as usize].point;
-    let as_points = |triangles: &[Triangle]| triangles.iter().map(|triangle| triangle.map(point)).collect();
+    // Each section is measured alone, since another that lies close to it may be hidden.
+    let sections = plan.sections.list.len().max(1);
+    let by_section = |triangles: &[Triangle]| {
+        let mut lists = vec![Vec::new(); sections];
+        for triangle in triangles {
+            lists[joined.vertices[triangle[0] as usize].section as usize].push(triangle.map(point));
+        }
+        lists
+    };
     let [seamed, free] = simplifier.candidates(target as usize)?;
     let distinct = if seamed == free { vec![&seamed] } else { vec![&seamed, &free] };
-    let mut gauges: Vec<_> =
-        distinct.iter().map(|kept| SurfaceDistance::new(as_points(&joined.triangles), as_points(kept))).collect();
+    let surfaces = distinct.iter().flat_map(|kept| by_section(&joined.triangles).into_iter().zip(by_section(kept)));
+    let mut gauges: Vec<_> = surfaces.map(|(full, kept)| SurfaceDistance::new(full, kept)).collect();
     for_each_frame(plan, |positions| gauges.iter_mut().for_each(|gauge| gauge.add_pose(positions)))?;
-    let (seamed_error, free_error) = (gauges[0].worst(), gauges[gauges.len() - 1].worst());
+    let worst = |own: &[SurfaceDistance]| own.iter().map(SurfaceDistance::worst).fold(0.0, f32::max);
+    let seamed_error = worst(&gauges[..sections]);
+    let free_error = worst(&gauges[gauges.len() - sections..]);
     let is_small_enough = seamed.len() as f64 <= SLACK * target.max(free.len() as f64);
     Ok(if is_small_enough && seamed_error <= SEAM_WORTH * free_error {
         (seamed, seamed_error)

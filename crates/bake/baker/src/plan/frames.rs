@@ -11,6 +11,7 @@ use vatforge_package::texture::Format;
 use vatforge_scene::{Part, Scene};
 
 use super::parts::PartChoice;
+use super::sections::Sections;
 use crate::clips::{PlannedClip, Timeline, chart};
 use crate::settings::{Normals, Settings};
 
@@ -24,6 +25,7 @@ const JOB_TEXELS: usize = 1 << 18;
 pub struct Plan<'a> {
     pub settings: &'a Settings,
     pub parts: Arc<PartChoice>,
+    pub sections: Arc<Sections>,
     pub model: Arc<Model<'a>>,
     pub timeline: Timeline,
     /// The highest rate that a search may give a clip. A caller whose files hold fewer frames may lower it.
@@ -43,7 +45,8 @@ impl<'a> Plan<'a> {
         let parts = PartChoice::new(scene, &settings.parts, timeline.as_ref().map_or(&[], |timeline| &timeline.clips))?;
         parts.require_some(scene)?;
         let mut timeline = timeline?;
-        let model = Model::new(scene, &parts.drawings, model_settings(scene, &parts.baked, settings))?;
+        let sections = Sections::new(scene, &parts, &settings.sections)?;
+        let model = Model::new(scene, &sections.drawings, model_settings(scene, &parts.baked, settings))?;
         let chart = |(): &mut (), clip: usize| chart(&model, &timeline.clips[clip], settings.search.between_limit);
         let courses = workers.run("finding jumps", timeline.clips.len(), || (), chart)?;
         timeline.clips.iter_mut().zip(courses).for_each(|(planned, course)| planned.course = course.into());
@@ -52,6 +55,7 @@ impl<'a> Plan<'a> {
         Ok(Self {
             settings,
             parts: parts.into(),
+            sections: sections.into(),
             model: model.into(),
             timeline: timeline.retimed(&timeline.counts(), None),
             max_fps: settings.clips.max_fps,

@@ -160,6 +160,8 @@ impl<'a> Candidate<'a> {
             color,
             bones,
             clips,
+            parts: Vec::new(),
+            sections: Vec::new(),
             sockets: additions.sockets.list,
             socket_texture: additions.sockets.texture,
             levels: additions.levels,

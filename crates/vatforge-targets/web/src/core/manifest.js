@@ -8,6 +8,7 @@
  * @typedef {{name: string, time: number}} ClipEvent
  * @typedef {{name: string, anchor: Vec3, frames: number[][]}} Socket
  * @typedef {{file: string, triangles: number, error: number, distance: number}} Lod
+ * @typedef {{firstPoint: number, part?: number | null, tint: boolean, nodes?: string[] | null}} Section
  */
 
 /**
@@ -21,6 +22,7 @@
  * @property {number[] | null} [jumps] Seconds at which the pose changes at once. Each has two frames after the regular ones.
  * @property {Box} range What a texel's 0 and 1 stand for.
  * @property {Box} bounds Holds every pose of the clip.
+ * @property {Box[] | null} [sectionBounds] Around each section, on the clip's frames.
  * @property {{file: number, animation: number | null, start: number} | null} [source]
  * @property {number | null} [speed] Metres a second over the ground, if the bake knew it.
  * @property {Vec3[] | null} [track] The root's x, z and yaw on each stored frame.
@@ -52,6 +54,8 @@
  * @property {TextureEntry | null} [tangent]
  * @property {TextureEntry | null} [color]
  * @property {Bones | null} [bones]
+ * @property {{name: string}[] | null} [parts] What each instance can show or hide.
+ * @property {Section[] | null} [sections] Runs of points, each in one part or in none.
  * @property {Socket[] | null} [sockets]
  * @property {(TextureEntry & {layout: Layout}) | null} [socketTexture]
  * @property {Lod[] | null} [lods]
@@ -66,6 +70,7 @@ const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps'];
 const POSITION_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
 const MAX_SIDE = 32768;
 const MAX_JUMPS = 4096;
+const MAX_PARTS = 96;
 
 /**
  * Returns parsed JSON as a manifest, or throws an error that says why it cannot be played.
@@ -86,6 +91,7 @@ export function checkManifest(json) {
   need(list(json.clips, 'clips').length > 0, 'clips');
   json.clips.forEach((/** @type {any} */ clip, /** @type {number} */ i) => checkClip(clip, `clips[${i}]`, json.frameCount));
   need(json.requires?.includes('jumps') || !json.clips.some((/** @type {Clip} */ { jumps }) => jumps?.length), 'requires');
+  checkParts(json);
   checkSockets(json);
   checkLods(json);
   return json;
@@ -112,6 +118,18 @@ export function socketIndex(manifest, socket) {
   const index = sockets.findIndex(({ name }) => name === socket);
   if (index >= 0) return index;
   throw new Error(`there is no socket ${JSON.stringify(socket)}; the package has ${names(sockets)}. Bake it with --socket`);
+}
+
+/**
+ * The index of a part given by name.
+ * @param {Manifest} manifest
+ * @param {string} part
+ */
+export function partIndex(manifest, part) {
+  const parts = manifest.parts ?? [];
+  const index = parts.findIndex(({ name }) => name === part);
+  if (index >= 0) return index;
+  throw new Error(`there is no part ${JSON.stringify(part)}; the package has ${names(parts)}. Bake it with --part`);
 }
 
 /** @param {{name: string}[]} items */
@@ -185,6 +203,24 @@ function checkClip(clip, field, frames) {
   for (const event of list(clip.events, `${field}.events`)) {
     need(typeof event?.name === 'string' && Number.isFinite(event.time), `${field}.events`);
   }
+}
+
+/** @param {any} json */
+function checkParts(json) {
+  const [parts, sections] = [list(json.parts, 'parts'), list(json.sections, 'sections')];
+  need(parts.length <= MAX_PARTS && parts.every((part) => typeof part?.name === 'string'), 'parts');
+  need(parts.length === 0 || sections.length > 0, 'sections');
+  sections.forEach((section, i) => {
+    const { firstPoint, part, tint } = section ?? {};
+    list(section?.nodes, `sections[${i}].nodes`);
+    const follows = i === 0 ? firstPoint === 0 : isIndex(firstPoint) && firstPoint > sections[i - 1].firstPoint;
+    const isOfPart = part == null || (isIndex(part) && part < parts.length);
+    need(follows && firstPoint < json.layout.points && isOfPart && typeof tint === 'boolean', `sections[${i}]`);
+  });
+  json.clips.forEach((/** @type {any} */ clip, /** @type {number} */ i) => {
+    const boxes = list(clip.sectionBounds, `clips[${i}].sectionBounds`);
+    need([0, sections.length].includes(boxes.length) && boxes.every(isBox), `clips[${i}].sectionBounds`);
+  });
 }
 
 /** @param {any} json */

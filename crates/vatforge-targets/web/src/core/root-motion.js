@@ -46,7 +46,7 @@ export function rootMotionBetween(clip, from, to) {
  */
 export function speedForVelocity(clip, velocity) {
   if (clip.speed == null) {
-    throw new Error(`the clip ${JSON.stringify(clip.name)} has no speed; bake it with --root-motion extract`);
+    throw new Error(`the clip ${JSON.stringify(clip.name)} has no speed; state its speed in a recipe, or bake it with --root-motion extract`);
   }
   return clip.speed > 1e-3 ? velocity / clip.speed : 1;
 }

@@ -3,7 +3,7 @@ import { decodeExr } from './exr.js';
 import { decodePng } from './png.js';
 import { placeOf } from './time.js';
 
-/** @import { Box, Layout, Manifest, TextureEntry } from './manifest.js' */
+/** @import { Box, Layout, Manifest, Section, TextureEntry } from './manifest.js' */
 
 /**
  * RGBA texels, rows from the top: bytes for RGBA8, half-float bits for RGBA16F, or floats for RGBA32F.
@@ -39,6 +39,7 @@ export async function loadShaderInputs(manifest, read, share = (_, decode) => de
   const decoded = await Promise.all(wanted.map(([, entry, size]) => readPlanes(entry, size, read, share)));
   /** @type {Record<string, Texels>} */
   const textures = { vatClips: clipTable(manifest) };
+  if (manifest.sections?.length) textures.vatSections = sectionTable(manifest.sections, layout);
   wanted.forEach(([samplers, , { width, height }], i) => {
     samplers.slice(0, decoded[i].length).forEach((name, plane) => (textures[name] = { width, height, data: decoded[i][plane] }));
   });
@@ -55,6 +56,7 @@ const DEFINE_FOR = {
   vatColors: 'VAT_COLORS',
   vatInfluences: 'VAT_BONES',
   vatSockets: 'VAT_SOCKETS',
+  vatSections: 'VAT_PARTS',
 };
 
 /**
@@ -106,6 +108,16 @@ function clipTable({ clips }) {
     data.set(values, 4 * width * row);
   });
   return { width, height: clips.length, data };
+}
+
+/**
+ * @param {Section[]} sections
+ * @param {Layout} layout
+ * @returns {Texels}
+ */
+function sectionTable(sections, { columns }) {
+  const texels = sections.flatMap(({ firstPoint, part, tint }) => [firstPoint % columns, Math.floor(firstPoint / columns), part ?? -1, Number(tint)]);
+  return { width: sections.length, height: 1, data: new Float32Array(texels) };
 }
 
 /** @param {Manifest} manifest */

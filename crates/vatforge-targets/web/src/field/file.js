@@ -1,18 +1,20 @@
 // Reads the GLB of `vatforge scatter` a cell at a time, with HTTP range requests.
 import { isBox, isCount, isIndex, isVector } from '../core/manifest.js';
+import { MASK_SIZE } from '../core/parts.js';
 
 /** @import { Box } from '../core/manifest.js' */
 /** @import { FetchOptions } from '../fetch-package.js' */
 
 /**
- * @typedef {{name: string, package: string, maxScale: number}} Variant
+ * @typedef {{name: string, package: string, maxScale: number, parts?: string[]}} Variant
  * @typedef {{column: number, row: number, bounds: Box, bufferView: number, nodes: number[], variants: number[]}} CellEntry
  * @typedef {{origin: [number, number], cell: number, columns: number, rows: number, variants: Variant[], cells: CellEntry[]}} ScatterIndex
  */
 
 /**
  * The instances of one variant in one cell, as the file stores them.
- * @typedef {{variant: number, count: number, translation: Float32Array, scale: Float32Array, rotation: Int16Array, playback: Int16Array}} Placements
+ * @typedef {{variant: number, count: number, translation: Float32Array, scale: Float32Array, rotation: Int16Array, playback: Int16Array,
+ *   masks: Float32Array | null, tints: Float32Array | null}} Placements
  */
 
 const GLB_MAGIC = 0x46546c67;
@@ -77,7 +79,7 @@ export class ScatterFile {
     try {
       return nodes.map((node) => {
         const { mesh, extensions } = this.#json.nodes[node];
-        const { TRANSLATION, SCALE, ROTATION, _VAT_PLAYBACK } = extensions.EXT_mesh_gpu_instancing.attributes;
+        const { TRANSLATION, SCALE, ROTATION, _VAT_PLAYBACK, _VAT_PARTS, _COLOR_0 } = extensions.EXT_mesh_gpu_instancing.attributes;
         const { count } = accessors[TRANSLATION];
         if (!isCount(count)) throw new RangeError(`node ${node}`);
         /** @param {number} accessor */
@@ -89,6 +91,8 @@ export class ScatterFile {
           scale: new Float32Array(buffer, start(SCALE), count * 3),
           rotation: new Int16Array(buffer, start(ROTATION), count * 4),
           playback: new Int16Array(buffer, start(_VAT_PLAYBACK), count * 3),
+          masks: _VAT_PARTS == null ? null : new Float32Array(buffer, start(_VAT_PARTS), count * MASK_SIZE),
+          tints: _COLOR_0 == null ? null : new Float32Array(buffer, start(_COLOR_0), count * 3),
         };
       });
     } catch (cause) {
@@ -124,7 +128,7 @@ export class ScatterFile {
  */
 function checkIndex(index) {
   if (index == null) throw new Error('the GLB has no index of cells; serve the file as `vatforge scatter` wrote it, with no glTF optimiser');
-  if (index.version !== 1) {
+  if (![1, 2].includes(index.version)) {
     throw new Error(`this player does not know the scatter version ${JSON.stringify(index.version)}; use the player of the vatforge that wrote it`);
   }
   const { origin, cell, columns, rows, variants, cells } = index;

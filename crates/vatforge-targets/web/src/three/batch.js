@@ -4,7 +4,8 @@ import { STATE_SIZE } from '../core/playback.js';
 import { following, PartMesh } from './part-mesh.js';
 
 /** @import { Object3D } from 'three' */
-/** @import { Part } from './wardrobe.js' */
+/** @import { Buffers } from './part-mesh.js' */
+/** @import { Choice, Part } from './wardrobe.js' */
 
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const scratchMatrix = new Matrix4();
@@ -18,7 +19,7 @@ export class Batch extends Group {
   #parts = [];
   /** @type {PartMesh[]} */
   #meshes = [];
-  #buffers = allocate(0, false);
+  #buffers = allocate(0, false, []);
   #movesSinceBounds = 0;
 
   /**
@@ -89,6 +90,18 @@ export class Batch extends Group {
     write(/** @type {InstancedBufferAttribute} */ (this.#buffers.color), slot, colors, index, 3);
   }
 
+  /**
+   * Does nothing if none of the batch's parts depends on the choice.
+   * @param {number} slot
+   * @param {Choice} choice
+   * @param {ArrayLike<number>} values
+   * @param {number} index Of the instance within `values`.
+   */
+  setChoice(slot, choice, values, index) {
+    const buffer = this.#buffers.choices.get(choice);
+    if (buffer) write(buffer, slot, values, index, buffer.itemSize);
+  }
+
   release() {
     for (const mesh of this.#meshes.splice(0)) mesh.release();
     this.removeFromParent();
@@ -100,10 +113,11 @@ export class Batch extends Group {
    * @param {boolean} colored
    */
   #rebuild(parts, capacity, colored) {
-    const [old, buffers] = [this.#buffers, allocate(capacity, colored)];
+    const [old, buffers] = [this.#buffers, allocate(capacity, colored, parts)];
     buffers.matrix.array.set(old.matrix.array);
     buffers.state.array.set(old.state.array);
     buffers.color?.array.set(old.color?.array ?? []);
+    for (const [choice, { array }] of buffers.choices) array.set(old.choices.get(choice)?.array ?? []);
     const meshes = parts.map((part) => new PartMesh(this.#owner, part, buffers));
     for (const mesh of this.#meshes) mesh.release();
     for (const mesh of meshes) this.add(mesh);
@@ -115,11 +129,26 @@ export class Batch extends Group {
 }
 
 /**
+ * What a choice is for each of some instances, before any has made it.
+ * @param {Choice} choice
+ * @param {number} count
+ */
+export function initialValues({ initial }, count) {
+  return new Float32Array(count * initial.length).map((_, i) => initial[i % initial.length]);
+}
+
+/**
  * @param {number} capacity
  * @param {boolean} colored
+ * @param {Part[]} parts
+ * @returns {Buffers}
  */
-function allocate(capacity, colored) {
+function allocate(capacity, colored, parts) {
+  /** @param {Choice} choice */
+  const bufferOf = (choice) => new InstancedBufferAttribute(initialValues(choice, capacity), choice.initial.length).setUsage(DynamicDrawUsage);
+  const choices = new Set(parts.flatMap(({ choice }) => choice ?? []));
   return {
+    choices: new Map([...choices].map((choice) => [choice, bufferOf(choice)])),
     matrix: new InstancedBufferAttribute(new Float32Array(capacity * 16), 16).setUsage(DynamicDrawUsage),
     state: new InstancedInterleavedBuffer(new Float32Array(capacity * STATE_SIZE), STATE_SIZE).setUsage(DynamicDrawUsage),
     color: colored ? new InstancedBufferAttribute(new Float32Array(capacity * 3).fill(1), 3).setUsage(DynamicDrawUsage) : null,

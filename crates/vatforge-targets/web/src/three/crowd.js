@@ -1,11 +1,13 @@
 // Any number of animated instances of one package.
-import { Group, Matrix4, Ray, Vector3 } from 'three';
+import { Group, Matrix4, Vector3 } from 'three';
 import { socketIndex } from '../core/manifest.js';
+import { maskOf, partsIn } from '../core/parts.js';
 import { Playback, requireFinite, requireInstance } from '../core/playback.js';
 import { speedForVelocity } from '../core/root-motion.js';
 import { socketMatrix } from '../core/sockets.js';
 import { eventsBetween } from '../core/time.js';
-import { toBox3 } from './asset.js';
+import { pick } from './picking.js';
+import { Props } from './props.js';
 import { HIDDEN, Roster, SKINNED } from './roster.js';
 import { moveMatrix, SkinnedPool } from './skinned-pool.js';
 import { eyeIn, Tiers } from './tiers.js';
@@ -15,8 +17,8 @@ import { Wardrobe } from './wardrobe.js';
 /** @import { Clip, ClipEvent, Socket } from '../core/manifest.js' */
 /** @import { PlayOptions } from '../core/playback.js' */
 /** @import { VatAsset } from './asset.js' */
+/** @import { PropOptions } from './props.js' */
 /** @import { SkinnedOptions } from './skinned-pool.js' */
-/** @import { Part } from './wardrobe.js' */
 
 /**
  * @typedef {object} CrowdOptions
@@ -29,12 +31,10 @@ import { Wardrobe } from './wardrobe.js';
 const scratch = new Matrix4();
 const other = new Matrix4();
 
-/** Every instance starts at the origin, playing the first clip. */
+/** Every instance starts at the origin, playing the first clip, with all its parts. */
 export class VatCrowd extends Group {
   /** Multiplies the package's LOD and cull distances. */
   lodScale = 1;
-  /** @type {Map<Object3D, Part[]>} */
-  #props = new Map();
   /** @type {Map<Object3D, {index: number, socket: string, holder: Group}>} */
   #mounts = new Map();
   /** @type {Set<{index: number, listener: ClipEventListener}>} */
@@ -44,6 +44,7 @@ export class VatCrowd extends Group {
   #playback;
   #wardrobe;
   #roster;
+  #props;
   #pool;
   #tiers;
 
@@ -58,9 +59,10 @@ export class VatCrowd extends Group {
     this.castShadow = this.receiveShadow = true;
     this.#playback = new Playback(asset.manifest, instanceCount);
     this.#wardrobe = new Wardrobe(asset);
+    this.#props = new Props(this.#wardrobe, instanceCount);
     this.#pool = skinned ? new SkinnedPool(this, this.#playback, skinned) : null;
     /** @param {number} tier */
-    const partsOf = (tier) => [...(tier === SKINNED ? [] : this.#wardrobe.levels[tier]), ...[...this.#props.values()].flat()];
+    const partsOf = (tier) => [...(tier === SKINNED ? [] : this.#wardrobe.levels[tier]), ...this.#props.parts()];
     this.#roster = new Roster(this, this.#playback, partsOf, lod);
     this.#tiers = new Tiers(asset.manifest, this.#roster, this.#pool, lod);
     /** @readonly */
@@ -93,7 +95,7 @@ export class VatCrowd extends Group {
     this.#wardrobe.clock.value = playback.clock;
     for (const call of calls) call();
     if (camera) this.#tiers.update(eyeIn(this, camera), this.lodScale);
-    this.#pool?.pose(this.#roster);
+    this.#pool?.pose(this.#roster, this.#wardrobe.partChoice);
     for (const mount of this.#mounts.values()) this.#carry(mount);
   }
 
@@ -126,6 +128,25 @@ export class VatCrowd extends Group {
   setColorAt(index, color) {
     requireInstance(index, this.instanceCount);
     this.#roster.setColor(index, color.toArray());
+  }
+
+  /**
+   * Shows these of the package's parts on an instance, and hides the others.
+   * @param {number} index
+   * @param {Iterable<string>} parts
+   */
+  setPartsAt(index, parts) {
+    requireInstance(index, this.instanceCount);
+    this.#roster.choose(index, this.#wardrobe.partChoice, maskOf(this.asset.manifest, parts));
+  }
+
+  /**
+   * The names of the parts that an instance shows.
+   * @param {number} index
+   */
+  getPartsAt(index) {
+    requireInstance(index, this.instanceCount);
+    return partsIn(this.asset.manifest, this.#roster.chosen(index, this.#wardrobe.partChoice));
   }
 
   /**
@@ -257,38 +278,38 @@ export class VatCrowd extends Group {
   }
 
   /**
-   * Draws an object's meshes in a socket of every instance, on the GPU. Its own transform is its offset there.
+   * Draws an object's meshes in a socket of the instances, on the GPU. Its own transform is its offset there.
    * @param {string} socket
    * @param {Object3D} object
+   * @param {PropOptions} [options]
    */
-  addProp(socket, object) {
-    const parts = this.#wardrobe.propParts(socket, object);
-    this.#props.set(object, [...(this.#props.get(object) ?? []), ...parts]);
-    this.#roster.refreshParts();
+  addProp(socket, object, options) {
+    this.#props.add(this.#roster, socket, object, options);
+  }
+
+  /**
+   * Gives an instance a prop that was added, or takes it away.
+   * @param {number} index
+   * @param {Object3D} object
+   * @param {boolean} held
+   */
+  setPropAt(index, object, held) {
+    this.#props.give(this.#roster, index, object, held);
   }
 
   /** @param {Object3D} object */
   removeProp(object) {
-    this.#wardrobe.discard(this.#props.get(object)?.map(({ outfit }) => outfit) ?? []);
-    if (this.#props.delete(object)) this.#roster.refreshParts();
+    this.#props.remove(this.#roster, object);
   }
 
   /**
-   * Rays hit the box around each instance's current clip. A hit's `instanceId` is the instance.
+   * Rays hit the boxes around what each instance shows in its current clip. A hit's `instanceId` is the instance.
    * @override
    * @param {Raycaster} raycaster
    * @param {Intersection[]} hits
    */
-  raycast({ ray, near, far }, hits) {
-    const boxes = new Map(this.asset.manifest.clips.map((clip) => [clip, toBox3(clip.bounds)]));
-    const [local, point] = [new Ray(), new Vector3()];
-    for (const [instanceId, clip] of this.#drawnClips()) {
-      const world = this.getMatrixAt(instanceId, scratch).premultiply(this.matrixWorld);
-      const box = boxes.get(clip);
-      if (!box || !local.copy(ray).applyMatrix4(other.copy(world).invert()).intersectBox(box, point)) continue;
-      const distance = point.applyMatrix4(world).distanceTo(ray.origin);
-      if (distance >= near && distance <= far) hits.push({ distance, point: point.clone(), object: this, instanceId });
-    }
+  raycast(raycaster, hits) {
+    pick(this, raycaster, (index) => this.#roster.chosen(index, this.#wardrobe.partChoice), hits);
   }
 
   /** Frees this crowd's buffers and materials, and leaves the asset to other crowds. @override */
@@ -297,11 +318,6 @@ export class VatCrowd extends Group {
     this.#pool?.dispose();
     this.#roster.release();
     this.#wardrobe.discard();
-  }
-
-  /** @returns {Generator<[number, Clip]>} */
-  *#drawnClips() {
-    for (let i = 0; i < this.instanceCount; i++) if (this.#roster.tierOf(i) !== HIDDEN) yield [i, this.getPoseAt(i).clip];
   }
 
   /**

@@ -79,9 +79,19 @@ export class FieldCell {
       rotation.fromArray(placements.rotation, i * 4).normalize();
       batch.setMatrix(i, matrix.compose(position, rotation, scale.fromArray(placements.scale, i * 3)));
     }
+    this.#dress(batch, placements);
     this.#sendStates(batch, placements, epoch);
     this.#owner.add(batch);
     return batch;
+  }
+
+  /**
+   * @param {Batch} batch
+   * @param {Placements} placements
+   */
+  #dress(batch, { variant, count, masks, tints }) {
+    for (let i = 0; masks && i < count; i++) batch.setChoice(i, this.#casts[variant].wardrobe.partChoice, masks, i);
+    for (let i = 0; tints && i < count; i++) batch.setColor(i, tints, i);
   }
 
   /**

@@ -13,7 +13,7 @@ import { eyeIn } from './tiers.js';
 import { Wardrobe } from './wardrobe.js';
 
 /** @import { Camera, Material, Object3DEventMap } from 'three' */
-/** @import { CellEntry, Placements, ScatterIndex } from '../field/file.js' */
+/** @import { CellEntry, Placements, ScatterIndex, Variant } from '../field/file.js' */
 /** @import { Standpoint } from '../field/view.js' */
 /** @import { LoadOptions, VatAsset } from './asset.js' */
 
@@ -36,7 +36,19 @@ export async function loadVatField(location, options = {}) {
   const index = await naming(url.href, () => file.readIndex());
   const packages = [...new Set(index.variants.map((variant) => variant.package))];
   const assets = await Promise.all(packages.map((path) => loadVat(new URL(path, url), options)));
-  return new VatField(url.href, file, index, index.variants.map((variant) => assets[packages.indexOf(variant.package)]));
+  const byVariant = index.variants.map((variant) => assets[packages.indexOf(variant.package)]);
+  await naming(url.href, () => index.variants.forEach((variant, i) => checkParts(variant, byVariant[i])));
+  return new VatField(url.href, file, index, byVariant);
+}
+
+/**
+ * The bits of a mask stand for the parts that the package had when it was scattered.
+ * @param {Variant} variant
+ * @param {VatAsset} asset
+ */
+function checkParts({ name, parts }, { manifest }) {
+  if (!parts || JSON.stringify(parts) === JSON.stringify(manifest.parts?.map((part) => part.name))) return;
+  throw new Error(`the package of ${JSON.stringify(name)} no longer has the same parts; scatter again after baking`);
 }
 
 /**

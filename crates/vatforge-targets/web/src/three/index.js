@@ -11,5 +11,6 @@ export { loadVatField, VatField } from './field.js';
  * @typedef {import('./asset.js').LoadOptions} LoadOptions
  * @typedef {import('./crowd.js').CrowdOptions} CrowdOptions
  * @typedef {import('./field.js').FieldEvents} FieldEvents
+ * @typedef {import('./props.js').PropOptions} PropOptions
  * @typedef {import('./skinned-pool.js').SkinnedOptions} SkinnedOptions
  */

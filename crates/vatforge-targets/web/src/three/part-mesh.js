@@ -2,7 +2,16 @@
 import { BufferGeometry, InstancedMesh, InterleavedBufferAttribute } from 'three';
 
 /** @import { Camera, InstancedBufferAttribute, InstancedInterleavedBuffer, Material, Object3D, Scene, WebGLRenderer } from 'three' */
-/** @import { Part } from './wardrobe.js' */
+/** @import { Choice, Part } from './wardrobe.js' */
+
+/**
+ * What a batch knows of each of its instances.
+ * @typedef {object} Buffers
+ * @property {InstancedBufferAttribute} matrix
+ * @property {InstancedInterleavedBuffer} state
+ * @property {InstancedBufferAttribute | null} color
+ * @property {Map<Choice, InstancedBufferAttribute>} choices
+ */
 
 /**
  * How many meshes draw each of an asset's geometries; the last to go frees its buffers.
@@ -17,10 +26,12 @@ export class PartMesh extends InstancedMesh {
   /**
    * @param {Object3D} owner
    * @param {Part} part
-   * @param {{matrix: InstancedBufferAttribute, state: InstancedInterleavedBuffer, color: InstancedBufferAttribute | null}} buffers
+   * @param {Buffers} buffers
    */
-  constructor(owner, part, { matrix, state, color }) {
+  constructor(owner, part, { matrix, state, color, choices }) {
     super(instancedView(part, state), part.outfit.material, 0);
+    const mask = part.choice && choices.get(part.choice);
+    if (mask) this.geometry.setAttribute('vatMask', mask);
     this.part = part;
     this.matrixAutoUpdate = false;
     this.instanceMatrix = matrix;

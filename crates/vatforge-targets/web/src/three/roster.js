@@ -1,10 +1,10 @@
 // Which batch draws each instance of a crowd, and in which slot.
 import { Matrix4 } from 'three';
-import { Batch } from './batch.js';
+import { Batch, initialValues } from './batch.js';
 
 /** @import { Object3D } from 'three' */
 /** @import { Playback } from '../core/playback.js' */
-/** @import { Part } from './wardrobe.js' */
+/** @import { Choice, Part } from './wardrobe.js' */
 
 /** An instance's tier is its LOD, from 0, or one of these. */
 export const SKINNED = -1;
@@ -17,6 +17,11 @@ const scratch = new Matrix4();
 export class Roster {
   /** @type {Float32Array | null} */
   colors = null;
+  /**
+   * Every instance's values, for the choices that some instance has made.
+   * @type {Map<Choice, Float32Array>}
+   */
+  #choices = new Map();
   /** @type {Map<number, Squad>} */
   #squads = new Map();
   /** @type {(Squad | null)[]} */
@@ -84,6 +89,33 @@ export class Roster {
     this.#squadOf[index]?.batch.setColor(this.#slotOf[index], this.colors, index);
   }
 
+  /**
+   * @param {number} index
+   * @param {Choice} choice
+   * @param {number[]} chosen
+   */
+  choose(index, choice, chosen) {
+    const values = this.#choices.get(choice) ?? initialValues(choice, this.#playback.count);
+    this.#choices.set(choice, values);
+    values.set(chosen, index * chosen.length);
+    this.#squadOf[index]?.batch.setChoice(this.#slotOf[index], choice, values, index);
+  }
+
+  /**
+   * @param {number} index
+   * @param {Choice} choice
+   * @returns {ArrayLike<number>}
+   */
+  chosen(index, choice) {
+    const size = choice.initial.length;
+    return this.#choices.get(choice)?.subarray(index * size, (index + 1) * size) ?? choice.initial;
+  }
+
+  /** @param {Choice} choice */
+  forget(choice) {
+    this.#choices.delete(choice);
+  }
+
   /** @param {number} index */
   sendState(index) {
     this.#squadOf[index]?.batch.setState(this.#slotOf[index], this.#playback.states, index);
@@ -134,6 +166,7 @@ export class Roster {
     squad.batch.setMatrix(slot, scratch.fromArray(this.matrices, index * 16));
     squad.batch.setState(slot, this.#playback.states, index);
     if (this.colors) squad.batch.setColor(slot, this.colors, index);
+    for (const [choice, values] of this.#choices) squad.batch.setChoice(slot, choice, values, index);
   }
 
   /**

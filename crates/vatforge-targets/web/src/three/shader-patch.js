@@ -10,8 +10,13 @@ attribute vec4 vatPrevious;
 #ifdef VAT_PROP
 uniform int vatPropSocket;
 uniform mat4 vatPropMatrix;
+uniform float vatPropTint;
+attribute float vatMask;
 #else
 attribute vec2 vatIndex;
+#endif
+#ifdef VAT_PARTS
+attribute vec4 vatMask;
 #endif
 #ifdef VAT_COLORS
 varying vec4 vVatColor;
@@ -19,6 +24,22 @@ varying vec4 vVatColor;
 `;
 
 const DECODE = /* glsl */ `
+#if defined(VAT_PROP) || defined(VAT_PARTS)
+#ifdef VAT_PROP
+VatPart vatOwnPart = VatPart(vatMask > 0.0, vatPropTint);
+#else
+VatPart vatOwnPart = vatPart(vatIndex, vatMask);
+#endif
+if (!vatOwnPart.shown) {
+    gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    return;
+}
+#ifdef USE_INSTANCING_COLOR
+// The chunks that follow read this variable in place of the attribute.
+vec3 vatTint = mix(vec3(1.0), instanceColor.rgb, vatOwnPart.tint);
+vec3 instanceColor = vatTint;
+#endif
+#endif
 #ifdef USE_TANGENT
 vec3 vatRestTangent = tangent.xyz;
 #else

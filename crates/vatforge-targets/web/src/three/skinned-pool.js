@@ -1,15 +1,17 @@
 // Real skinned characters that stand in for the instances nearest the camera.
-import { AnimationMixer, Color, Group, Matrix4 } from 'three';
+import { AnimationMixer, Color, Group, Layers, Matrix4 } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { shows } from '../core/parts.js';
 import { invertMove, mixMoves, trackAt } from '../core/root-motion.js';
 import { meshesUnder } from './asset.js';
 
 /** @import { AnimationAction, AnimationClip, MeshBasicMaterial, Object3D, SkinnedMesh } from 'three' */
-/** @import { Clip } from '../core/manifest.js' */
+/** @import { Clip, Manifest, Section } from '../core/manifest.js' */
 /** @import { Playback } from '../core/playback.js' */
 /** @import { GroundMove } from '../core/root-motion.js' */
 /** @import { Pose } from '../core/sockets.js' */
 /** @import { Roster } from './roster.js' */
+/** @import { Choice } from './wardrobe.js' */
 
 /**
  * @typedef {object} SkinnedOptions
@@ -20,6 +22,8 @@ import { meshesUnder } from './asset.js';
 
 const scratch = new Matrix4();
 const tint = new Color();
+/** Unlike `visible`, this hides a mesh without its children, and from rays too. */
+const NO_LAYERS = Object.assign(new Layers(), { mask: 0 });
 
 /**
  * @param {GroundMove} move
@@ -60,7 +64,7 @@ export class SkinnedPool {
       if (animation) this.#animations.set(clip, [animation, animation.clone()]);
     }
     if (this.#animations.size === 0) throw new Error("skinned.source has none of the package's clips; give the model that was baked");
-    for (let i = 0; i < this.count; i++) this.#idle.push(new StandIn(source.scene));
+    for (let i = 0; i < this.count; i++) this.#idle.push(new StandIn(source.scene, playback.manifest));
   }
 
   /**
@@ -100,8 +104,10 @@ export class SkinnedPool {
   /**
    * Poses each character as its instance is posed now.
    * @param {Roster} roster
+   * @param {Choice} partChoice
    */
-  pose({ matrices, colors }) {
+  pose(roster, partChoice) {
+    const { matrices, colors } = roster;
     for (const [index, standIn] of this.#active) {
       if (!this.canPlay(index)) continue;
       const pose = this.#playback.poseAt(index);
@@ -109,7 +115,7 @@ export class SkinnedPool {
       // The source still travels, while the bake stays in place.
       standIn.matrix.fromArray(matrices, index * 16).multiply(moveMatrix(invertMove(travel(pose)), scratch));
       standIn.matrixWorldNeedsUpdate = true;
-      standIn.dressLike(this.#owner, colors && tint.fromArray(colors, index * 3));
+      standIn.dressLike(this.#owner, colors && tint.fromArray(colors, index * 3), roster.chosen(index, partChoice));
     }
   }
 
@@ -129,15 +135,20 @@ class StandIn extends Group {
   #tinted = new Map();
   #mixer;
   #meshes;
+  #sections;
 
-  /** @param {Object3D} scene */
-  constructor(scene) {
+  /**
+   * @param {Object3D} scene
+   * @param {Manifest} manifest
+   */
+  constructor(scene, manifest) {
     super();
     this.matrixAutoUpdate = false;
     this.model = clone(scene);
     this.add(this.model);
     this.#mixer = new AnimationMixer(this.model);
     this.#meshes = meshesUnder(this.model);
+    this.#sections = this.#meshes.map((mesh) => sectionOf(mesh, manifest.sections ?? []));
     // three.js measures a skinned mesh once, in whatever pose it has then.
     for (const mesh of this.#meshes) mesh.frustumCulled = false;
   }
@@ -160,9 +171,10 @@ class StandIn extends Group {
   /**
    * @param {Object3D} owner
    * @param {Color | null} color
+   * @param {ArrayLike<number>} mask
    */
-  dressLike({ castShadow, receiveShadow, layers }, color) {
-    for (const mesh of this.#meshes) Object.assign(mesh, { castShadow, receiveShadow, layers });
+  dressLike({ castShadow, receiveShadow, layers }, color, mask) {
+    this.#meshes.forEach((mesh, i) => Object.assign(mesh, { castShadow, receiveShadow, layers: shows(mask, this.#sections[i]?.part) ? layers : NO_LAYERS }));
     if (!color) return;
     if (this.#tinted.size === 0) this.#copyMaterials();
     for (const [material, own] of this.#tinted) material.color.copy(own).multiply(color);
@@ -174,12 +186,25 @@ class StandIn extends Group {
   }
 
   #copyMaterials() {
-    for (const mesh of this.#meshes) {
+    for (const mesh of this.#meshes.filter((_, i) => this.#sections[i]?.tint ?? true)) {
       const copies = [mesh.material].flat().map((material) => /** @type {MeshBasicMaterial} */ (material.clone()));
       for (const copy of copies) if (copy.color) this.#tinted.set(copy, copy.color.clone());
       mesh.material = Array.isArray(mesh.material) ? copies : copies[0];
     }
   }
+}
+
+/**
+ * The section that the bake made of a mesh's node.
+ * @param {Object3D} mesh
+ * @param {Section[]} sections
+ */
+function sectionOf(mesh, sections) {
+  // GLTFLoader rewrites a node's name and keeps the file's own in userData. A node of several primitives is their parent.
+  const name = mesh.userData.name ?? mesh.parent?.userData.name;
+  /** @param {string} wanted */
+  const find = (wanted) => sections.find(({ nodes }) => nodes?.includes(wanted));
+  return find(name) ?? find(mesh.name);
 }
 
 /**

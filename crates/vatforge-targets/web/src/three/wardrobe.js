@@ -1,6 +1,7 @@
 // Copies of materials that play a package, and the parts of a crowd that wear them.
 import { Sphere, Vector3 } from 'three';
 import { socketIndex } from '../core/manifest.js';
+import { ALL_PARTS } from '../core/parts.js';
 import { meshesUnder } from './asset.js';
 import { Outfit } from './outfit.js';
 
@@ -9,16 +10,24 @@ import { Outfit } from './outfit.js';
 /** @import { VatAsset } from './asset.js' */
 
 /**
+ * A choice that each instance makes: its parts, or whether it holds a prop. The shader reads it as `vatMask`.
+ * @typedef {{initial: readonly number[]}} Choice
+ */
+
+/**
  * @typedef {object} Part
  * @property {BufferGeometry} geometry
  * @property {Outfit} outfit
  * @property {Sphere} bounds Around every pose.
+ * @property {Choice} [choice]
  * @property {'picture' | 'shadow'} [only] The one pass that draws it.
  * @property {boolean} [borrowed] The geometry is the user's, and not ours to free.
  */
 
 export class Wardrobe {
   clock = { value: 0 };
+  /** @type {Choice} */
+  partChoice = { initial: ALL_PARTS };
   /** @type {Set<Outfit>} */
   #outfits = new Set();
   #asset;
@@ -28,19 +37,21 @@ export class Wardrobe {
     this.#asset = asset;
     const outfits = asset.materials.map((material) => this.#outfit(material));
     this.materials = outfits.flatMap(({ material }) => material);
+    const choice = asset.defines.includes('VAT_PARTS') ? this.partChoice : undefined;
     /** The parts of the full mesh, then of each LOD. */
     this.levels = asset.levels.map((primitives) =>
-      this.#withShadowMesh(primitives.map(({ geometry, material }) => ({ geometry, outfit: outfits[material], bounds: asset.bounds }))),
+      this.#withShadowMesh(primitives.map(({ geometry, material }) => ({ geometry, outfit: outfits[material], bounds: asset.bounds, choice }))),
     );
   }
 
   /**
-   * The parts that draw an object in a socket of every instance.
+   * The parts that draw an object in a socket of the instances that choose it.
    * @param {string} socket
    * @param {Object3D} object
+   * @param {{choice: Choice, tint: boolean}} how
    * @returns {Part[]}
    */
-  propParts(socket, object) {
+  propParts(socket, object, { choice, tint }) {
     const { manifest } = this.#asset;
     const index = socketIndex(manifest, socket);
     if (!manifest.socketTexture) throw new Error('the package has no socket texture; bake it again with --socket');
@@ -49,8 +60,8 @@ export class Wardrobe {
       const matrix = object.parent?.matrixWorld.clone().invert().multiply(matrixWorld) ?? matrixWorld.clone();
       if (!geometry.boundingSphere) geometry.computeBoundingSphere();
       const reach = /** @type {Sphere} */ (geometry.boundingSphere).clone().applyMatrix4(matrix);
-      const outfit = this.#outfit(material, { vatPropSocket: { value: index }, vatPropMatrix: { value: matrix } });
-      return { geometry, outfit, bounds: sweep(/** @type {Socket[]} */ (manifest.sockets)[index], reach), borrowed: true };
+      const outfit = this.#outfit(material, { vatPropSocket: { value: index }, vatPropMatrix: { value: matrix }, vatPropTint: { value: Number(tint) } });
+      return { geometry, outfit, bounds: sweep(/** @type {Socket[]} */ (manifest.sockets)[index], reach), choice, borrowed: true };
     });
   }
 

@@ -67,6 +67,19 @@ export async function skinned(layers, matrix) {
   return placed(model, matrix);
 }
 
+/** The ranger in the scout's walk, as three.js's mixer poses it, with only these hats and gear, and its coat and hats tinted. */
+export async function skinnedRanger(time, parts, tint) {
+  const [{ scene: model }, { animations }] = await Promise.all(['ranger.glb', 'scout.glb'].map(loadGltf));
+  const mixer = new THREE.AnimationMixer(model);
+  mixer.clipAction(THREE.AnimationClip.findByName(animations, 'Walk')).play();
+  mixer.update(time);
+  for (const mesh of model.getObjectsByProperty('isMesh', true)) {
+    mesh.visible = ['body', 'coat', ...parts].includes(mesh.name);
+    if (/^(coat|hat_)/.test(mesh.name)) mesh.material = Object.assign(mesh.material.clone(), { color: tint });
+  }
+  return placed(model);
+}
+
 /** A crowd of one turned instance. */
 export async function lone(manifest, clip, play, options) {
   const crowd = new VatCrowd(await loadVat(manifest), 1, options);

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const repository = fileURLToPath(new URL('../../../../../', import.meta.url));
-const binary = process.env.VATFORGE ?? join(repository, 'target/debug/vatforge');
+export const repository = fileURLToPath(new URL('../../../../../', import.meta.url));
+export const binary = process.env.VATFORGE ?? join(repository, 'target/debug/vatforge');
 
 export const folder = mkdtempSync(join(tmpdir(), 'vatforge-web-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -20,6 +20,14 @@ export function vatforge(...args) {
 export function bake(name, ...flags) {
   vatforge('bake', 'scout.glb', '-o', name, '--fail-on', 'never', ...flags);
   return `${name}/scout.vat.json`;
+}
+
+/** Bakes the ranger with the scout's walk. Its hats and gear are parts, and only its coat and hats take a tint. */
+export function bakeRanger(name, ...flags) {
+  copyFileSync(join(repository, 'testdata/tutorial/ranger.glb'), join(folder, 'ranger.glb'));
+  const parts = ['--part', 'hat_*', '--part', 'gear_*', '--untinted', 'body', '--untinted', 'gear_*'];
+  vatforge('bake', 'ranger.glb', '-o', name, '--clips-from', 'scout.glb', '--clip', 'Walk', ...parts, ...flags);
+  return `${name}/ranger.vat.json`;
 }
 
 /** The reference decoder's pose, as a static GLB. */

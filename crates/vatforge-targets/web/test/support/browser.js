@@ -1,6 +1,6 @@
 // Headless Chromium on a local server of the bakes. It can reach nothing else.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { delimiter, extname, join } from 'node:path';
 import { after, afterEach } from 'node:test';
@@ -51,6 +51,14 @@ export async function openBrowser() {
   });
   afterEach(() => assert.deepEqual(problems.splice(0), []));
   return { page, requests, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+/** Answers a page's requests for three.js, at the version that is installed here, in place of the CDN. */
+export async function serveThreeLocally(page) {
+  const inPackage = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+  const { three } = JSON.parse(readFileSync(inPackage('package.json'))).devDependencies;
+  const cdn = `https://cdn.jsdelivr.net/npm/three@${three}/`;
+  await page.route(`${cdn}**`, (route) => route.fulfill({ path: inPackage(`node_modules/three/${route.request().url().slice(cdn.length)}`) }));
 }
 
 /** Set PICTURES to a folder to keep what the tests draw. */
