@@ -5,5 +5,6 @@
 pub mod convert;
 pub mod files;
 pub mod load;
+pub mod maker;
 pub mod materials;
 pub mod surface;

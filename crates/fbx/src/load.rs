@@ -59,6 +59,16 @@ fn header_has(bytes: &[u8], word: &str) -> bool {
     bytes[..bytes.len().min(HEADER_BYTES)].windows(word.len()).any(|found| found == word.as_bytes())
 }
 
+/// Whether some joint is linked in the additive mode. ufbx does not keep the mode, so it is looked for in the bytes.
+pub fn has_additive_skin(bytes: &[u8]) -> bool {
+    let is_a_mode = |start: usize| {
+        let before = &bytes[..start];
+        let in_text = before.strip_suffix(b"\"").and_then(|text| text.trim_ascii_end().strip_suffix(b"Mode:"));
+        before.ends_with(b"\x04ModeS\x08\0\0\0") || in_text.and_then(<[u8]>::last).is_some_and(u8::is_ascii_whitespace)
+    };
+    memchr::memmem::find_iter(bytes, b"Additive").any(is_a_mode)
+}
+
 pub fn explain(error: &ufbx::Error) -> Error {
     const COPY_AGAIN: &str = "copy, download or export it again";
     match error.type_ {

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashMapExt};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use vatforge_core::{Error, Result};
 use vatforge_gltf::Vertices;
 
@@ -11,8 +11,10 @@ use crate::convert::{narrow, turn_normal, vector};
 
 /// More UV or colour sets than any engine loads.
 pub const MAX_SETS: usize = 8;
+/// Tangents whose components round alike to this many steps are one.
+const TANGENT_STEPS: f32 = 512.0;
 
-/// A control point with one of its normals. Vertices on the same shading point differ only in UV, colour or material.
+/// A control point with one of its normals. Vertices on the same shading point differ only in UV, tangent, colour or material.
 #[derive(Debug, Clone, Copy)]
 pub struct ShadingPoint {
     pub control_point: u32,
@@ -37,6 +39,8 @@ pub struct Surface<'a> {
     pub points: Vec<ShadingPoint>,
     /// This holds the shading point of each polygon corner.
     pub corner_points: Vec<u32>,
+    /// How each point was turned after the placement, if the points have been posed.
+    pub turns: Vec<DMat3>,
 }
 
 impl<'a> Surface<'a> {
@@ -54,7 +58,7 @@ impl<'a> Surface<'a> {
             position: placement.transform_point3(vector(mesh.vertices[mesh.vertex_indices[corner] as usize])),
             normal: turn_normal(&placement.matrix3, normal(corner)),
         };
-        Ok(Self { mesh, placement, points: firsts.into_iter().map(point).collect(), corner_points })
+        Ok(Self { mesh, placement, points: firsts.into_iter().map(point).collect(), corner_points, turns: Vec::new() })
     }
 
     pub fn pieces(&self) -> Vec<Piece> {
@@ -66,11 +70,35 @@ impl<'a> Surface<'a> {
         for set in mesh.color_sets.iter().take(MAX_SETS) {
             refine(&mut corner_vertices, |corner| color(set, corner).map(bits));
         }
+        let tangents = self.tangents();
+        if !tangents.is_empty() {
+            // Exporters leave rounding noise between the corners of one vertex.
+            refine(&mut corner_vertices, |corner| tangents[corner].map(|value| (value * TANGENT_STEPS).round() as i32));
+        }
         let drawn = mesh.material_parts.iter().filter(|part| part.num_triangles > 0);
-        drawn.map(|part| self.piece(part, &corner_vertices)).collect()
+        drawn.map(|part| self.piece(part, &corner_vertices, &tangents)).collect()
     }
 
-    fn piece(&self, part: &ufbx::MeshPart, corner_vertices: &[u32]) -> Piece {
+    /// Each corner's tangent in the first UV set, with its handedness. There are none unless the file has binormals too.
+    fn tangents(&self) -> Vec<[f32; 4]> {
+        let Some(set) = self.mesh.uv_sets.first() else { return Vec::new() };
+        let is_given = |layer: &ufbx::VertexVec3| layer.values.iter().any(|&one| vector(one).try_normalize().is_some());
+        if !is_given(&set.vertex_tangent) || !is_given(&set.vertex_bitangent) {
+            return Vec::new();
+        }
+        let of_corner = |(corner, &point): (usize, &u32)| {
+            let turn =
+                self.turns.get(point as usize).map_or(self.placement.matrix3, |turn| *turn * self.placement.matrix3);
+            let [tangent, binormal] = [&set.vertex_tangent, &set.vertex_bitangent].map(|layer| {
+                (turn * value(&layer.values, &layer.indices, corner).map_or(DVec3::ZERO, vector)).normalize_or_zero()
+            });
+            let is_mirrored = self.points[point as usize].normal.cross(tangent).dot(binormal) < 0.0;
+            tangent.extend(if is_mirrored { -1.0 } else { 1.0 }).as_vec4().to_array()
+        };
+        self.corner_points.iter().enumerate().map(of_corner).collect()
+    }
+
+    fn piece(&self, part: &ufbx::MeshPart, corner_vertices: &[u32], tangents: &[[f32; 4]]) -> Piece {
         let mesh = self.mesh;
         let (mut corners, mut face_corners) = (Vec::with_capacity(3 * part.num_triangles), Vec::new());
         for &face in &part.face_indices {
@@ -91,7 +119,7 @@ impl<'a> Surface<'a> {
             normals: points.iter().map(|&point| narrow(self.points[point as usize].normal)).collect(),
             uv_sets: uv_sets.map(|set| firsts.iter().map(|&corner| uv(set, corner)).collect()).collect(),
             color_sets: color_sets.map(|set| firsts.iter().map(|&corner| color(set, corner)).collect()).collect(),
-            ..Vertices::default()
+            tangents: firsts.iter().filter_map(|&corner| tangents.get(corner).copied()).collect(),
         };
         Piece { slot: part.index as usize, vertices, triangles, points }
     }

@@ -26,10 +26,18 @@ impl Mesh {
         let scene = vatforge_scene::read(path)?;
         scene.faulty.first().map_or(Ok(()), |faulty| Err(faulty.error.clone())).in_file(path)?;
         let fbx_unit = fbx_unit(path)?;
-        let world = scene.pose(None, 0.0).world;
+        let pose = scene.pose(None, 0.0);
+        let world = &pose.world;
+        // An exporter may hide the only mesh that it made.
+        let any_shown = scene.parts.iter().any(|part| !pose.is_hidden(part.node));
+        let is_drawn = |node: usize| !any_shown || !pose.is_hidden(node);
+        if let Some(faulty) = scene.faulty.iter().find(|faulty| is_drawn(faulty.node)) {
+            return Err(faulty.error.clone().in_file(path));
+        }
+        let drawn = || scene.parts.iter().filter(|part| is_drawn(part.node));
         let world_of = |part: &vatforge_scene::Part| part.skin.map_or(world[part.node], |_| DAffine3::IDENTITY);
-        let has_finest = scene.parts.iter().any(|part| !is_coarser_lod(&scene.nodes[part.node].name));
-        let kept = || scene.parts.iter().filter(|part| !has_finest || !is_coarser_lod(&scene.nodes[part.node].name));
+        let has_finest = drawn().any(|part| !is_coarser_lod(&scene.nodes[part.node].name));
+        let kept = || drawn().filter(|part| !has_finest || !is_coarser_lod(&scene.nodes[part.node].name));
         let first = kept().next().ok_or_else(|| Error::malformed("the mesh has no triangles")).in_file(path)?;
         let placement = Some(world_of(first))
             .filter(|first| object_space && fbx_unit.is_none() && first.matrix3.determinant() != 0.0)

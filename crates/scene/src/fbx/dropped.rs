@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ufbx::WarningType;
-use vatforge_core::{Finding, Rule};
+use vatforge_core::{Finding, Rule, Severity};
 use vatforge_fbx::materials::DroppedTextures;
 
 use crate::data::listed;
@@ -12,10 +12,16 @@ use crate::data::listed;
 pub(super) struct Dropped {
     pub empty_takes: BTreeSet<String>,
     pub textures: DroppedTextures,
+    pub animated_materials: BTreeSet<String>,
+    /// These constraints do not say which node they move.
+    pub opaque_constraints: BTreeSet<String>,
     /// This and the sets below hold the names of nodes.
-    pub animated_visibility: BTreeSet<String>,
-    pub hidden: BTreeSet<String>,
-    pub extra_deformers: BTreeSet<String>,
+    pub fading: BTreeSet<String>,
+    pub limited: BTreeSet<String>,
+    pub quaternion_curves: BTreeSet<String>,
+    pub subdivided: BTreeSet<String>,
+    pub with_holes: BTreeSet<String>,
+    pub with_lines: BTreeSet<String>,
 }
 
 impl Dropped {
@@ -23,6 +29,7 @@ impl Dropped {
         let note = |rule, names: &BTreeSet<String>, message: &str, fix: &str| {
             Finding::new(rule, names.len(), format!("{message}: {}", listed(names)), fix)
         };
+        let warning = |rule, names, message, fix| note(rule, names, message, fix).with_severity(Severity::Warning);
         let notes = [
             note(
                 Rule::EmptyTake,
@@ -30,24 +37,53 @@ impl Dropped {
                 "takes without keys were skipped",
                 "if one should move, export with baked animation, so that constraints and IK become keys",
             ),
-            note(
+            warning(
                 Rule::DroppedChannel,
-                &self.animated_visibility,
-                "animated visibility was left out",
-                "hide a part by keying its scale to zero",
+                &self.animated_materials,
+                "animated materials and textures keep their rest values",
+                "animate them in the engine; to hide a part, key its visibility",
             ),
-            note(
+            warning(
+                Rule::DroppedChannel,
+                &self.opaque_constraints,
+                "constraints that do not say what they move were left out",
+                "if something stands still that should not, export with baked animation",
+            ),
+            warning(
+                Rule::DroppedChannel,
+                &self.fading,
+                "nodes that fade are drawn solid for as long as their visibility is above 0",
+                "fade them in the engine, or key their scale",
+            ),
+            warning(
+                Rule::DroppedChannel,
+                &self.limited,
+                "keys are played although they go beyond their node's limits",
+                "export with baked animation, which applies the limits",
+            ),
+            warning(
+                Rule::DroppedChannel,
+                &self.quaternion_curves,
+                "rotations that ask to be blended as quaternions are blended as Euler angles between their keys",
+                "export with baked animation",
+            ),
+            warning(
                 Rule::DroppedGeometry,
-                &self.hidden,
-                "hidden meshes and lower levels of detail were left out",
-                "unhide those that should be baked, and export again",
+                &self.subdivided,
+                "meshes that were shown subdivided are baked as their cages",
+                "apply the subdivision before exporting",
             ),
-            note(Rule::DroppedGeometry, &surfaces(fbx), "NURBS surfaces were left out", "convert them to polygons"),
-            note(
-                Rule::DroppedChannel,
-                &self.extra_deformers,
-                "only the first skin or geometry cache of a mesh was applied",
-                "merge the deformers, or export the result as one geometry cache",
+            warning(
+                Rule::DroppedGeometry,
+                &self.with_holes,
+                "faces that are marked as holes are drawn",
+                "delete those faces, or triangulate the mesh before exporting",
+            ),
+            warning(
+                Rule::DroppedGeometry,
+                &self.with_lines,
+                "loose edges and points were left out",
+                "turn them into faces if they should be drawn",
             ),
             note(
                 Rule::DroppedTexture,
@@ -71,12 +107,6 @@ impl Dropped {
         ];
         notes.into_iter().filter(|note| note.count > 0).collect()
     }
-}
-
-fn surfaces(fbx: &ufbx::Scene) -> BTreeSet<String> {
-    let kinds = [ufbx::ElementType::NurbsSurface, ufbx::ElementType::NurbsTrimSurface];
-    let nodes = fbx.nodes.iter().filter(|node| kinds.contains(&node.attrib_type));
-    nodes.map(|node| node.element.name.to_string()).collect()
 }
 
 fn repairs(fbx: &ufbx::Scene) -> BTreeSet<String> {

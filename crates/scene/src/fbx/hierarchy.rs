@@ -82,6 +82,11 @@ impl<'a> Hierarchy<'a> {
     }
 }
 
+/// A node, and then each of its ancestors.
+pub(super) fn lineage(node: &ufbx::Node) -> impl Iterator<Item = &ufbx::Node> {
+    std::iter::successors(Some(node), |node| node.parent.as_deref())
+}
+
 /// The parent of a node that does not inherit in the ordinary way.
 pub(super) fn special_parent(node: &ufbx::Node) -> Option<&ufbx::Node> {
     node.parent.as_deref().filter(|_| node.inherit_mode != InheritMode::Normal)

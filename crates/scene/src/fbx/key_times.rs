@@ -7,7 +7,7 @@ use crate::Interpolation;
 
 /// Keys this close together were baked by the exporter. Their Euler angles may flip from one to the next, so the
 /// rotations are blended and the curves between them are not followed.
-const BAKED_SPACING: f64 = 1.0 / 19.5;
+pub(super) const BAKED_SPACING: f64 = 1.0 / 19.5;
 /// Wider gaps are sampled at the first multiple of the file's frame rate that reaches this.
 const MIN_RATE: f64 = 120.0;
 /// How long a stepped key takes among smooth ones: longer than a track's snapping to keys, shorter than any frame.

@@ -1,6 +1,5 @@
 //! Turns each node's mesh into parts, one for each material, with whatever deforms it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::DAffine3;
@@ -11,87 +10,75 @@ use vatforge_fbx::materials::Materials;
 use vatforge_fbx::surface::{Piece, Surface};
 
 use super::cache::GeometryCache;
+use super::computed_skin::ComputedSkin;
+use super::curves::is_set;
+use super::deformers::Deformers;
+use super::drawn::{Polygons, has_foreign_deformer};
 use super::dropped::Dropped;
-use super::dual_quaternion::DualQuaternionSkin;
-use super::key_times::{Span, hull};
+use super::key_times::hull;
+use super::placement::{Placement, Placer};
 use super::shapes::Shapes;
 use super::skin::Weights;
-use crate::{CacheBinding, Geometry, MorphDelta, Part, Ragged, SceneData, Undrawn, VertexCache, limits};
-
-/// What the takes need to know of the meshes.
-#[derive(Default)]
-pub(super) struct Deformers<'a> {
-    /// With the node that has them.
-    pub shapes: Vec<(usize, Shapes<'a>)>,
-    /// The time that geometry caches cover.
-    pub cached: Option<Span>,
-}
+use super::visibility::Visibility;
+use crate::{
+    CacheBinding, Faulty, Geometry, MorphDelta, Node, Part, Ragged, SceneData, Transform, Unbaked, VertexCache, limits,
+};
 
 pub(super) fn read<'a>(
-    fbx: &'a ufbx::Scene,
+    drawn: &'a [(&'a ufbx::Node, Polygons<'a>)],
+    visibility: &Visibility,
+    placer: Placer,
     files: &'a Files<'a>,
     scene: &mut SceneData,
     dropped: &mut Dropped,
 ) -> Result<Deformers<'a>> {
-    let drawn = choose_drawn(fbx, scene, dropped);
-    let total = |count: fn(&ufbx::Mesh) -> usize| drawn.iter().map(|(_, mesh)| count(mesh)).sum();
-    limits::check(total(|mesh| mesh.num_vertices), limits::VERTICES, "vertices")?;
-    limits::check(total(|mesh| mesh.num_triangles.max(mesh.num_indices / 3)), limits::TRIANGLES, "triangles")?;
-    limits::check(total(|mesh| mesh.material_parts.len()), limits::PARTS, "mesh parts")?;
-
     let materials = Materials::new(files);
-    let mut reader = Reader { fbx, files, scene, dropped, materials, deformers: Deformers::default(), totals: (0, 0) };
+    let mut reader = Reader { placer, files, scene, materials, deformers: Deformers::default(), totals: (0, 0) };
     for (node, mesh) in drawn {
-        reader.add(node, mesh).at(format_args!("mesh {}", excerpt(&node.element.name)))?;
+        let drawing = Drawing { node, mesh, own: visibility.mesh_node(node) };
+        let parts_before = reader.scene.parts.len();
+        if let Err(error) = reader.add(drawing).at(format_args!("mesh {}", excerpt(&node.element.name))) {
+            // A limit on the whole file would otherwise let every further mesh do its work.
+            reader.count(0, 0).and_then(|()| reader.placer.sampler.charge(0)).map_err(|_| error.clone())?;
+            reader.scene.parts.truncate(parts_before);
+            reader.scene.faulty.push(Faulty { node: drawing.own, error });
+        }
     }
     reader.scene.appearance = reader.materials.appearance;
-    reader.dropped.textures = reader.materials.dropped;
+    dropped.textures = reader.materials.dropped;
     Ok(reader.deformers)
 }
 
-fn choose_drawn<'a>(
-    fbx: &'a ufbx::Scene,
-    scene: &mut SceneData,
-    dropped: &mut Dropped,
-) -> Vec<(&'a ufbx::Node, &'a ufbx::Mesh)> {
-    let meshes = || fbx.nodes.iter().filter_map(|node| Some((&**node, node.mesh.as_deref()?)));
-    let shown_later: HashSet<u32> = (fbx.anim_layers.iter().flat_map(|layer| &layer.anim_props))
-        .filter(|keyed| keyed.prop_name == "Visibility")
-        .filter(|keyed| keyed.anim_value.curves.iter().flatten().any(|curve| curve.max_value > 0.0))
-        .map(|keyed| keyed.element.element_id)
-        .collect();
-    let is_shown = |node: &ufbx::Node| node.visible || shown_later.contains(&node.element.element_id);
-    // A file whose every mesh is hidden was not meant to be empty.
-    let any_shown = meshes().any(|(node, _)| is_shown(node));
-    let mut is_lower_level = vec![false; fbx.nodes.len()];
-    for node in &fbx.nodes {
-        let is_group = node.attrib_type == ufbx::ElementType::LodGroup;
-        for (level, child) in node.children.iter().enumerate() {
-            is_lower_level[index(child)] = is_lower_level[index(node)] || (is_group && level > 0);
-        }
+/// The mode is not known by mesh, so every skin is suspected.
+pub(super) fn refuse_additive_skins(fbx: &ufbx::Scene, visibility: &Visibility, scene: &mut SceneData) {
+    for node in fbx.nodes.iter().filter(|node| node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty())) {
+        let cause = "the file has joints that are linked in the additive mode, which is played as an ordinary skin";
+        scene.unbaked.push(unbaked_deformer(visibility.mesh_node(node), cause));
     }
-
-    let mut drawn = Vec::new();
-    for (node, mesh) in meshes() {
-        let reason = if mesh.num_triangles == 0 {
-            "it has no triangles"
-        } else if is_lower_level[index(node)] || (any_shown && !is_shown(node)) {
-            dropped.hidden.insert(node.element.name.to_string());
-            "it is hidden, or a lower level of detail"
-        } else {
-            drawn.push((node, mesh));
-            continue;
-        };
-        scene.undrawn.push(Undrawn { node: index(node), reason });
-    }
-    drawn
 }
 
-struct Reader<'a, 'b> {
-    fbx: &'a ufbx::Scene,
+fn unbaked_deformer(node: usize, cause: &str) -> Unbaked {
+    Unbaked {
+        node: Some(node),
+        animation: None,
+        cause: cause.into(),
+        remedy: "export the result as one geometry cache",
+    }
+}
+
+/// A mesh as one node draws it.
+#[derive(Clone, Copy)]
+struct Drawing<'a> {
+    node: &'a ufbx::Node,
+    mesh: &'a ufbx::Mesh,
+    /// The scene's node for its parts.
+    own: usize,
+}
+
+struct Reader<'a, 'b, 'p> {
+    placer: Placer<'p>,
     files: &'a Files<'a>,
     scene: &'b mut SceneData,
-    dropped: &'b mut Dropped,
     materials: Materials<'a>,
     deformers: Deformers<'a>,
     /// Morph targets, and weights and deltas, so far. Instances multiply them beyond what the file's size allows.
@@ -106,15 +93,16 @@ struct Motion<'a> {
     cache: Option<CacheBinding>,
 }
 
-impl<'a> Reader<'a, '_> {
-    fn add(&mut self, node: &'a ufbx::Node, mesh: &'a ufbx::Mesh) -> Result<()> {
-        let (surface, motion) = match self.cache(node, mesh)? {
+impl<'a> Reader<'a, '_, '_> {
+    fn add(&mut self, drawing: Drawing<'a>) -> Result<()> {
+        let Drawing { node, mesh, own } = drawing;
+        let (surface, motion) = match self.cache(drawing)? {
             Some(cache) => {
                 let surface = Surface::new(mesh, affine(&node.geometry_to_node))?;
                 let points = surface.points.iter().map(|point| point.control_point).collect();
                 (surface, Motion { cache: Some(CacheBinding { cache, points }), ..Motion::default() })
             }
-            None => self.rig(node, mesh)?,
+            None => self.rig(drawing)?,
         };
         let skin = motion.weights.as_ref().map(|weights| {
             self.scene.skins.push(weights.skin.clone());
@@ -125,9 +113,13 @@ impl<'a> Reader<'a, '_> {
         for (piece, morphs) in pieces.into_iter().zip(morphs) {
             let source = node.materials.get(piece.slot).or_else(|| mesh.materials.get(piece.slot));
             let material = source.map(|source| self.materials.index(source, mesh));
-            let geometry = Geometry { morphs, ..geometry(piece, &surface, &motion)? };
+            let mut geometry = Geometry { morphs, ..geometry(piece, &surface, &motion)? };
+            // The tangents that were read are those of the first UV set.
+            if material.and_then(|material| self.materials.appearance.normal_map_uv_set(material)) > Some(0) {
+                geometry.vertices.tangents.clear();
+            }
             self.count(0, geometry.influences.lists().items().len())?;
-            self.scene.parts.push(Part { node: index(node), skin, material, geometry: Arc::new(geometry) });
+            self.scene.parts.push(Part { node: own, skin, material, geometry: Arc::new(geometry) });
         }
         Ok(())
     }
@@ -139,20 +131,30 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A cache holds the result of every other deformer, so it replaces them.
-    fn cache(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh) -> Result<Option<Arc<dyn VertexCache>>> {
+    fn cache(&mut self, Drawing { node, mesh, own }: Drawing) -> Result<Option<Arc<dyn VertexCache>>> {
         let placement = affine(&node.geometry_to_node);
-        let read = |deformer| GeometryCache::read(self.fbx, deformer, mesh.num_vertices, placement, self.files);
-        let caches = (&mesh.cache_deformers).into_iter().filter_map(|deformer| read(deformer).transpose());
-        let caches = caches.take(2).collect::<Result<Vec<_>>>()?;
-        if caches.len() > 1 || (caches.is_empty() && mesh.skin_deformers.len() > 1) {
-            self.dropped.extra_deformers.insert(node.element.name.to_string());
-        }
+        let read = |deformer| GeometryCache::read(self.placer.fbx, deformer, mesh.num_vertices, placement, self.files);
+        let active = || (&mesh.cache_deformers).into_iter().filter(|one| is_set(&one.element, "Active") != Some(false));
+        let caches = active().filter_map(|deformer| read(deformer).transpose()).take(2).collect::<Result<Vec<_>>>()?;
+        let is_uncached = caches.is_empty();
+        let faults = [
+            (caches.len() > 1, "only the first geometry cache of a mesh is played"),
+            (is_uncached && active().next().is_some(), "a geometry cache has no file, or no channel of positions"),
+            (is_uncached && mesh.skin_deformers.len() > 1, "only the first skin of a mesh is played"),
+            (
+                is_uncached && has_foreign_deformer(mesh),
+                "a deformer that is no skin, blend shape or cache is not played",
+            ),
+        ];
+        let causes = faults.into_iter().filter_map(|(applies, cause)| applies.then_some(cause));
+        self.scene.unbaked.extend(causes.map(|cause| unbaked_deformer(own, cause)));
         let Some(cache) = caches.into_iter().next() else { return Ok(None) };
         self.deformers.cached = self.deformers.cached.into_iter().chain([cache.span()]).reduce(hull);
         Ok(Some(Arc::new(cache)))
     }
 
-    fn rig(&mut self, node: &'a ufbx::Node, mesh: &'a ufbx::Mesh) -> Result<(Surface<'a>, Motion<'a>)> {
+    fn rig(&mut self, drawing: Drawing<'a>) -> Result<(Surface<'a>, Motion<'a>)> {
+        let Drawing { node, mesh, own } = drawing;
         let weights = Weights::of(node, mesh)?;
         // The geometric transform moves a mesh without moving the node's children. Inverse binds already hold it.
         let placement = if weights.is_some() { DAffine3::IDENTITY } else { affine(&node.geometry_to_node) };
@@ -162,26 +164,27 @@ impl<'a> Reader<'a, '_> {
         self.count(shapes.len().saturating_mul(mesh.material_parts.len()), 0)?;
         let morphs = shapes.deltas(&surface)?;
         if !morphs.is_empty() {
-            let own = &mut self.scene.nodes[index(node)];
-            (own.morph_weights, own.morph_names) = (shapes.weights(|channel| channel.weight), shapes.names().into());
-            self.deformers.shapes.push((index(node), shapes));
+            let shaped = &mut self.scene.nodes[own];
+            shaped.morph_weights = shapes.weights(|channel| channel.weight);
+            shaped.morph_names = shapes.names().into();
+            self.deformers.shapes.push((own, shapes));
         }
-        let is_linear = |weights: &Weights| {
-            surface.points.iter().all(|point| weights.dual_quaternion_share(point.control_point) == 0.0)
-        };
-        let motion = match weights {
-            Some(weights) if !is_linear(&weights) => {
-                self.dual_quaternion(index(node), &mut surface, weights, morphs)?
-            }
-            weights => Motion { weights, morphs, cache: None },
+        let Some(weights) = weights else { return Ok((surface, Motion { morphs, ..Motion::default() })) };
+        let placed = self.placer.place(node, mesh, weights.deformer)?;
+        self.deformers.unplayed.extend(placed.unplayed.into_iter().map(|take| (take, own)));
+        let is_linear = surface.points.iter().all(|point| weights.dual_quaternion_share(point.control_point) == 0.0);
+        let motion = match placed.placement {
+            Placement::ByJoints if is_linear => Motion { weights: Some(weights), morphs, cache: None },
+            placement => self.computed_skin(drawing, placement, &mut surface, weights, morphs)?,
         };
         Ok((surface, motion))
     }
 
     /// Also moves the surface to its rest pose, where no cache is applied.
-    fn dual_quaternion(
+    fn computed_skin(
         &mut self,
-        node: usize,
+        Drawing { node, own, .. }: Drawing,
+        placement: Placement,
         surface: &mut Surface,
         weights: Weights,
         morphs: Ragged<MorphDelta>,
@@ -192,11 +195,22 @@ impl<'a> Reader<'a, '_> {
         let shares = control_points().map(|point| weights.dual_quaternion_share(point)).collect();
         // No part uses this skin, but it tells which nodes are joints.
         self.scene.skins.push(weights.skin.clone());
-        let points = surface.points.clone();
-        let cache = DualQuaternionSkin { node, skin: weights.skin, points, influences, shares, morphs };
+        self.deformers.add_computed_skin(self.placer.fbx, own, &weights.skin);
+        let nodes = &self.placer.fbx.nodes;
+        let (space, space_at_rest) = match placement {
+            Placement::ByJoints => (index(node), affine(&node.node_to_world)),
+            Placement::FromInstance(original) => (original, affine(&nodes[original].node_to_world)),
+            Placement::FromBind(bind) => {
+                self.scene.nodes.push(Node { transform: Transform::Matrix(bind), ..Node::default() });
+                (self.scene.nodes.len() - 1, bind)
+            }
+        };
+        let skin = weights.into_skin(space);
+        let cache = ComputedSkin { node: own, space, skin, points: surface.points.clone(), influences, shares, morphs };
 
-        let world: Vec<DAffine3> = self.fbx.nodes.iter().map(|node| affine(&node.node_to_world)).collect();
-        surface.points = cache.deform(&world, &self.scene.nodes[node].morph_weights).collect();
+        let at_rest = |node: usize| if node == space { space_at_rest } else { affine(&nodes[node].node_to_world) };
+        surface.turns = cache.matrices(at_rest).map(|matrix| matrix.matrix3).collect();
+        surface.points = cache.deform(at_rest, &self.scene.nodes[own].morph_weights).collect();
         let binding = CacheBinding { points: (0..surface.points.len() as u32).collect(), cache: Arc::new(cache) };
         Ok(Motion { cache: Some(binding), ..Motion::default() })
     }

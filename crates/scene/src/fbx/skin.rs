@@ -6,7 +6,7 @@ use vatforge_fbx::convert::{affine, index};
 use crate::{Influence, Influences, Skin, limits};
 
 pub(super) struct Weights<'a> {
-    deformer: &'a ufbx::SkinDeformer,
+    pub deformer: &'a ufbx::SkinDeformer,
     pub skin: Skin,
     /// The joint that is the mesh's own node, which moves the vertices that have no weight.
     fallback: u32,
@@ -30,6 +30,12 @@ impl<'a> Weights<'a> {
             weights.skin.inverse_binds.push(affine(&node.geometry_to_node));
         }
         Ok(Some(weights))
+    }
+
+    /// The skin, with the vertices that have no weight held by this node instead of the mesh's own.
+    pub fn into_skin(mut self, holder: usize) -> Skin {
+        self.skin.joints.iter_mut().skip(self.fallback as usize).for_each(|joint| *joint = holder);
+        self.skin
     }
 
     fn raw(&self, control_point: u32) -> impl Iterator<Item = Influence> {

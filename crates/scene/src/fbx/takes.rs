@@ -1,126 +1,80 @@
 //! Each take as an animation: ufbx evaluates layers, pivots and Euler angles, and the results become tracks.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use ufbx::{AnimCurve, AnimStack, ElementType};
+use ufbx::AnimCurve;
 use vatforge_core::{Context, Result, excerpt};
 use vatforge_fbx::convert::{index, vector};
 
+use super::curves::Curves;
+use super::deformers::Deformers;
+use super::drivers::{Drivers, note_differences};
 use super::dropped::Dropped;
 use super::hierarchy::trs;
 use super::hierarchy::{Hierarchy, SCALING, same_scale, scale_source, special_parent};
-use super::key_times::{KeyTimes, Sampler, Span, hull, keyed_span, reach, runs_on, window};
-use super::meshes::Deformers;
+use super::key_times::{KeyTimes, Sampler, Span, runs_on, window};
 use super::shapes::Shapes;
-use crate::{Animation, Channel, Property, Track, Trs};
+use super::visibility::Visibility;
+use crate::{Animation, Channel, Property, SceneData, Track, Trs};
 
-pub(super) fn read(
-    fbx: &ufbx::Scene,
-    hierarchy: &Hierarchy,
-    deformers: &Deformers,
-    dropped: &mut Dropped,
-) -> Result<Vec<Animation>> {
-    let mut sampler = Sampler::new(fbx);
-    let mut animations = Vec::new();
-    for (number, stack) in fbx.anim_stacks.iter().enumerate() {
-        let name = stack.element.name.to_string();
-        sampler.charge(fbx.nodes.len() + stack.layers.iter().map(|layer| layer.anim_props.len()).sum::<usize>())?;
-        let curves = Curves::of(stack, dropped);
-        let Some(span) = curves.span(stack, deformers.cached) else {
-            dropped.empty_takes.insert(name);
-            continue;
-        };
-        let mut take = Take::new(fbx, hierarchy, stack, curves, span);
-        let channels = take.channels(deformers, &mut sampler).at(format_args!("take {}", excerpt(&name)))?;
-        animations.push(Animation {
-            name,
-            start: span.0,
-            end: span.1,
-            channels,
-            index: number,
-            ..Animation::default()
-        });
-    }
-    if let Some((start, end)) = deformers.cached.filter(|_| fbx.anim_stacks.is_empty()) {
-        animations.push(Animation { start, end, ..Animation::default() });
-    }
-    Ok(animations)
+/// All that a take can move or hide.
+pub(super) struct Rig<'a> {
+    pub fbx: &'a ufbx::Scene,
+    pub hierarchy: &'a Hierarchy<'a>,
+    pub visibility: &'a Visibility<'a>,
+    pub deformers: &'a Deformers<'a>,
 }
 
-/// The curves of one take that can move a vertex.
-#[derive(Default)]
-struct Curves<'a> {
-    /// By element id, with the name of the property that each sets.
-    keyed: HashMap<u32, Vec<(&'a str, &'a ufbx::AnimValue)>>,
-    /// Layer weights, which move everything.
-    shared: Vec<&'a AnimCurve>,
-}
-
-impl<'a> Curves<'a> {
-    fn of(stack: &'a AnimStack, dropped: &mut Dropped) -> Self {
-        let mut curves = Self::default();
-        for keyed in stack.layers.iter().flat_map(|layer| &layer.anim_props) {
-            let (element, property) = (&*keyed.element, &*keyed.prop_name);
-            let poses = match element.type_ {
-                ElementType::Node => ["Translation", "Rotation", "Scaling"].iter().any(|word| property.contains(word)),
-                ElementType::BlendChannel | ElementType::Mesh => true,
-                _ => false,
+impl Rig<'_> {
+    pub fn add_animations(
+        &self,
+        takes: &[Curves],
+        sampler: &mut Sampler,
+        scene: &mut SceneData,
+        dropped: &mut Dropped,
+    ) -> Result<()> {
+        let Self { fbx, hierarchy, visibility, deformers } = *self;
+        let drivers = Drivers::new(fbx, sampler, dropped)?;
+        for (number, curves) in takes.iter().enumerate() {
+            let name = curves.stack.element.name.to_string();
+            sampler.charge(fbx.materials.len() + fbx.textures.len())?;
+            note_differences(fbx, curves, dropped);
+            let Some(span) = curves.span(deformers.cached) else {
+                dropped.empty_takes.insert(name);
+                continue;
             };
-            if poses {
-                curves.keyed.entry(element.element_id).or_default().push((property, &keyed.anim_value));
-            } else if element.type_ == ElementType::AnimLayer {
-                curves.shared.extend(curves_in(&keyed.anim_value));
-            } else if property == "Visibility" && curves_in(&keyed.anim_value).any(|it| it.min_value != it.max_value) {
-                dropped.animated_visibility.insert(element.name.to_string());
-            }
+            let mut take =
+                Take { fbx, hierarchy, anim: curves.anim(), curves, span, steady_scales: vec![None; fbx.nodes.len()] };
+            let mut sample = || {
+                let mut channels = take.channels(deformers, sampler)?;
+                channels.extend(visibility.channels(curves, span, sampler, dropped)?);
+                let unbaked = drivers.unbaked(curves, scene.animations.len(), sampler)?;
+                scene.unbaked.extend(deformers.unbaked(number, scene.animations.len(), unbaked, sampler)?);
+                Ok(channels)
+            };
+            let channels = Result::at(sample(), format_args!("take {}", excerpt(&name)))?;
+            let (start, end) = span;
+            scene.animations.push(Animation { name, start, end, channels, index: number, ..Animation::default() });
         }
-        curves
+        if let Some((start, end)) = deformers.cached.filter(|_| takes.is_empty()) {
+            scene.animations.push(Animation { start, end, ..Animation::default() });
+        }
+        Ok(())
     }
-
-    fn on(&self, element: &ufbx::Element, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &'a AnimCurve> {
-        let keyed = self.keyed.get(&element.element_id).into_iter().flatten();
-        keyed.filter(move |(property, _)| wanted(property)).flat_map(|(_, value)| curves_in(value))
-    }
-
-    /// From the first key to the last, within the take's own range: takes may be ranges of the same curves.
-    fn span(&self, stack: &AnimStack, cached: Option<Span>) -> Option<Span> {
-        let covered = |measure: fn(&AnimCurve) -> Option<Span>| {
-            let curves = self.keyed.values().flatten().flat_map(|(_, value)| curves_in(value));
-            curves.filter_map(measure).chain(cached).reduce(hull)
-        };
-        let reach = covered(reach)?;
-        let within = (reach.0.max(stack.time_begin), reach.1.min(stack.time_end));
-        if within.0 < within.1 { Some(within) } else { covered(keyed_span) }
-    }
-}
-
-fn curves_in(value: &ufbx::AnimValue) -> impl Iterator<Item = &AnimCurve> {
-    value.curves.iter().flatten().map(|curve| &**curve)
 }
 
 struct Take<'a> {
     fbx: &'a ufbx::Scene,
     hierarchy: &'a Hierarchy<'a>,
     anim: &'a ufbx::Anim,
-    curves: Curves<'a>,
+    curves: &'a Curves<'a>,
     span: Span,
     /// Per node so far, the scale that it hands down, unless that changes during the take.
     steady_scales: Vec<Option<DVec3>>,
 }
 
 impl<'a> Take<'a> {
-    fn new(
-        fbx: &'a ufbx::Scene,
-        hierarchy: &'a Hierarchy,
-        stack: &'a AnimStack,
-        curves: Curves<'a>,
-        span: Span,
-    ) -> Self {
-        Self { fbx, hierarchy, anim: &stack.anim, curves, span, steady_scales: vec![None; fbx.nodes.len()] }
-    }
-
     fn channels(&mut self, deformers: &Deformers, sampler: &mut Sampler) -> Result<Vec<Channel>> {
         let mut channels = Vec::new();
         for node in &self.fbx.nodes {
@@ -168,7 +122,7 @@ impl<'a> Take<'a> {
     }
 
     fn sample_node(&self, node: &ufbx::Node, sampler: &mut Sampler, channels: &mut Vec<Channel>) -> Result<()> {
-        let is_keyed = self.curves.keyed.contains_key(&node.element.element_id);
+        let is_keyed = self.curves.poses(&node.element);
         if !is_keyed && special_parent(node).is_none() {
             return Ok(());
         }
@@ -197,7 +151,7 @@ impl<'a> Take<'a> {
     fn sample_weights(&self, shapes: &Shapes, sampler: &mut Sampler) -> Result<Option<Track>> {
         sampler.charge(shapes.len())?;
         let mut curves: Vec<_> = shapes.elements().flat_map(|element| self.curves.on(element, |_| true)).collect();
-        if !shapes.elements().any(|element| self.curves.keyed.contains_key(&element.element_id)) {
+        if !shapes.elements().any(|element| self.curves.poses(element)) {
             return Ok(None);
         }
         curves.extend(&self.curves.shared);

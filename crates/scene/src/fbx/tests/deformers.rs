@@ -3,7 +3,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use glam::Vec3;
 
 use super::text::{Fbx, LINEAR, ROOT, number, properties, vector};
-use super::{assert_near, place};
+use super::{assert_near, fault, place};
 
 /// Point 1 is shared by a still joint and one that makes a quarter turn. Point 2 has no weight.
 pub fn bent(method: &str) -> Fbx {
@@ -82,7 +82,7 @@ fn a_cache_that_is_missing_short_or_for_another_mesh_is_refused() {
     missing.files.clear();
     short.files.values_mut().for_each(|bytes| bytes.truncate(80));
     for (fbx, cause) in [(missing, "not found"), (short, "cut short"), (cached(4), "4 points, but the mesh has 3")] {
-        let message = fbx.read().unwrap_err().to_string();
+        let message = fault(fbx.read()).to_string();
         assert!(message.contains(cause) && message.contains("cloth.pc2"), "{message}");
     }
 }

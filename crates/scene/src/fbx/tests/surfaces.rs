@@ -37,18 +37,49 @@ fn a_mirroring_geometric_transform_keeps_faces_and_normals_together() {
 }
 
 #[test]
-fn hidden_meshes_and_lower_levels_are_left_out_and_an_opt_out_is_read() {
-    let (mut fbx, _) = slider(Fbx::in_metres(), &number("vat", 0));
-    let group = fbx.node("levels", ROOT, "");
-    fbx.child(group, "NodeAttribute", "", "LodGroup", "");
-    for (name, parent, visibility) in [("target", ROOT, 0), ("near", group, 1), ("far", group, 1)] {
-        let node = fbx.node(name, parent, &number("Visibility", visibility));
-        fbx.triangle(node);
+fn an_opt_out_is_read() {
+    let scene = slider(Fbx::in_metres(), &number("vat", 0)).0.read().unwrap();
+    assert!(scene.nodes[scene.parts[0].node].opted_out);
+}
+
+#[test]
+fn tangents_are_the_files_own_and_a_mirror_turns_their_handedness() {
+    for (scale, expected) in [(1.0, [0.0, 1.0, 0.0, -1.0]), (-1.0, [0.0, -1.0, 0.0, 1.0])] {
+        let mut fbx = Fbx::in_metres();
+        let node = fbx.node("plate", ROOT, &vector("GeometricScaling", [1.0, scale, 1.0]));
+        let uniform =
+            |kind, name, value: &[f64]| layer(kind, "ByPolygonVertex", "Direct", &array(name, value.repeat(3)));
+        let listed = ["LayerElementUV", "LayerElementTangent", "LayerElementBinormal"]
+            .map(|kind| format!("LayerElement: {{\nType: \"{kind}\"\nTypedIndex: 0\n}}\n"));
+        let layers = uniform("LayerElementUV", "UV", &[0.0; 2])
+            + &uniform("LayerElementTangent", "Tangents", &[0.0, 2.0, 0.0])
+            + &uniform("LayerElementBinormal", "Binormals", &[1.0, 0.0, 0.0])
+            + &format!("Layer: 0 {{\n{}}}\n", listed.concat());
+        fbx.mesh(node, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0], &[0, 1, -3], &layers);
+        assert_eq!(fbx.read().unwrap().parts[0].geometry.vertices.tangents, [expected; 3]);
     }
-    let scene = fbx.read().unwrap();
-    let drawn = scene.parts.iter().map(|part| (&*scene.nodes[part.node].name, scene.nodes[part.node].opted_out));
-    assert_eq!(drawn.collect::<Vec<_>>(), [("slider", true), ("near", false)]);
-    assert_eq!((rules(&scene), scene.undrawn.len()), (vec!["dropped-geometry"], 2));
+}
+
+#[test]
+fn transparency_counts_where_no_opacity_is_stated_and_solid_materials_stay_solid() {
+    let factor = |value: f64| number("TransparencyFactor", value);
+    let color = |grey: f64| vector("TransparentColor", [grey; 3]);
+    for (lines, alpha) in [
+        (factor(0.75), 0.25),
+        (factor(1.0) + &color(0.75), 0.25),
+        (factor(0.5) + &color(0.5), 0.75),
+        (factor(0.75) + &number("Opacity", 0.5), 0.5),
+        (factor(1.0), 1.0),
+        (factor(1.0) + &color(0.0), 1.0),
+        (factor(1.0) + &color(1.0), 1.0),
+        (color(1.0), 1.0),
+    ] {
+        let (mut fbx, node) = slider(Fbx::in_metres(), "");
+        fbx.child(node, "Material", "glass", "", &properties(&lines));
+        let material = &fbx.read().unwrap().into_data().appearance.materials[0];
+        assert_eq!(material["pbrMetallicRoughness"]["baseColorFactor"][3], alpha, "{lines}");
+        assert_eq!(material.contains_key("alphaMode"), alpha < 1.0);
+    }
 }
 
 #[test]

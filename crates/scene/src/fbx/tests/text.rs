@@ -64,6 +64,16 @@ impl Fbx {
         self.connections += &format!("C: \"OP\",{child},{parent}, \"{property}\"\n");
     }
 
+    pub fn link(&mut self, source: u64, from: &str, target: u64, to: &str) {
+        self.connections += &format!("C: \"PP\",{source}, \"{from}\",{target}, \"{to}\"\n");
+    }
+
+    pub fn constrain(&mut self, kind: &str, node: u64, target: u64) {
+        let constraint = self.object("Constraint", "", kind, &format!("Type: \"{kind}\"\n"));
+        self.drive(node, constraint, "Constrained Object");
+        self.drive(target, constraint, "Source");
+    }
+
     pub fn child(&mut self, parent: u64, class: &str, name: &str, kind: &str, body: &str) -> u64 {
         let id = self.object(class, name, kind, body);
         self.connect(id, parent)

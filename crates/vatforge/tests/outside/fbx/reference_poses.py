@@ -18,9 +18,10 @@ CASES = [
     ),
     ("caches/pc2/max_cache_box_7500_binary.fbx", 30, 0.01, {"caches/pc2/*.obj": ""}),
     ("caches/maya_mcx/maya_cache_sine_7500_binary.fbx", 24, 0.01, {"caches/maya_mcx/*.obj": ""}),
+    ("../fbx-poses/maya_transformed_skin_7700_binary.fbx", 24, 0.01, {"../fbx-poses/*.obj": ""}),
 ]
 
-assert {CORPUS / case[0] for case in CASES} == set(CORPUS.rglob("*.fbx")), "an FBX has no case"
+assert {CORPUS / case[0] for case in CASES} >= set(CORPUS.rglob("*.fbx")), "an FBX has no case"
 shares = []
 for model, fps, unit, references in CASES:
     baked = Baked(CORPUS / model, "--fps", fps)

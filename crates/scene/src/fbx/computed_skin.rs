@@ -1,5 +1,5 @@
-//! Dual-quaternion skinning, alone or mixed with linear. It is not linear in the joints' matrices, so
-//! it is computed per point, as a cache.
+//! Skins that a sum of joint matrices cannot express, and that are therefore computed per point, as a cache: those with
+//! dual quaternions, and those that the mesh's node carries along afterwards.
 
 use glam::{DAffine3, Vec3};
 use vatforge_core::Result;
@@ -10,9 +10,11 @@ use crate::pose::dual_quaternion::{Joint, blend};
 use crate::{CacheFrame, Influences, MorphDelta, Pose, Ragged, Skin, VertexCache};
 
 #[derive(Debug)]
-pub(super) struct DualQuaternionSkin {
-    /// The mesh's node. Results are in its space, since it is applied after a cache.
+pub(super) struct ComputedSkin {
+    /// The mesh's node, whose transform is applied after any cache.
     pub node: usize,
+    /// Results are in this node's space. Where it is the mesh's own, that cancels out and the joints alone place the mesh.
+    pub space: usize,
     pub skin: Skin,
     pub points: Vec<ShadingPoint>,
     /// Each point has a list of joints and weights.
@@ -23,19 +25,26 @@ pub(super) struct DualQuaternionSkin {
     pub morphs: Ragged<MorphDelta>,
 }
 
-impl DualQuaternionSkin {
-    pub fn deform(&self, world: &[DAffine3], morph_weights: &[f64]) -> impl Iterator<Item = ShadingPoint> {
+impl ComputedSkin {
+    /// Each point's transform. `world` gives that of a node.
+    pub fn matrices(&self, world: impl Fn(usize) -> DAffine3) -> impl Iterator<Item = DAffine3> {
         let binds = self.skin.joints.iter().zip(&self.skin.inverse_binds);
-        let joints: Vec<Joint> = binds.map(|(&joint, bind)| Joint::new(world[joint] * *bind)).collect();
+        let joints: Vec<Joint> = binds.map(|(&joint, bind)| Joint::new(world(joint) * *bind)).collect();
         // A node that is scaled to nothing hides its mesh, wherever the points are.
-        let to_node = Some(world[self.node].inverse()).filter(DAffine3::is_finite).unwrap_or(DAffine3::IDENTITY);
+        let to_space = Some(world(self.space).inverse()).filter(DAffine3::is_finite).unwrap_or(DAffine3::IDENTITY);
+        let weighted = self.influences.lists().iter().zip(&self.shares);
+        weighted.map(move |(influences, &share)| to_space * blend(&joints, influences, share))
+    }
 
-        let skinned = self.morphed(morph_weights).into_iter().zip(self.influences.lists().iter()).zip(&self.shares);
-        skinned.map(move |((point, influences), &share)| {
-            let matrix = to_node * blend(&joints, influences, share);
-            let (position, normal) =
-                (matrix.transform_point3(point.position), turn_normal(&matrix.matrix3, point.normal));
-            ShadingPoint { position, normal, ..point }
+    pub fn deform(
+        &self,
+        world: impl Fn(usize) -> DAffine3,
+        morph_weights: &[f64],
+    ) -> impl Iterator<Item = ShadingPoint> {
+        self.morphed(morph_weights).into_iter().zip(self.matrices(world)).map(|(point, matrix)| ShadingPoint {
+            position: matrix.transform_point3(point.position),
+            normal: turn_normal(&matrix.matrix3, point.normal),
+            ..point
         })
     }
 
@@ -52,7 +61,7 @@ impl DualQuaternionSkin {
     }
 }
 
-impl VertexCache for DualQuaternionSkin {
+impl VertexCache for ComputedSkin {
     fn point_count(&self) -> usize {
         self.points.len()
     }
@@ -64,7 +73,7 @@ impl VertexCache for DualQuaternionSkin {
     fn sample(&self, pose: &Pose, frame: &mut CacheFrame) -> Result<()> {
         frame.positions.clear();
         frame.normals.clear();
-        for point in self.deform(&pose.world, &pose.morph_weights[self.node]) {
+        for point in self.deform(|node| pose.world[node], &pose.morph_weights[self.node]) {
             frame.positions.push(narrow(point.position));
             frame.normals.push(narrow(point.normal));
         }
