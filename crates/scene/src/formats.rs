@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use vatforge_core::{Error, Result, SideFiles};
+use vatforge_core::{Error, Result, SideFiles, file_name};
 
-use crate::cache::{CacheOptions, Clip, obj, point_files};
+use crate::cache::{CacheOptions, Clip, alembic, bgeo, is_houdini_geometry, obj, point_files};
 use crate::{SceneData, gltf};
 
 pub(crate) struct Format {
@@ -33,7 +33,7 @@ const POINT_CACHE: ModelReader = ModelReader::Refused {
     remedy: "give its mesh (OBJ, FBX or glTF) as the input, and this file with --cache",
 };
 
-static FORMATS: [Format; 7] = [
+static FORMATS: [Format; 8] = [
     Format {
         name: "glTF",
         extensions: &["glb", "gltf", "vrm"],
@@ -88,11 +88,15 @@ static FORMATS: [Format; 7] = [
     Format {
         name: "Alembic",
         extensions: &["abc"],
-        signatures: &[b"Ogawa"],
-        model: ModelReader::Refused {
-            cause: "Alembic files are not supported",
-            remedy: "export USD with time-sampled points, a numbered OBJ sequence, or a mesh and a PC2 or MDD file for --cache",
-        },
+        signatures: &[vatforge_alembic::OGAWA_MAGIC],
+        model: ModelReader::Disk(alembic::read),
+        clip: None,
+    },
+    Format {
+        name: "Houdini geometry",
+        extensions: &["bgeo.sc", "bgeo", "geo"],
+        signatures: &[vatforge_bgeo::BINARY_MAGIC, vatforge_bgeo::BLOSC_MAGIC],
+        model: ModelReader::Disk(bgeo::read),
         clip: None,
     },
 ];
@@ -101,9 +105,9 @@ impl Format {
     /// Goes by the first bytes where they tell, and otherwise by the name.
     pub fn of(path: &Path, head: &[u8]) -> Result<Option<&'static Self>> {
         vatforge_gltf::refuse_placeholder(head)?;
-        let extension = path.extension().unwrap_or_default();
+        let name = file_name(path).to_ascii_lowercase();
         let is_signed = |format: &&Self| format.signatures.iter().any(|signature| head.starts_with(signature));
-        let is_named = |format: &&Self| format.extensions.iter().any(|own| extension.eq_ignore_ascii_case(own));
+        let is_named = |format: &&Self| format.extensions.iter().any(|own| name.ends_with(&format!(".{own}")));
         Ok(FORMATS.iter().find(is_signed).or_else(|| FORMATS.iter().find(is_named)))
     }
 
@@ -122,5 +126,7 @@ impl Format {
 /// The extensions of the files that are a whole model each, and never one frame of a sequence.
 pub fn model_extensions() -> impl Iterator<Item = &'static str> {
     let whole = FORMATS.iter().filter(|format| format.is_model() && format.clip.is_none());
-    whole.flat_map(|format| format.extensions.iter().copied())
+    whole
+        .flat_map(|format| format.extensions.iter().copied())
+        .filter(|own| !is_houdini_geometry(format!("a.{own}").as_ref()))
 }

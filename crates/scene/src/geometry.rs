@@ -22,6 +22,8 @@ pub struct Geometry {
     /// The authoring tool's number for each vertex's point, which is the order of a point cache. Empty when the format
     /// does not keep it.
     pub source_points: Vec<u32>,
+    /// Names by which it can be chosen, besides that of its node: its groups, or the objects above it.
+    pub labels: Vec<Arc<str>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

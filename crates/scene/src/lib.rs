@@ -27,7 +27,9 @@ mod validate;
 mod visibility;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
-pub use cache::{ArrayClip, CacheOptions, UpAxis, read_arrays, sequence_files};
+pub use cache::{
+    ArrayClip, CacheOptions, UpAxis, first_frame, is_houdini_geometry, read_arrays, sequence_files, source_name,
+};
 pub use colors::{ColorBinding, ColorCache};
 pub use constraint::{Constraint, ConstraintKind};
 pub use data::{Faulty, Node, Part, SceneData, Skin, SourceFile, Transform, Trs, Unbaked, Undrawn};

@@ -15,7 +15,7 @@ use crate::{Animation, CacheFrame, Pose, VertexCache, limits};
 pub(super) const POINT_BYTES: usize = 12;
 
 /// Frames that had to be parsed stay in memory up to this size, and then move to a temporary file.
-const SPOOL_MEMORY: usize = 16 << 20;
+const SPOOL_MEMORY: usize = 256 << 10;
 
 /// Somewhere that holds runs of float32 triples.
 #[derive(Debug)]
@@ -104,7 +104,7 @@ impl Spool {
     }
 }
 
-fn check_points(points: &[[f32; 3]]) -> Result<()> {
+pub(super) fn check_points(points: &[[f32; 3]]) -> Result<()> {
     let is_sane = |value: &f32| value.abs() <= limits::MAGNITUDE as f32;
     // Without an early exit this vectorizes.
     if points.as_flattened().iter().fold(true, |sane, value| sane & is_sane(value)) {

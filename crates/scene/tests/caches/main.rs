@@ -1,7 +1,11 @@
 //! Simulation caches, written here byte by byte and read back as a bake would.
 
+mod alembic;
+mod bgeo;
+mod houdini;
 mod mutations;
 mod obj;
+mod ogawa;
 mod point_files;
 #[cfg(feature = "usd")]
 mod usd;
@@ -84,6 +88,19 @@ fn posed(scene: &Scene, animation: usize, time: f64) -> Result<Vec<DVec3>> {
     Ok(places)
 }
 
+/// The colour at each corner of each triangle of the first part, in the first animation.
+fn corner_colors(scene: &Scene, time: f64) -> Vec<[f32; 4]> {
+    let geometry = &scene.parts[0].geometry;
+    let of_vertices = match &geometry.colors {
+        Some(binding) => {
+            let colors = binding.cache.sample(Some(0), time).unwrap();
+            binding.entries.iter().map(|&entry| colors[entry as usize].into()).collect()
+        }
+        None => geometry.vertices.color_sets[0].clone(),
+    };
+    geometry.triangles.as_flattened().iter().map(|&vertex| of_vertices[vertex as usize]).collect()
+}
+
 fn play_all(scene: &Scene) -> Result<()> {
     for (index, animation) in scene.animations.iter().enumerate() {
         for share in [0.0, 0.4, 1.0] {
@@ -114,11 +131,10 @@ fn assert_says(error: &Error, words: &str) {
 fn files_that_cannot_be_baked_say_what_to_do_instead() {
     let folder = Folder::new();
     folder.write("quad.obj", obj(&QUAD, "f 1 2 3 4"));
-    folder.write("cloth.abc", b"Ogawa\xFF\0\x01");
+    folder.write("cloth.abc", alembic::varied());
     folder.write("alone.pc2", pc2(0.0, 1.0, &[QUAD.into()]));
     folder.write("pointer.mdd", "version https://git-lfs.github.com/spec/v1\n");
-    assert_says(&folder.error("cloth.abc", &[]), "export USD");
-    assert_says(&folder.error("quad.obj", &["cloth.abc"]), "cloth.abc: Alembic");
+    assert_says(&folder.error("quad.obj", &["cloth.abc"]), "cloth.abc: this is Alembic, which holds its own mesh");
     assert_says(&folder.error("alone.pc2", &[]), "this file with --cache");
     folder.write("notes.txt", "hello");
     assert_says(&folder.error("notes.txt", &[]), "glTF (.glb, .gltf, .vrm)");

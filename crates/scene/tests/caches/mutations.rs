@@ -67,6 +67,16 @@ fn point_caches_and_obj_files_survive_damage() {
     survives(&folder, "a.mdd", &mdd(&[0.0, 1.0], &frames), "quad.obj", &["a.mdd"]);
 }
 
+#[test]
+fn alembic_and_houdini_files_survive_damage() {
+    let (folder, pieces) = (Folder::new(), bgeo::fragments(&[("a", [0.0; 3]), ("b", [1.0; 3])]));
+    survives(&folder, "a.abc", &alembic::varied(), "a.abc", &[]);
+    for (ending, bytes) in [("geo", pieces.text()), ("bgeo", pieces.binary()), ("bgeo.sc", pieces.compressed())] {
+        folder.write(&format!("a.1.{ending}"), &bytes);
+        survives(&folder, &format!("a.2.{ending}"), &bytes, &format!("a.1.{ending}"), &[]);
+    }
+}
+
 #[cfg(feature = "usd")]
 #[test]
 fn usd_files_survive_damage() {

@@ -68,8 +68,10 @@ def test_blenders_cloth_is_the_same_by_every_road(tmp_path, source, cache):
     assert baked.mesh.doc["materials"][0]["name"] == "Fabric"
 
 
-def test_blenders_alembic_is_told_what_to_export(tmp_path):
-    assert "export USD" in refusal(Path(os.environ["BLENDER_CLOTH"]) / "flag.abc", tmp_path / "out")
+def test_blenders_alembic_cloth_moves_as_it_did(tmp_path):
+    folder = Path(os.environ["BLENDER_CLOTH"])
+    baked = Baked(folder / "flag.abc", tmp_path, "--fps", 24)
+    baked.assert_moves_like(dict(enumerate(map(y_up, np.load(folder / "world.npy")))))
 
 
 def test_a_long_cache_is_never_in_memory(tmp_path):

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use vatforge_core::{Result, file_name, walk_where};
 use vatforge_interop::Export;
-use vatforge_scene::{model_extensions, sequence_files};
+use vatforge_scene::{is_houdini_geometry, model_extensions, sequence_files, source_name};
 
 use super::pattern::{GENERATED, is_hidden};
 use crate::options::BakeOptions;
@@ -44,6 +44,11 @@ pub(super) fn survey(base: &Path) -> Vec<Found> {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let name = stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || "_-. ".contains(letter));
             found.push(Found::examine(&path, Some(name).filter(|name| !frames.is_empty() && !name.is_empty())));
+        } else if is_houdini_geometry(&path) && !claimed.contains(&path) {
+            claimed.extend(sequence_files(&path).unwrap_or_default());
+            found.push(Found::examine(&path, Some(&source_name(&path))));
+        } else if kind == "abc" {
+            found.push(Found::examine(&path, None));
         } else if model_extensions().any(|known| known == kind) && !is_baked(&path) && !is_export(&path) {
             let scene = vatforge_scene::read(&path);
             let side_files = scene.iter().flat_map(|scene| &scene.sources).flat_map(|source| &source.side_files);

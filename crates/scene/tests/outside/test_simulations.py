@@ -1,0 +1,181 @@
+"""Alembic against Blender, and Houdini's geometry against its own stated bounds and its text twins."""
+
+import itertools
+import json
+import os
+import struct
+from pathlib import Path
+
+import lz4.block
+import numpy as np
+import pytest
+from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved
+from scipy.spatial import cKDTree
+
+pytestmark = pytest.mark.corpus
+EXACT = ("--fps", 24, "--position-format", "exr32")
+
+
+def from_blender(name):
+    return Path(os.environ["BLENDER_ALEMBIC"]) / name
+
+
+def frames_of(name):
+    return sorted(corpus(f"simulations/bgeo/{name}").iterdir(), key=lambda path: int(path.name.split(".")[1]))
+
+
+def area_vectors(triangles):
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def joints(source, out, *flags):
+    """Of a bone bake that passes its check against the source."""
+    result = run("bake", source, "-o", out, "--name", "bones", "--mode", "bone", "--fps", 24, *flags)
+    assert result.returncode == 0, result
+    assert run("check", out / "bones.vat.json", "--source", source).returncode == 0
+    return json.loads((out / "bones.vat.json").read_text())["bones"]["joints"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "instances",
+        "short",
+        "houdini_softbody",
+        "blender_destruction",
+        "blender_hypercube",
+        "cortex_animatedCube",
+        "cortex_rotatingCube",
+    ],
+)
+def test_alembic_moves_and_faces_as_blender_reads_it(tmp_path, name):
+    source = from_blender(f"{name}.abc")
+    baked = Baked(source if source.exists() else corpus(f"simulations/abc/{name}.abc"), tmp_path, *EXACT)
+    theirs, first = np.load(from_blender(f"{name}.npz")), round(24 * baked.clip["source"]["start"])
+    poses = {min(max(frame - first, 0), baked.clip["frameCount"] - 1): pose for frame, pose in zip(*theirs.values())}
+    baked.assert_moves_like({k: pose.reshape(-1, 3) for k, pose in poses.items()})
+    # The volume under the faces changes its sign if they are inside out.
+    k, pose = next(iter(poses.items()))
+    volumes = [(area_vectors(it) * (it[:, 0] + 9)).sum() for it in (baked.pose(baked.clip, k).positions, pose)]
+    assert volumes[0] == pytest.approx(volumes[1], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("abc/c4d_changing_topology.abc", "the topology changes at frame"),
+        ("abc/cortex_points.abc", "no polygons"),
+        ("abc/cortex_animatedCube_hdf5.abc", "HDF5"),
+        ("bgeo/labs_splatter/splatter_demoscene.24.bgeo.sc", "loose points"),
+        ("bgeo/laika/packed_disk_16_5.bgeo", "PackedDisk"),
+        ("bgeo/laika/pack_level2_16_5.geo", "Sphere (4)"),
+    ],
+)
+def test_what_has_no_fixed_polygons_is_refused(tmp_path, name, words):
+    assert words in refusal(corpus(f"simulations/{name}"), tmp_path / "out")
+
+
+def stated_bounds(path):
+    """`info.bounds`, from the first block of a compressed file. That is four LZ4 streams, one for each byte of a word."""
+    chunk = path.read_bytes()[12:]
+    size, _, start = struct.unpack_from("<3I", chunk, 8)
+    planes = []
+    for _ in range(4):
+        (length,) = struct.unpack_from("<I", chunk, start)
+        stream, start = chunk[start + 4 : start + 4 + length], start + 4 + length
+        planes.append(list(stream if length == size // 4 else lz4.block.decompress(stream, size // 4))[:1024])
+    head = np.array(planes, np.uint8).T.tobytes()
+    array = head.index(b"\x40\x19\x06", head.index(b"bounds"))
+    return np.frombuffer(head, "<f4", 6, array + 3).reshape(3, 2).T
+
+
+@pytest.mark.parametrize(
+    ("name", "slack"), [("labs_path_deform", 1e-6), ("labs_retime", 0.05), ("labs_destruction_cleanup", 0.05)]
+)
+def test_each_frame_fills_the_bounds_that_it_states(tmp_path, name, slack):
+    """Houdini bounds a packed piece by its turned box, so those bounds are a little wide."""
+    files = frames_of(name)
+    baked = Baked(files[-1], tmp_path, *EXACT)
+    for path in files:
+        k = int(path.name.split(".")[1]) - int(files[0].name.split(".")[1])
+        points = baked.pose(baked.clip, k).positions.reshape(-1, 3)
+        low, high = stated_bounds(path)
+        margins = np.array([points.min(0) - low, high - points.max(0)]) / np.linalg.norm(high - low)
+        assert margins.min() > -1e-6 and margins.max() < slack, path
+
+
+def test_fragments_are_placed_by_the_rule_that_gives_the_stated_bounds(tmp_path):
+    def record(items):
+        return dict(zip(items[::2], items[1::2]))
+
+    def positions(detail):
+        header, body = record(detail["attributes"])["pointattributes"][0]
+        assert record(header)["name"] == "P"
+        return np.array(record(record(body)["values"])["tuples"])
+
+    source = corpus("simulations/bgeo/laika/pack_fragments6_anim_16_5.geo")
+    detail = record(json.loads(source.read_text()))
+    baked = Baked(source, tmp_path, "--rest-pose", *EXACT)
+    ours = baked.pose(baked.clip, 0).positions.reshape(-1, 3)
+    whole, box_corners, candidates = positions(record(detail["sharedprimitivedata"][1][2])), [], []
+    for position, (parameters, pivot, transform, _) in zip(positions(detail), detail["primitives"][0][1]):
+        box = np.array(list(itertools.product(*np.reshape(parameters["bounds"], (3, 2)))))
+        box_corners.extend((box - pivot) @ np.reshape(transform, (3, 3)) + position)
+        candidates.extend((whole - pivot) @ np.reshape(transform, (3, 3)) + position)
+    assert np.stack([np.min(box_corners, 0), np.max(box_corners, 0)], 1).ravel() == pytest.approx(
+        detail["info"]["bounds"], abs=1e-6
+    )
+    assert cKDTree(candidates).query(ours)[0].max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "name", ["cube_primgroup", "cube_multi_groups_16_5", "psoup_cubes_16", "pack_fragments6_anim_16_5"]
+)
+def test_binary_and_text_twins_give_one_mesh(tmp_path, name):
+    twins = [corpus(f"simulations/bgeo/laika/{name}.{ending}") for ending in ("bgeo", "geo")]
+    bakes = [Baked(twin, tmp_path / twin.suffix[1:], "--rest-pose", *EXACT) for twin in twins]
+    binary, text = (baked.pose(baked.clip, 0).positions for baked in bakes)
+    assert np.abs(binary - text).max() < 1e-6
+    assert (area_vectors(text) * text[:, 0]).sum() > 0
+
+
+def test_groups_and_names_choose_faces(tmp_path):
+    def triangles(source, *flags):
+        baked = Baked(source, tmp_path, "--rest-pose", *flags)
+        return len(baked.pose(baked.clip, 0).positions)
+
+    cubes = corpus("simulations/bgeo/laika/cube_multi_groups_16_5.bgeo")
+    assert [triangles(cubes, "--include", group) for group in ("faces", "all")] == [24, 48]
+    assert triangles(cubes, "--include", "all", "--exclude", "faces") == 24
+    assert joints(frames_of("labs_retime")[0], tmp_path, "--include", "piece1?") == 10
+
+
+def test_thirty_pieces_are_thirty_joints(tmp_path):
+    packed = frames_of("labs_retime")[0]
+    assert joints(packed, tmp_path / "packed") == 30
+
+
+def write_geo(path, points, quads):
+    values = ["size", 3, "values", ["size", 3, "tuples", points.round(4).tolist()]]
+    run_of_quads = ["startvertex", 0, "nprimitives", len(quads), "nvertices_rle", [4, len(quads)]]
+    fields = {
+        "pointcount": len(points),
+        "vertexcount": quads.size,
+        "primitivecount": len(quads),
+        "topology": ["pointref", ["indices", quads.ravel().tolist()]],
+        "attributes": ["pointattributes", [[["type", "numeric", "name", "P"], values]]],
+        "primitives": [[["type", "Polygon_run"], run_of_quads]],
+    }
+    path.write_text(json.dumps([item for pair in fields.items() for item in pair]))
+
+
+def test_ten_times_the_frames_take_hardly_more_memory(tmp_path):
+    points, quads = grid(60)
+    for name, count in (("short", 30), ("long", 300)):
+        for frame in range(count):
+            write_geo(tmp_path / f"{name}.{frame}.geo", waved(points, frame), quads)
+    for short, long in [
+        map(from_blender, ("short.abc", "long.abc")),
+        (tmp_path / "short.0.geo", tmp_path / "long.0.geo"),
+    ]:
+        assert peak_bytes(long, tmp_path / long.suffix) <= 1.25 * peak_bytes(short, tmp_path / short.suffix)
