@@ -79,7 +79,7 @@ impl Model<'_> {
 
     /// Whether a point is hidden in a pose.
     pub fn is_hidden(&self, point: usize, palette: &Palette) -> bool {
-        palette.hides(&self.rig.joints[self.influences(point)[0].joint as usize])
+        palette.hiding_place(self.influences(point)[0].joint).is_some()
     }
 
     /// Whether some normal is recomputed from a face that changes shape, and so cannot be had by skinning.

@@ -77,6 +77,8 @@ pub struct Palette {
     pub morph_weights: Vec<f32>,
     /// Whether each of the rig's switches is on. It is empty in the static mesh's pose, where all are.
     pub switches: Vec<bool>,
+    /// Whether a switch has hidden each joint. It is empty while none has.
+    pub(crate) collapsed: Vec<bool>,
 }
 
 impl Palette {
@@ -112,14 +114,16 @@ impl Palette {
     /// Makes a joint take all of its points to one place.
     pub(crate) fn collapse(&mut self, joint: usize, place: Vec3) {
         self.matrices[joint] = Affine3A::from_mat3_translation(Mat3::ZERO, place).to_cols_array();
+        self.collapsed.resize(self.matrices.len(), false);
+        self.collapsed[joint] = true;
         if let Some(normal_matrix) = self.normal_matrices.get_mut(joint) {
             *normal_matrix = [0.0; 9];
         }
     }
 
-    /// Whether a switch has hidden a joint's points. Such a joint moves only points that are hidden with it.
-    pub fn hides(&self, joint: &Joint) -> bool {
-        joint.switch.is_some_and(|switch| self.switches.get(switch as usize) == Some(&false))
+    /// Where a joint's points are, if a switch has hidden them. Such a joint moves only points that are hidden with it.
+    pub fn hiding_place(&self, joint: u32) -> Option<Vec3> {
+        (self.collapsed.get(joint as usize) == Some(&true)).then(|| self.matrix(joint).translation.into())
     }
 
     pub fn matrix(&self, joint: u32) -> Affine3A {

@@ -12,6 +12,9 @@ use crate::clips::PlannedClip;
 use crate::encoding::contract::Replay;
 use crate::plan::farthest;
 
+/// Rounding leaves a hidden joint less scale than this.
+const HIDDEN_SCALE: f32 = 1e-2;
+
 /// Gives the joints on a clip's `k`th frame.
 type JointsOnFrame<'a> = dyn Fn(&PlannedClip, u32) -> Result<Vec<JointPose>> + 'a;
 
@@ -56,8 +59,16 @@ impl Replay for JointReplay<'_> {
     }
 
     fn blend(&mut self, share: f32, source: &Palette, bounds: &mut Vec<f32>) {
-        let joints = self.slots[0].iter().zip(&self.slots[1]).zip(self.pivots);
-        self.skinning.set(joints.map(|((from, to), &pivot)| from.mix(to, share).matrices(pivot)));
+        let played = |(joint, (from, to)): (u32, (&JointPose, &JointPose))| {
+            let mut pose = from.mix(to, share);
+            // Nobody sees where a hidden part is, so the corners that it cuts between frames are no error.
+            if let Some(place) = source.hiding_place(joint).filter(|_| pose.scale.abs().max_element() < HIDDEN_SCALE) {
+                pose.translation = place;
+            }
+            pose
+        };
+        let poses = (0..).zip(self.slots[0].iter().zip(&self.slots[1])).map(played);
+        self.skinning.set(poses.zip(self.pivots).map(|(pose, &pivot)| pose.matrices(pivot)));
         let played = self.skeleton.binding.palette(&self.skinning);
         self.extents.bound_blend([&played; 2], 0.0, source, bounds);
         if self.skeleton.has_cut_influences() {
