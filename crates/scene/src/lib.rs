@@ -11,6 +11,7 @@ mod constraint;
 mod data;
 #[cfg(feature = "fbx")]
 mod fbx;
+mod foreign;
 mod formats;
 mod geometry;
 mod gltf;

@@ -6,6 +6,7 @@ use vatforge_core::{Context, Error, Folder, MAX_FILE_BYTES, Result, SideFiles, f
 
 use crate::Scene;
 use crate::cache::{CacheOptions, Clip, attach, head_of};
+use crate::foreign::refuse_foreign;
 use crate::formats::{Format, ModelReader};
 
 /// Reads any source from disk, and plays the options' caches on it.
@@ -14,7 +15,7 @@ pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
 }
 
 fn read_model(path: &Path, options: &CacheOptions) -> Result<Scene> {
-    match Format::of(path, &head_of(path)?)?.map(|format| &format.model) {
+    match format_of(path, &head_of(path)?)?.map(|format| &format.model) {
         Some(ModelReader::Bytes(_)) => read(path),
         Some(ModelReader::Disk(read)) => Scene::new(read(path, options)?),
         Some(&ModelReader::Refused { cause, remedy }) => Err(Error::new(cause, remedy)),
@@ -29,7 +30,7 @@ pub fn read(path: &Path) -> Result<Scene> {
 
 /// Reads a glTF or FBX model from memory. `name` is the file name that the scene records as its source.
 pub fn read_bytes(name: &str, bytes: &[u8], files: &dyn SideFiles) -> Result<Scene> {
-    match Format::of(name.as_ref(), bytes)?.map(|format| &format.model) {
+    match format_of(name.as_ref(), bytes)?.map(|format| &format.model) {
         Some(ModelReader::Bytes(read)) => Scene::new(read(name, bytes, files)?),
         Some(&ModelReader::Refused { cause, remedy }) => Err(Error::new(cause, remedy)),
         _ => Err(Format::not_among("a model that can be used here", |format| {
@@ -40,10 +41,19 @@ pub fn read_bytes(name: &str, bytes: &[u8], files: &dyn SideFiles) -> Result<Sce
 
 /// Reads one of a glTF file's scenes, by its name or index.
 pub fn read_gltf_scene(name: &str, bytes: &[u8], files: &dyn SideFiles, scene: &str) -> Result<Scene> {
-    match Format::of(name.as_ref(), bytes)? {
+    match format_of(name.as_ref(), bytes)? {
         Some(Format { name: "glTF", .. }) => Scene::new(crate::gltf::read_scene(name, bytes, files, Some(scene))?),
         _ => Err(Error::of_option("scene", "is only for glTF files", "drop it, and choose meshes with --include")),
     }
+}
+
+/// A glTF file always begins with its signature or with text, so another signature under its name is another file.
+fn format_of(path: &Path, head: &[u8]) -> Result<Option<&'static Format>> {
+    let format = Format::of(path, head)?;
+    if format.is_none_or(|format| format.name == "glTF" && !head.starts_with(b"glTF")) {
+        refuse_foreign(path, head)?;
+    }
+    Ok(format)
 }
 
 pub fn add_caches(scene: Scene, options: &CacheOptions) -> Result<Scene> {

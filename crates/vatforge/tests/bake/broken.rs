@@ -149,3 +149,13 @@ fn an_input_is_never_overwritten() {
     let error = vatforge::bake(&source, folder.path().join("."), &options(json!({"name": "a"}))).unwrap_err();
     assert_eq!((error.kind(), contents(folder.path())), (ErrorKind::Write, before));
 }
+
+#[test]
+fn a_file_of_another_kind_is_called_what_it_is_whatever_its_name() {
+    let said = |name: &str, bytes: &[u8]| Baked::from_files(&[(name, bytes)], json!({})).err().unwrap().to_string();
+    assert!(said("hero.blend", b"\x1F\x8B packed").contains("a Blender file"));
+    assert!(said("hero.glb", b"PK\x03\x04 and more").contains("an archive"));
+    assert!(said("hero.vrm", b"\x89PNG and more").contains("an image"));
+    let unknown = said("notes.txt", b"hello");
+    assert!(unknown.contains("not a model that vatforge reads") && unknown.contains(".fbx"), "{unknown}");
+}
