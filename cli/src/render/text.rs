@@ -1,6 +1,6 @@
 //! The report for people at a terminal.
 
-use vatforge::{Asset, Finding, Report, Waived};
+use vatforge::{Asset, Finding, PairingInfo, Report, Waived};
 
 use super::facts::has_news;
 use super::units::{bytes, count, counted, millimetres};
@@ -16,6 +16,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
         }
         if detail == Detail::Contents {
             lines.extend(parts(asset));
+            lines.extend(asset.pairings.iter().flat_map(pairing));
         }
         lines.extend(trade_offs(asset));
         lines.extend(asset.findings.iter().filter(|one| has_news(one)).flat_map(finding));
@@ -39,6 +40,14 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
         &[
             metrics.max_error_between_frames.map(|error| format!("{} at worst in play{in_play}", millimetres(error))),
             asset.worst_between_frames.as_ref().map(|place| format!("in {place}")),
+        ],
+    );
+    line(
+        "retarget",
+        &[
+            metrics.retarget_limb_degrees.map(|degrees| format!("limbs within {degrees:.1} degrees")),
+            metrics.retarget_foot_height.map(|share| format!("feet within {:.2}% of its height", 100.0 * share)),
+            metrics.retarget_foot_slide.map(|share| format!("sliding {:.2}%", 100.0 * share)),
         ],
     );
     line("export", std::slice::from_ref(&asset.export));
@@ -129,6 +138,18 @@ fn parts(asset: &Asset) -> Vec<String> {
         [part.node.to_string(), part.name.clone(), count(part.vertices), count(part.triangles), verdict]
     });
     table([">node", "name", ">vertices", ">triangles", ""], rows)
+}
+
+fn pairing(pairing: &PairingInfo) -> Vec<String> {
+    let others = pairing.files.len().checked_sub(1).filter(|&others| others > 0);
+    let others = others.map_or(String::new(), |others| format!(" and {}", counted(others, "other file")));
+    let way = if pairing.retargeted { "retargeted" } else { "copied" };
+    let heading = format!("  {way} from {}{others}:", pairing.files.first().map_or("", String::as_str));
+    let rows = pairing
+        .joints
+        .iter()
+        .map(|joint| [joint.model.clone(), joint.clip.clone(), joint.role.clone().unwrap_or_default()]);
+    [String::new(), heading].into_iter().chain(table(["joint", "follows", "as"], rows).into_iter().skip(1)).collect()
 }
 
 fn trade_offs(asset: &Asset) -> Vec<String> {

@@ -99,6 +99,7 @@ rules! {
     PositionError = "position-error": Error,
     RepairedSource = "repaired-source": Warning,
     RestPoseDifference = "rest-pose-difference": Note,
+    Retarget = "retarget": Error,
     SkinnedNormals = "skinned-normals": Note,
     SmallerMode = "smaller-mode": Note,
     Stale = "stale": Error,

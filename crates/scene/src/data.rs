@@ -7,7 +7,7 @@ use vatforge_core::{Error, Finding, excerpt};
 use vatforge_gltf::{Appearance, SideFile};
 
 use crate::animation::unit;
-use crate::{Animation, Constraint, Geometry, Property};
+use crate::{Animation, Constraint, Geometry, Pairing, Property};
 
 #[derive(Debug, Clone, Default)]
 pub struct SceneData {
@@ -24,6 +24,10 @@ pub struct SceneData {
     pub faulty: Vec<Faulty>,
     /// Motion that a reader saw and could not play.
     pub unbaked: Vec<Unbaked>,
+    /// The file's own table of humanoid joints: each one's name in VRM 1, and its node.
+    pub humanoid: Vec<(String, usize)>,
+    /// There is one for each file that clips were added from.
+    pub pairings: Vec<Pairing>,
     pub notes: Vec<Finding>,
     /// The model first, then any file that added to it.
     pub sources: Vec<SourceFile>,

@@ -36,7 +36,7 @@ const POINT_CACHE: ModelReader = ModelReader::Refused {
 static FORMATS: [Format; 8] = [
     Format {
         name: "glTF",
-        extensions: &["glb", "gltf", "vrm"],
+        extensions: &["glb", "gltf", "vrm", "vrma"],
         signatures: &[b"glTF", b"{"],
         model: ModelReader::Bytes(gltf::read),
         clip: None,
@@ -52,6 +52,13 @@ static FORMATS: [Format; 8] = [
             cause: "this build cannot read FBX",
             remedy: "turn on the cargo feature \"fbx\", or export glTF",
         },
+        clip: None,
+    },
+    Format {
+        name: "BVH",
+        extensions: &["bvh"],
+        signatures: &[b"HIERARCHY"],
+        model: ModelReader::Bytes(crate::bvh::read),
         clip: None,
     },
     Format {

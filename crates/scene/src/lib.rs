@@ -4,6 +4,7 @@
 //! This crate is internal. The stable API is the `vatforge` crate.
 
 mod animation;
+mod bvh;
 mod cache;
 mod colors;
 mod columns;
@@ -19,6 +20,7 @@ mod library;
 pub mod limits;
 mod merge;
 mod node_path;
+mod pairing;
 mod pose;
 mod posing;
 mod ragged;
@@ -36,9 +38,10 @@ pub use constraint::{Constraint, ConstraintKind};
 pub use data::{Faulty, Node, Part, SceneData, Skin, SourceFile, Transform, Trs, Unbaked, Undrawn};
 pub use formats::model_extensions;
 pub use geometry::{CacheBinding, CacheFrame, Geometry, Influence, Influences, MorphDelta, VertexCache};
-pub use library::add_clips;
+pub use library::{CLIP_EXTENSIONS, add_clips};
 pub use merge::{NamedAnimation, merge_animations};
 pub use node_path::NodePath;
+pub use pairing::{JointPair, Pairing, RetargetError};
 pub use pose::{CacheSeam, Pose};
 pub use ragged::Ragged;
 pub use read::{add_caches, read, read_bytes, read_gltf_scene, read_with};

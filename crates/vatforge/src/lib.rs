@@ -36,6 +36,7 @@ mod bake;
 #[cfg(feature = "recipes")]
 mod build;
 mod check;
+mod clip_files;
 mod convert;
 mod decoder;
 mod find_packages;
@@ -43,6 +44,7 @@ mod input;
 mod inspect;
 mod layout;
 mod options;
+mod pattern;
 #[cfg(feature = "preview")]
 mod preview;
 #[cfg(feature = "recipes")]
@@ -71,7 +73,8 @@ pub use preview::preview;
 #[cfg(feature = "recipes")]
 pub use recipe::{Recipe, init};
 pub use report::{
-    Asset, BuildState, ClipInfo, LodInfo, Metrics, Report, ScatterInfo, TextureInfo, VariantInfo, Waived,
+    Asset, BuildState, ClipInfo, JointInfo, LodInfo, Metrics, PairingInfo, Report, ScatterInfo, TextureInfo,
+    VariantInfo, Waived,
 };
 pub use report_file::ReportFile;
 pub use sample::{SampleOptions, sample};

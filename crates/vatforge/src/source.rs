@@ -1,5 +1,6 @@
 //! The one way from a path and options to a scene, so that every command sees the same model.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
@@ -15,6 +16,7 @@ use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
 use vatforge_scene::{Scene, SourceFile};
 use vatforge_targets::Target;
 
+use crate::clip_files;
 use crate::input::{Input, Origin};
 use crate::options::BakeOptions;
 
@@ -24,6 +26,8 @@ pub(crate) struct Source {
     pub path: PathBuf,
     /// Every file that was read, none of which an output may replace.
     pub inputs: Vec<PathBuf>,
+    /// The files that the folders and patterns of `clips_from` stood for.
+    clip_files: Vec<PathBuf>,
     /// What else there is to know when the source is another tool's export.
     pub export: Option<Details>,
 }
@@ -63,15 +67,23 @@ impl Source {
 
     fn of_export(export: &Export, path: &Path, hints: &Hints<'_>) -> Result<Self> {
         let import = export.read(hints)?;
-        Ok(Self { scene: import.scene, path: path.to_owned(), inputs: import.files, export: Some(import.details) })
+        Ok(Self {
+            scene: import.scene,
+            path: path.to_owned(),
+            inputs: import.files,
+            clip_files: Vec::new(),
+            export: Some(import.details),
+        })
     }
 
     fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
-        let scene = vatforge_scene::add_clips(scene, &options.clips_from)?;
-        let paths = [path].into_iter().chain(options.cache.iter().chain(&options.clips_from).map(PathBuf::as_path));
+        let clip_files = clip_files::expand(&options.clips_from, &[path], &mut BTreeSet::new())?;
+        let scene = vatforge_scene::add_clips(scene, &clip_files, options.joint_map.as_deref(), &options.workers())?;
+        let others = options.cache.iter().chain(&clip_files).chain(&options.joint_map);
+        let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
         let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
-        Self { scene, path: path.to_owned(), inputs, export: None }.scaled(options.scale)
+        Self { scene, path: path.to_owned(), inputs, clip_files, export: None }.scaled(options.scale)
     }
 
     fn scaled(mut self, scale: f64) -> Result<Self> {
@@ -83,12 +95,16 @@ impl Source {
         Ok(self)
     }
 
-    /// Gives the options the mode that suits an export: bones for rigid pieces, unless their colours change.
+    /// Gives the options the clip files that were found, and bones for an export of rigid pieces whose colours are still.
     pub fn suit(&self, options: &BakeOptions) -> BakeOptions {
         let is_rigid = self.export.as_ref().is_some_and(|export| export.is_rigid);
         let has_colors = self.scene.parts.iter().any(|part| part.geometry.colors.is_some());
         let takes_bones = is_rigid && !has_colors && options.budget.is_none();
-        BakeOptions { mode: options.mode.or(takes_bones.then_some(ModeChoice::Bone)), ..options.clone() }
+        BakeOptions {
+            mode: options.mode.or(takes_bones.then_some(ModeChoice::Bone)),
+            clips_from: self.clip_files.clone(),
+            ..options.clone()
+        }
     }
 
     pub fn plan<'a>(&'a self, settings: &'a Settings, target: Option<Target>, workers: &Workers) -> Result<Plan<'a>> {

@@ -2,19 +2,11 @@
 
 use vatforge_core::{Error, Result, excerpt};
 
-use super::names::Twins;
+use super::names::{Pair, Twins};
 use super::rig::Rig;
 use crate::data::listed;
 
-pub(super) const RETARGET: &str =
-    "use clips that were made for this rig, or retarget them in an animation tool and export them again";
-
-/// A model node and its twin in the library.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Pair {
-    pub model: usize,
-    pub library: usize,
-}
+pub(super) const REMEDY: &str = "pair the joints with --joint-map, or use clips that were made for this kind of rig";
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Link {
@@ -32,12 +24,10 @@ pub(super) struct Binding<'a> {
 }
 
 impl<'a> Binding<'a> {
-    pub fn new(model: &'a Rig, library: &'a Rig) -> Result<Self> {
-        let mut binding = Self { model, library, twins: Twins::new(model, library), links: Vec::new() };
-        binding.check_coverage()?;
-        binding.check_hierarchy()?;
+    pub fn new(model: &'a Rig, library: &'a Rig, twins: Twins) -> Self {
+        let mut binding = Self { model, library, twins, links: Vec::new() };
         binding.link();
-        Ok(binding)
+        binding
     }
 
     pub fn joints(&self) -> impl Iterator<Item = Pair> {
@@ -62,22 +52,17 @@ impl<'a> Binding<'a> {
     }
 
     /// Either rig may have extras, such as a face or IK targets, so the smaller one sets the bar.
-    fn check_coverage(&self) -> Result<()> {
+    pub fn check_coverage(&self) -> Result<()> {
         let count = |marks: &[bool]| marks.iter().filter(|&&mark| mark).count();
         let (joints, keyed) = (count(&self.model.in_skin), count(&self.library.is_keyed));
         let twins = self.twins.of_library.iter().zip(&self.library.is_keyed);
         let followed = twins.filter(|(twin, is_keyed)| twin.is_some() && **is_keyed).count();
         let matched = self.joints().count();
-        if 2 * matched.max(followed) < joints.min(keyed) { Err(self.too_few_matches(matched)) } else { Ok(()) }
+        if 2 * matched.max(followed) < joints.min(keyed) { Err(self.too_few_matches()) } else { Ok(()) }
     }
 
-    pub fn too_few_matches(&self, matched: usize) -> Error {
-        if !self.twins.ambiguous.is_empty() {
-            return Error::new(
-                format!("the names are ambiguous: more than one node could be {}", listed(&self.twins.ambiguous)),
-                "export one skeleton to a file, or give its joints the model's exact names",
-            );
-        }
+    pub fn too_few_matches(&self) -> Error {
+        let matched = self.joints().count();
         let channels = self.library.scene.animations.iter().flat_map(|clip| &clip.channels);
         let mut strangers: Vec<usize> = channels.map(|channel| channel.node).collect();
         strangers.sort_unstable();
@@ -92,11 +77,11 @@ impl<'a> Binding<'a> {
             "" => "its clips animate nothing that the model has".to_owned(),
             _ => format!("its clips are for another rig: the model has no {strangers}{ours}"),
         };
-        Error::new(cause, RETARGET)
+        Error::new(cause, REMEDY)
     }
 
     /// Extra joints in between are fine. Two joints that swap places are not.
-    fn check_hierarchy(&self) -> Result<()> {
+    pub fn check_hierarchy(&self) -> Result<()> {
         let ours = self.joint_parents();
         let theirs =
             self.library.nearest(|node| self.twins.of_library[node].is_some_and(|twin| self.model.is_joint[twin]));
@@ -112,7 +97,7 @@ impl<'a> Binding<'a> {
             label(self.library, theirs[joint.library]),
             label(self.model, ours[joint.model].map(|parent| parent.model)),
         );
-        Err(Error::new(cause, RETARGET))
+        Err(Error::new(cause, REMEDY))
     }
 
     /// Joints always follow. Any other node follows only if a clip keys it, so a prop stays where the model has it.
@@ -122,7 +107,7 @@ impl<'a> Binding<'a> {
             let anchor = self.model.scene.nodes[node].parent.and_then(|parent| anchors[parent]);
             let follows = |pair: &Pair| {
                 (self.model.is_joint[node] || self.library.is_keyed[pair.library])
-                    && anchor.is_none_or(|anchor| self.library.ancestors(pair.library).any(|up| up == anchor.library))
+                    && anchor.is_none_or(|anchor| self.library.is_under(pair.library, anchor.library))
             };
             let pair = self.pair(node).filter(|pair| follows(pair) && !self.is_misplaced(*pair));
             self.links.extend(pair.map(|nodes| Link { nodes, anchor }));
@@ -132,11 +117,10 @@ impl<'a> Binding<'a> {
 
     /// A group that holds the skeleton in the model but not in the library would cut the joints off from their twins.
     fn is_misplaced(&self, group: Pair) -> bool {
-        let is_under = |rig: &Rig, node, top| rig.ancestors(node).any(|up| up == top);
         self.model.is_above_joint[group.model]
             && !self.model.is_joint[group.model]
             && self.joints().any(|joint| {
-                is_under(self.model, joint.model, group.model) && !is_under(self.library, joint.library, group.library)
+                self.model.is_under(joint.model, group.model) && !self.library.is_under(joint.library, group.library)
             })
     }
 }

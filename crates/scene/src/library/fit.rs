@@ -1,7 +1,7 @@
 //! How the library's space and each of its nodes' own axes relate to the model's:
 //!
 //! ```text
-//! model node's world matrix = Fit::world * its twin's world matrix * Fit::frames[node]
+//! model node's world matrix = Fit::shift * Fit::world * its twin's world matrix * Fit::frames[node]
 //! ```
 //!
 //! A clip file's rest pose is often just some frame of the clip, so it is trusted only where it matches the model's.
@@ -10,10 +10,10 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DAffine3, DQuat, DVec3};
-use vatforge_core::{Error, Result};
 
-use super::binding::{Binding, Link, Pair, RETARGET};
-use crate::data::listed;
+use super::binding::{Binding, Link};
+use super::maths::{median, quarter_turns};
+use super::names::Pair;
 
 /// Shares of the skeleton's size: joints this close are in the same place, and a shorter bone has no direction.
 const SAME_PLACE: f64 = 0.005;
@@ -21,6 +21,8 @@ const SHORT_BONE: f64 = 0.01;
 /// A bone whose end is off by this share of its length is another bone. A few may be, such as a weapon's slot.
 const FOREIGN_BONE: f64 = 0.25;
 const FOREIGN_BONES_ALLOWED: f64 = 0.15;
+/// Bones of one rig agree within this share of their length, and a fifth of a short bone.
+const SAME_BONE: f64 = 0.01;
 /// Axes that differ by fewer radians than this count as the same.
 const SAME_AXES: f64 = 0.01;
 
@@ -57,8 +59,32 @@ pub(super) struct Bone {
     pub theirs: DVec3,
 }
 
+/// What two humanoids' bodies show of how their files relate.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Hint {
+    /// The turn that makes the library face as the model does.
+    pub turn: Option<DQuat>,
+    /// The point between the ankles in the model and in the library, where each stands on its floor.
+    pub standing: Option<[DVec3; 2]>,
+    /// The library's place is that of its bind pose, and so is no frame of a clip.
+    pub is_bind_pose: bool,
+}
+
+impl Hint {
+    /// The turns worth trying: the hinted one, then each way to face under each up axis.
+    pub fn turns(self) -> impl Iterator<Item = DQuat> {
+        let facing =
+            |quarters: i32| up_axis_turns().map(|up| DQuat::from_rotation_y(f64::from(quarters) * FRAC_PI_2) * up);
+        let square = [0, 2, 1, 3].into_iter().flat_map(facing);
+        let hinted =
+            self.turn.map(|turn| square.clone().find(|own| own.angle_between(turn) < 0.1 * SAME_AXES).unwrap_or(turn));
+        hinted.into_iter().chain(square)
+    }
+}
+
 pub(super) struct Fit {
     pub world: Frame,
+    pub shift: DVec3,
     /// There is a frame for each of the model's nodes.
     pub frames: Vec<Frame>,
     pub axes: Axes,
@@ -68,24 +94,45 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    pub fn new(binding: &Binding) -> Result<Self> {
+    fn unfitted(binding: &Binding) -> Self {
         let places = || binding.joints().map(|joint| binding.model.position(joint.model));
         let corners = places().reduce(DVec3::min).zip(places().reduce(DVec3::max));
-        let mut fit = Self {
+        Self {
             world: Frame::IDENTITY,
+            shift: DVec3::ZERO,
             frames: vec![Frame::IDENTITY; binding.model.scene.nodes.len()],
             axes: Axes::Shared(DQuat::IDENTITY),
             bones: bones(binding),
             size: corners.map_or(0.0, |(low, high)| low.distance(high)),
-        };
+        }
+    }
+
+    /// For two rigs whose rest poses are known to be the same under `world`.
+    pub fn of_like_poses(binding: &Binding, world: Frame, hint: Hint) -> Self {
+        let world = Frame { scale: round_to_unit(world.scale), ..world };
+        let mut fit = Self { world, axes: Axes::FromRest, ..Self::unfitted(binding) };
+        for link in &binding.links {
+            let scale = round_to_unit(fit.rest_scale(binding, link.nodes));
+            fit.frames[link.nodes.model] = Frame { rotation: fit.rest_turn(binding, link.nodes), scale };
+        }
+        fit.stand(hint);
+        fit
+    }
+
+    /// Gives nothing for rigs whose proportions or joint axes are plainly different.
+    pub fn new(binding: &Binding, hint: Hint) -> Option<Self> {
+        let mut fit = Self::unfitted(binding);
         fit.world.scale = fit.unit_ratio();
         // A file that does not declare its up axis is found out by its rest pose lying down.
-        let upright = up_axis_turns().into_iter().find(|&turn| fit.rests_alike(binding, turn));
-        fit.world.rotation = upright.unwrap_or(DQuat::IDENTITY);
+        let upright = hint.turns().find(|&turn| fit.rests_alike(binding, turn));
+        fit.world.rotation = upright.or(hint.turn.and_then(|_| hint.turns().next())).unwrap_or(DQuat::IDENTITY);
+        if upright.is_some() || hint.is_bind_pose {
+            fit.stand(hint);
+        }
         let is_turned =
             |bone: &Bone| fit.rest_turn(binding, bone.parent).angle_between(DQuat::IDENTITY) > 10.0 * SAME_AXES;
         let has_other_axes = upright.is_some() && fit.long_bones().any(is_turned);
-        fit.axes = if has_other_axes { Axes::FromRest } else { Axes::Shared(fit.shared_axes(binding)?) };
+        fit.axes = if has_other_axes { Axes::FromRest } else { Axes::Shared(fit.shared_axes()?) };
 
         let joint_scale =
             median(binding.joints().map(|joint| fit.rest_scale(binding, joint))).map_or(1.0, round_to_unit);
@@ -93,7 +140,31 @@ impl Fit {
             let (rotation, scale) = (fit.node_rotation(binding, link), fit.node_scale(binding, link, joint_scale));
             fit.frames[link.nodes.model] = Frame { rotation, scale };
         }
-        Ok(fit)
+        Some(fit)
+    }
+
+    /// Keeps the character on its own floor, and in its own place.
+    fn stand(&mut self, hint: Hint) {
+        let shift = hint.standing.map(|[own, theirs]| own - self.world.rotation * theirs * self.world.scale);
+        self.shift = shift.filter(|shift| shift.length() > SAME_PLACE * self.size).unwrap_or_default();
+    }
+
+    /// How far the end of a bone is from the library's.
+    pub fn gap(&self, bone: &Bone) -> f64 {
+        (self.frames[bone.parent.model].rotation * bone.ours).distance(bone.theirs * self.world.scale)
+    }
+
+    /// Whether the bones that move any vertex are the same in both rigs.
+    pub fn is_exact(&self, binding: &Binding, has_flesh: &[bool]) -> bool {
+        let leads_to_flesh = binding.model.above(has_flesh);
+        let parents = binding.joint_parents();
+        let matters = |bone: &&Bone| {
+            // From a root bone to the hips is no bone, but where the character happens to stand.
+            let is_from_root = parents[bone.parent.model].is_none() && !has_flesh[bone.parent.model];
+            !is_from_root && (has_flesh[bone.joint.model] || leads_to_flesh[bone.joint.model])
+        };
+        let is_same = |bone: &Bone| self.gap(bone) <= SAME_BONE * bone.ours.length() + 0.2 * SHORT_BONE * self.size;
+        self.bones.iter().filter(matters).all(is_same)
     }
 
     fn long_bones(&self) -> impl Iterator<Item = &Bone> {
@@ -112,7 +183,7 @@ impl Fit {
             turn * binding.library.position(joint.library) * self.world.scale - binding.model.position(joint.model)
         };
         // Standing elsewhere is the same pose, but it is no proof of another up axis.
-        let shift = binding.joints().next().filter(|_| turn == DQuat::IDENTITY).map_or(DVec3::ZERO, gap);
+        let shift = binding.joints().next().filter(|_| (turn * DVec3::Y).y > 0.99).map_or(DVec3::ZERO, gap);
         self.size > 0.0 && binding.joints().all(|joint| gap(joint).distance(shift) <= SAME_PLACE * self.size)
     }
 
@@ -125,7 +196,7 @@ impl Fit {
     }
 
     /// The one quarter-turn rotation under which the bones agree. None is tried if they agree as they are.
-    fn shared_axes(&self, binding: &Binding) -> Result<DQuat> {
+    fn shared_axes(&self) -> Option<DQuat> {
         let foreign = |turn: DQuat| {
             self.bones.iter().filter(move |bone| {
                 let gap = (turn * bone.ours).distance(bone.theirs * self.world.scale);
@@ -134,21 +205,10 @@ impl Fit {
         };
         let fits = |&turn: &DQuat| foreign(turn).count() as f64 <= FOREIGN_BONES_ALLOWED * self.bones.len() as f64;
         if fits(&DQuat::IDENTITY) {
-            return Ok(DQuat::IDENTITY);
+            return Some(DQuat::IDENTITY);
         }
         let fitting: Vec<DQuat> = quarter_turns().filter(fits).collect();
-        if let [only] = fitting[..] {
-            return Ok(only);
-        }
-        let names: Vec<_> = foreign(DQuat::IDENTITY).map(|bone| binding.model.name(bone.joint.model)).collect();
-        let cause = format!(
-            "its skeleton has other proportions or joint axes than the model's: {} of {} bones are off by more than {}% ({})",
-            names.len(),
-            self.bones.len(),
-            FOREIGN_BONE * 100.0,
-            listed(&names),
-        );
-        Err(Error::new(cause, RETARGET))
+        <[DQuat; 1]>::try_from(fitting).ok().map(|[only]| only)
     }
 
     fn node_rotation(&self, binding: &Binding, link: &Link) -> DQuat {
@@ -196,20 +256,6 @@ fn bones(binding: &Binding) -> Vec<Bone> {
 
 fn up_axis_turns() -> [DQuat; 3] {
     [DQuat::IDENTITY, DQuat::from_rotation_x(-FRAC_PI_2), DQuat::from_rotation_x(FRAC_PI_2)]
-}
-
-/// The 24 rotations that take axes to axes: six places for Y, and four turns about it.
-fn quarter_turns() -> impl Iterator<Item = DQuat> {
-    let angle = |quarters: i32| f64::from(quarters) * FRAC_PI_2;
-    let tilts = (0..4).map(angle).map(DQuat::from_rotation_x).chain([1, 3].map(angle).map(DQuat::from_rotation_z));
-    tilts.flat_map(move |tilt| (0..4).map(move |quarters| tilt * DQuat::from_rotation_y(angle(quarters))))
-}
-
-/// Of the values that are neither zero nor infinite.
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<f64> = values.filter(|value| value.is_normal()).collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied()
 }
 
 fn power_of_ten(ratio: f64) -> Option<i32> {

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::binding::Binding;
-use super::names::{letters, without_namespace};
-use crate::{Animation, Channel, Interpolation, Node, Property, Track};
+use super::names::{Twins, letters, without_namespace};
+use crate::{Animation, Channel, Interpolation, Node, Property, Scene, Track};
 
 pub(super) struct Morphs<'a> {
     model: &'a [Node],
@@ -15,14 +14,14 @@ pub(super) struct Morphs<'a> {
 }
 
 impl<'a> Morphs<'a> {
-    pub fn new(binding: &Binding<'a>) -> Self {
-        let (model, library) = (&binding.model.scene.nodes, binding.library.scene);
+    pub fn new(model: &'a Scene, library: &Scene, twins: &Twins) -> Self {
+        let model = &model.nodes;
         let mut morphs = Self { model, bound: BTreeMap::new(), unmatched: BTreeSet::new() };
         let channels = library.animations.iter().flat_map(|clip| &clip.channels);
         let keyed: BTreeSet<usize> = channels.filter(|it| it.property == Property::Weights).map(|it| it.node).collect();
         for node in keyed {
             let theirs = &library.nodes[node];
-            let found = binding.twins.of_library[node].map(|twin| (twin, targets(&model[twin], theirs)));
+            let found = twins.of_library[node].map(|twin| (twin, targets(&model[twin], theirs)));
             let Some((twin, targets)) = found.filter(|(_, targets)| targets.iter().any(Option::is_some)) else {
                 morphs.unmatched.insert(library.node_label(node));
                 continue;

@@ -5,7 +5,6 @@
 //! by one, which keeps every curve exact. Otherwise it is sampled.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3, Vec4};
 use vatforge_core::Result;
@@ -13,14 +12,13 @@ use vatforge_core::Result;
 use super::binding::{Binding, Link};
 use super::fit::{Fit, Frame};
 use super::rig::Rig;
+use super::sampling;
 use crate::{Animation, Channel, Interpolation, Property, Track, Transform, Trs, limits};
 
-/// Sampling fills the gaps between sparse keys at this rate, but with no more than so many samples each.
+/// Sampling fills the gaps between sparse keys at this rate.
 const RATE: f32 = 120.0;
-const MAX_GAP_SAMPLES: f32 = 1024.0;
 const MAX_SAMPLES: usize = 20_000_000;
-/// How long a stepped key takes among smooth ones.
-const STEP_SECONDS: f32 = 1e-4;
+const SAMPLES: &str = "samples of a node in the clips";
 /// The tolerance is relative to a matrix's size.
 const TOLERANCE: f64 = 1e-4;
 
@@ -58,7 +56,7 @@ impl<'a> Transfer<'a> {
 
     fn charge(&mut self, samples: usize) -> Result<()> {
         self.samples = self.samples.saturating_add(samples);
-        limits::check(self.samples, MAX_SAMPLES, "samples of a node in the clips")
+        limits::check(self.samples, MAX_SAMPLES, SAMPLES)
     }
 
     fn node_tracks(&mut self, link: &Link, tracks: &Tracks, clip: &Animation) -> Result<[Option<Track>; 3]> {
@@ -68,7 +66,12 @@ impl<'a> Transfer<'a> {
         self.charge(1 + ours.len() + theirs.len())?;
         let change = match link.anchor {
             Some(anchor) => self.fit.frames[anchor.model].matrix().inverse(),
-            None => model.scene.root.inverse() * self.fit.world.matrix() * library.scene.root,
+            None => {
+                model.scene.root.inverse()
+                    * DAffine3::from_translation(self.fit.shift)
+                    * self.fit.world.matrix()
+                    * library.scene.root
+            }
         };
         let unbound = product(model, &ours, &Tracks::new(), 0.0).inverse();
         if !unbound.is_finite() {
@@ -84,8 +87,11 @@ impl<'a> Transfer<'a> {
             return Ok(converted);
         }
         theirs.push(link.nodes.library);
+        let check =
+            |samples: usize| limits::check(self.samples.saturating_add(samples * theirs.len()), MAX_SAMPLES, SAMPLES);
         let (times, interpolation) =
-            self.sample_times(&tracks_of(&theirs, tracks).collect::<Vec<_>>(), clip, theirs.len())?;
+            sampling::times(&tracks_of(&theirs, tracks).collect::<Vec<_>>(), clip, RATE, check)?;
+        self.charge(times.len() * theirs.len())?;
         let matrices =
             times.iter().map(|&time| outer * product(library, &theirs, tracks, time.into()) * frame.matrix());
         let poses: Vec<Trs> = matrices.map(|matrix| self.decompose(&matrix, link.nodes.model)).collect();
@@ -125,35 +131,6 @@ impl<'a> Transfer<'a> {
             };
             Some(convert_keys(own[slot].cloned().unwrap_or_else(held), property, outer, before.translation, frame))
         }))
-    }
-
-    fn sample_times(
-        &mut self,
-        tracks: &[&Track],
-        clip: &Animation,
-        cost: usize,
-    ) -> Result<(Arc<[f32]>, Interpolation)> {
-        let moving = || tracks.iter().filter(|track| track.moves());
-        let is_stepped = |track: &&&Track| track.interpolation == Interpolation::Step;
-        let mut keys: Vec<f32> =
-            moving().flat_map(|track| track.times.iter().copied()).chain([clip.start as f32]).collect();
-        let all_stepped = moving().all(|track| is_stepped(&track));
-        if !all_stepped {
-            keys.extend(
-                moving().filter(is_stepped).flat_map(|track| track.times.iter().map(|time| time - STEP_SECONDS)),
-            );
-        }
-        keys.sort_by(f32::total_cmp);
-        keys.dedup();
-        let mut times = vec![keys[0]];
-        for gap in keys.windows(2) {
-            let length = gap[1] - gap[0];
-            let pieces = if all_stepped { 1.0 } else { (length * RATE).round().clamp(1.0, MAX_GAP_SAMPLES) };
-            self.charge(pieces as usize * cost)?;
-            times.extend((1..pieces as usize).map(|piece| gap[1].min(gap[0] + length * piece as f32 / pieces)));
-            times.push(gap[1]);
-        }
-        Ok((times.into(), if all_stepped { Interpolation::Step } else { Interpolation::Linear }))
     }
 
     fn decompose(&mut self, matrix: &DAffine3, node: usize) -> Trs {

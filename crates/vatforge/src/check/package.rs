@@ -61,6 +61,9 @@ pub(super) fn examine(
     asset.metrics.file_bytes = Some(file_bytes(package));
     asset.set_accuracy(examined.accuracy);
     asset.add_findings(examined.findings);
+    if let Some(source) = source {
+        asset.describe_retargeting(&source.scene, &package.manifest.clips);
+    }
     Ok(Checked { asset, clip_errors: examined.clip_errors })
 }
 

@@ -45,10 +45,15 @@ pub struct BakeOptions {
     #[serde(alias = "clip", deserialize_with = "lenient::list")]
     pub clips: Vec<ClipChoice>,
 
-    /// Add the clips of another glTF or FBX file that has the same rig.
+    /// Add the clips of a glTF, VRMA, FBX or BVH file, or of those in a folder or matching a pattern. They are retargeted if
+    /// their rig differs.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Clips"))]
     #[serde(deserialize_with = "lenient::list")]
     pub clips_from: Vec<PathBuf>,
+
+    /// A YAML file that pairs the model's joints with those of the clip files, where vatforge cannot tell by itself.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Clips"))]
+    pub joint_map: Option<PathBuf>,
 
     /// Add a clip of one frame that holds the rest pose.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
@@ -350,6 +355,7 @@ impl Default for BakeOptions {
             target: None,
             clips: Vec::new(),
             clips_from: Vec::new(),
+            joint_map: None,
             rest_pose: false,
             fps: None,
             max_fps: None,
@@ -408,6 +414,6 @@ impl Default for BakeOptions {
 impl BakeOptions {
     /// Every option that names a file, so that a recipe can start it from its own folder and notice when it changes.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.cache.iter_mut().chain(&mut self.clips_from)
+        self.cache.iter_mut().chain(&mut self.clips_from).chain(&mut self.joint_map)
     }
 }

@@ -23,7 +23,12 @@ impl BakeOptions {
     pub(crate) fn to_record(&self, error_limit: f64) -> Map<String, Value> {
         // A folder would make the package depend on where it was baked.
         let names = |paths: &[PathBuf]| paths.iter().map(|path| file_name(path).into()).collect();
-        let recorded = Self { cache: names(&self.cache), clips_from: names(&self.clips_from), ..self.clone() };
+        let recorded = Self {
+            cache: names(&self.cache),
+            clips_from: names(&self.clips_from),
+            joint_map: self.joint_map.as_ref().map(|path| file_name(path).into()),
+            ..self.clone()
+        };
         let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };
         let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         settings.retain(|key, value| !UNRECORDED.contains(&key.as_str()) && !is_unset(value));

@@ -20,6 +20,12 @@ impl BakeOptions {
     pub(crate) fn validate(&self) -> Result<()> {
         let settings = self.resolve();
         self.validate_size(&settings)?;
+        require(
+            self.joint_map.is_none() || !self.clips_from.is_empty(),
+            "joint-map",
+            "has no clip file to pair the model with",
+            "add --clips-from",
+        )?;
         require_within("cache-fps", self.cache_fps, 0.001, MAX_FPS)?;
         let is_unit = |unit| matches!(unit, Length::Metres(1e-9..=1e6));
         require(

@@ -4,7 +4,6 @@ pub(crate) mod entry;
 pub(crate) mod file;
 mod init;
 mod jobs;
-mod pattern;
 mod survey;
 
 use std::path::{Path, PathBuf};
@@ -16,8 +15,8 @@ use self::entry::{Entry, entries};
 use self::file::file_at;
 pub use self::init::init;
 pub(crate) use self::jobs::{Job, Jobs, identity};
-pub(crate) use self::pattern::GENERATED;
-use crate::Result;
+pub(crate) use crate::pattern::GENERATED;
+use crate::{Result, pattern};
 
 /// A project: its assets, and how each is baked and checked.
 ///

@@ -6,6 +6,7 @@ use vatforge_core::{Finding, Severity};
 use vatforge_package::manifest::ModeChoice as Mode;
 
 use super::jobs::{BuildState, ScatterInfo};
+use super::pairing::PairingInfo;
 
 /// The results of one run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +72,9 @@ pub struct Asset {
     /// The source's mesh nodes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartInfo>,
+    /// How the joints of the clip files were paired with the model's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pairings: Vec<PairingInfo>,
     /// Ways to bake the source, the smallest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trade_offs: Vec<TradeOff>,
@@ -125,6 +129,12 @@ metrics! {
     error_limit: f64,
     /// What `max_error_between_frames` is allowed to be.
     error_limit_between_frames: f64,
+    /// The widest angle between a retargeted limb and its source's, before the feet are set down.
+    retarget_limb_degrees: f64,
+    /// The most that a retargeted foot is higher or lower than its source's, as a share of the model's height.
+    retarget_foot_height: f64,
+    /// The farthest that a retargeted foot slides while it is planted, as a share of the model's height.
+    retarget_foot_slide: f64,
     /// The model's width, height and depth at rest.
     dimensions: [f64; 3],
     /// The longest diagonal of any one frame's bounding box.

@@ -62,6 +62,7 @@ impl Asset {
         asset.trade_offs = bake.trade_offs().to_vec();
         asset.parts = plan.parts.nodes.clone();
         asset.add_findings(proof.findings);
+        asset.describe_retargeting(plan.model.scene, &manifest.clips);
         asset
     }
 

@@ -3,6 +3,9 @@
 mod asset;
 mod describe;
 mod jobs;
+mod pairing;
+mod retarget;
 
 pub use self::asset::{Asset, ClipInfo, LodInfo, Metrics, Report, TextureInfo, Waived};
 pub use self::jobs::{BuildState, ScatterInfo, VariantInfo};
+pub use self::pairing::{JointInfo, PairingInfo};

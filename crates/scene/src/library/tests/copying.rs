@@ -1,14 +1,11 @@
 //! Each library is the same rig and clip, saved as some other tool would. The model must then move as the original does.
 
 use std::f64::consts::FRAC_PI_2;
-use std::path::Path;
 
 use glam::{DQuat, DVec3};
-use vatforge_core::Result;
 
-use crate::{
-    Animation, Channel, Interpolation, Node, Property, Scene, SceneData, Skin, SourceFile, Track, Transform, Trs,
-};
+use super::merged;
+use crate::{Animation, Channel, Interpolation, Node, Property, SceneData, Skin, SourceFile, Track, Transform, Trs};
 
 /// Name, parent and offset.
 const JOINTS: [(&str, Option<usize>, [f64; 3]); 7] = [
@@ -82,10 +79,6 @@ fn model(export: Export) -> SceneData {
 fn add_node(data: &mut SceneData, name: &str, parent: Option<usize>, transform: Trs) -> usize {
     data.nodes.push(Node { name: name.into(), parent, transform: Transform::Trs(transform), ..Node::default() });
     data.nodes.len() - 1
-}
-
-fn merged(model: SceneData, libraries: Vec<SceneData>) -> Result<Scene> {
-    super::merge(Scene::new(model)?, libraries.into_iter().map(|data| Ok((Path::new("walk.fbx"), Scene::new(data)?))))
 }
 
 /// Gives the notes' messages.
@@ -177,18 +170,16 @@ fn joints_that_only_one_file_has_are_named() {
 }
 
 #[test]
-fn a_rig_that_needs_retargeting_is_refused() {
+fn a_rig_that_cannot_be_paired_is_refused() {
     let (mut renamed, mut rebuilt, mut twice) = (rig(PLAIN), rig(PLAIN), rig(Export { prefix: "a:", ..PLAIN }));
     renamed.nodes.iter_mut().enumerate().skip(1).for_each(|(joint, node)| node.name = format!("bone{joint}"));
     rebuilt.nodes[3].parent = Some(4);
     let second = rig(Export { prefix: "b:", ..PLAIN }).nodes.into_iter();
     twice.nodes.extend(second.map(|node| Node { parent: node.parent.map(|parent| parent + JOINTS.len()), ..node }));
-    let other_axes_and_pose = rig(Export { axes: |joint| DQuat::from_rotation_x(joint as f64), rest: 0.5, ..PLAIN });
     for (library, cause) in [
         (renamed, r#"the model has no "bone1""#),
         (rebuilt, r#""Hand.L" is under "Leg" here, but under "Arm.L" in the model"#),
-        (twice, "ambiguous"),
-        (other_axes_and_pose, "other proportions or joint axes"),
+        (twice, r#"the model's "Hips" is ambiguous: it could be "a:Hips" or "b:Hips""#),
         (SceneData { animations: Vec::new(), ..rig(PLAIN) }, "no clip"),
     ] {
         let error = merged(model(PLAIN), vec![library]).unwrap_err();

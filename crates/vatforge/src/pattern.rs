@@ -12,7 +12,7 @@ use crate::replace::is_baked;
 /// Folders that tools fill with copies and with other people's models.
 pub(crate) const GENERATED: [&str; 5] = ["node_modules", "target", "Library", "Intermediate", "Saved"];
 
-pub(super) fn has_wildcards(text: &str) -> bool {
+pub(crate) fn has_wildcards(text: &str) -> bool {
     text.contains(['*', '?'])
 }
 
@@ -23,7 +23,7 @@ fn name_matcher(pattern: &str) -> impl Fn(&Path) -> bool {
 }
 
 /// The files that a pattern matches from `base`, in order. Each folder that had to be listed is added to `listed`.
-pub(super) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
+pub(crate) fn expand(base: &Path, pattern: &str, listed: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
     let pattern = pattern.replace('\\', "/");
     let plain = pattern.find(['*', '?']).map_or(pattern.len(), |at| pattern[..at].rfind('/').map_or(0, |at| at + 1));
     let mut found = BTreeSet::from([typed_path(base, &pattern[..plain])]);
@@ -64,12 +64,12 @@ fn or_here(folder: &Path) -> &Path {
 }
 
 /// Patterns pass over such files as the `._hero.glb` that macOS leaves on shared drives.
-pub(super) fn is_hidden(path: &Path) -> bool {
+pub(crate) fn is_hidden(path: &Path) -> bool {
     file_name(path).starts_with('.')
 }
 
 /// Takes out the files that any of `patterns` matches: by name, or by path when it has a slash.
-pub(super) fn remove(files: &mut Vec<PathBuf>, base: &Path, patterns: &[String]) -> Result<()> {
+pub(crate) fn remove(files: &mut Vec<PathBuf>, base: &Path, patterns: &[String]) -> Result<()> {
     for pattern in patterns {
         if pattern.contains(['/', '\\']) {
             let matched = expand(base, pattern, &mut BTreeSet::new())?;
