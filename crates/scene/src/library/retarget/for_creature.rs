@@ -13,7 +13,7 @@ use crate::library::reference::{Point, Reference};
 use crate::library::rig::Rig;
 
 /// A foot is within this share of its leg's length from the floor.
-const NEAR_THE_FLOOR: f64 = 0.25;
+const NEAR_THE_FLOOR: f64 = 0.35;
 
 /// `pairs` has the model's parents before their children. Gives nothing if all joints of either rig are in one place.
 pub fn plan(rigs: [&Rig; 2], bodies: [&Body; 2], pairs: &[Pair]) -> Option<Plan> {

@@ -24,6 +24,9 @@ fn assert_walks(own: Build, theirs: Build, library: SceneData) -> Scene {
     let source = Scene::new(library.clone()).unwrap();
     let scene = merged(own.model(), vec![library]).unwrap();
     let rest = places(&Scene::new(Build { rest: None, ..own }.model()).unwrap(), None, 0.0, &own);
+    let by_bones = (own.thigh + own.shin) / (theirs.thigh + theirs.shin);
+    let to_the_floor = (own.thigh + own.shin + own.ankle) / (theirs.thigh + theirs.shin + theirs.ankle);
+    let scale = DVec3::splat(by_bones.min(to_the_floor)).with_y(by_bones);
     for time in times() {
         let (found, wanted) = (places(&scene, Some(1), time, &own), places(&source, Some(0), time, &theirs));
         for (joint, parent) in
@@ -46,7 +49,7 @@ fn assert_walks(own: Build, theirs: Build, library: SceneData) -> Scene {
             assert!(bone(&found, &own, 4).cross(bone(&found, &own, 5)).x > 0.0, "a knee bends backwards at {time} s");
 
             let ankle = own.side(side) + 6;
-            let miss = found[ankle] - rest[ankle] - own.step(side, time);
+            let miss = found[ankle] - rest[ankle] - theirs.step(side, time) * scale;
             // A knee that is higher on the leg puts a bent leg's foot further forward or back.
             let leeway = 0.12 * (own.thigh + own.shin);
             assert!(miss.y.abs() < 0.004 && miss.length() < leeway, "an ankle is off by {miss} at {time} s");
@@ -142,7 +145,9 @@ fn a_joint_map_serves_a_creature_that_is_no_humanoid() {
     let armless = |build: Build, mut data: SceneData, name: &str| {
         for (joint, node) in data.nodes[..build.side(2)].iter_mut().enumerate() {
             node.name = format!("{name}{joint}");
-            node.parent = node.parent.filter(|_| joint < build.side(0) || (joint - build.side(0)) % 8 >= 4);
+            if joint >= build.side(0) && (joint - build.side(0)) % 8 < 4 {
+                node.parent = Some(0);
+            }
         }
         data
     };
