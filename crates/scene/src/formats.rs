@@ -33,7 +33,7 @@ const POINT_CACHE: ModelReader = ModelReader::Refused {
     remedy: "give its mesh (OBJ, FBX or glTF) as the input, and this file with --cache",
 };
 
-static FORMATS: [Format; 8] = [
+static FORMATS: [Format; 9] = [
     Format {
         name: "glTF",
         extensions: &["glb", "gltf", "vrm", "vrma"],
