@@ -64,7 +64,15 @@ fn targets(scene: &Scene, placements: &[DAffine3]) -> Vec<Target> {
         .map(|(index, part)| (index, part.node, &*part.geometry, placements[index]))
         .collect();
     let of_one_node = meshes.chunk_by(|a, b| a.1 == b.1).filter(|some| some.len() < meshes.len());
-    [&meshes[..]].into_iter().chain(of_one_node).map(|meshes| Target::new(meshes.iter().copied())).collect()
+    // An exporter of caches may pass over hidden meshes.
+    let shown: Vec<_> = meshes.iter().copied().filter(|mesh| !is_hidden(scene, mesh.1)).collect();
+    let only_shown = Some(&shown[..]).filter(|shown| !shown.is_empty() && shown.len() < meshes.len());
+    let choices = [&meshes[..]].into_iter().chain(only_shown).chain(of_one_node);
+    choices.map(|meshes| Target::new(meshes.iter().copied())).collect()
+}
+
+fn is_hidden(data: &SceneData, node: usize) -> bool {
+    std::iter::successors(Some(node), |&node| data.nodes[node].parent).any(|node| data.nodes[node].is_hidden)
 }
 
 /// A cache holds the final shape, so it takes the place of the skin and morph targets of the parts that it moves.
@@ -127,8 +135,7 @@ fn bind_colors(data: &mut SceneData, pairing: &Pairing, clips: &[Clip]) {
 /// A skinned mesh ignores its node's transform, so without the skin it needs a node that leaves it where it was.
 fn unskinned_node(data: &mut SceneData, node: usize, placement: DAffine3) -> usize {
     let transform = Transform::Matrix(data.root.inverse() * placement);
-    let is_hidden =
-        std::iter::successors(Some(node), |&node| data.nodes[node].parent).any(|up| data.nodes[up].is_hidden);
+    let is_hidden = is_hidden(data, node);
     data.nodes.push(Node { parent: None, transform, is_hidden, ..data.nodes[node].clone() });
     data.nodes.len() - 1
 }
@@ -144,7 +151,8 @@ fn notes(data: &SceneData, pairing: &Pairing, cache: &str, options: &CacheOption
     } else if !change.is_empty() && !is_told {
         notes.push(Finding::new(Rule::CacheAssumption, 1, format!("{cache} was fitted to the mesh{change}"), fix));
     }
-    if pairing.parts.len() < data.parts.len() {
+    let is_still = |&(index, _): &(usize, &Part)| pairing.parts.binary_search(&index).is_err();
+    if data.parts.iter().enumerate().filter(is_still).any(|(_, part)| !is_hidden(data, part.node)) {
         let moved = excerpt(&data.node_label(data.parts[pairing.parts[0]].node));
         let message = format!("{cache} moves only the mesh {moved}; the others stand still");
         let finding = Finding::new(

@@ -205,7 +205,7 @@ fn spaces(options: &CacheOptions) -> Vec<Space> {
     spaces
 }
 
-/// `targets` is the whole model, and then each of its meshes alone.
+/// `targets` is the whole model, then what is shown of it, and then each of its meshes alone.
 pub(super) fn pair(targets: &[Target], frames: &Frames, options: &CacheOptions) -> Result<Pairing> {
     let spaces = spaces(options);
     let in_order: Vec<&Target> = targets.iter().filter(|target| target.ordered_points == frames.points).collect();

@@ -101,3 +101,20 @@ fn damaged_and_unsupported_stages_name_their_fault() {
         assert_says(&refusal(&folder, "bad.usd"), words);
     }
 }
+
+#[test]
+fn a_cache_may_cover_only_the_meshes_that_are_shown() {
+    let mesh = |name: &str, x: f32, visibility: &str| {
+        let faces = "int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]";
+        let points = format!("point3f[] points = [({x}, 0, 0), ({x}, 1, 0), ({x}, 0, 2)]");
+        format!("def Mesh \"{name}\" {{\n{faces}\n{points}\ntoken visibility = \"{visibility}\"\n}}\n")
+    };
+    let meshes = [mesh("a", 1.0, "inherited"), mesh("b", 5.0, "invisible"), mesh("c", 2.0, "inherited")];
+    let folder = Folder::new();
+    folder.write("three.usda", format!("#usda 1.0\n(metersPerUnit = 1)\n{}", meshes.concat()));
+    let points = |x: f32| [[x, 0.0, 0.0], [x, 1.0, 0.0], [x, 0.0, 2.0]];
+    folder.write("two.mdd", mdd(&[0.0, 1.0], &[[1.0, 2.0], [3.0, 4.0]].map(|xs| xs.map(points).concat())));
+    let scene = folder.scene("three.usda", &["two.mdd"]);
+    assert_posed(&scene, 0, 1.0, &[3.0, 5.0, 4.0].map(points).concat());
+    assert_eq!(scene.notes, []);
+}

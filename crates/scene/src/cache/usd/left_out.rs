@@ -16,7 +16,10 @@ pub(super) enum Omission {
     Subdivision,
     MovingUvs,
     MovingMaterial,
+    IdleAnimation,
     Shader,
+    Maps,
+    Collection,
 }
 
 #[derive(Default)]
@@ -78,6 +81,21 @@ impl Omission {
                 Rule::DroppedChannel,
                 "materials that change stay as they are on the first frame",
                 "key the mesh's displayColor instead, or animate the material in the engine",
+            ),
+            Self::IdleAnimation => (
+                Rule::DroppedChannel,
+                "animations that no skeleton names were left out",
+                "name one in the skeleton's skel:animationSource, and export a stage for each clip",
+            ),
+            Self::Maps => (
+                Rule::DroppedTexture,
+                "texture transforms, and maps other than colour and normals, were left out",
+                "bake transforms into the UVs, and assign the other maps in the engine",
+            ),
+            Self::Collection => (
+                Rule::DroppedTexture,
+                "materials that are bound through collections were left out",
+                "bind them directly to the meshes",
             ),
             Self::Shader => (
                 Rule::DroppedTexture,

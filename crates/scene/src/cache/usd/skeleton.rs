@@ -12,6 +12,8 @@ use super::tree::Tree;
 use super::values::Typed;
 use crate::{Property, Transform, Trs, limits};
 
+pub(super) const ANIMATION: &str = "skel:animationSource";
+
 pub(super) struct Skeleton {
     /// The node of the skeleton prim, which is above its joints.
     pub node: usize,
@@ -31,13 +33,21 @@ pub(super) struct Joint {
 
 /// The animation that a prim, or the nearest above it, names.
 pub(super) fn animation_of(prim: &Prim) -> Result<Option<Prim>> {
-    let Some(path) = prim.inherited_target("skel:animationSource")? else { return Ok(None) };
+    let Some(path) = prim.inherited_target(ANIMATION)? else { return Ok(None) };
     let missing = || {
         let cause = format!("its animation {} is not a SkelAnimation on the stage", excerpt(path.as_str()));
         Error::new(cause, "export the animation with the skeleton, or remove skel:animationSource")
     };
-    let is_animation = |found: &Prim| matches!(&*found.kind, "SkelAnimation" | "PackedJointAnimation");
     prim.find(&path)?.filter(is_animation).ok_or_else(missing).map(Some)
+}
+
+fn is_animation(prim: &Prim) -> bool {
+    matches!(&*prim.kind, "SkelAnimation" | "PackedJointAnimation")
+}
+
+pub(super) fn is_keyed_animation(prim: &Prim) -> bool {
+    let is_keyed = |name| prim.attribute(name).is_ok_and(|attribute| attribute.is_keyed());
+    is_animation(prim) && ["translations", "rotations", "scales", "blendShapeWeights"].into_iter().any(is_keyed)
 }
 
 impl Skeleton {

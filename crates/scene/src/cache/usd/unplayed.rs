@@ -3,19 +3,28 @@
 use vatforge_core::Result;
 
 use super::prim::Prim;
-use super::skeleton::animation_of;
+use super::skeleton::{animation_of, is_keyed_animation};
 use crate::Unbaked;
 
-/// For a mesh that has no skin, and whose points and transforms have no keys.
-pub(super) fn motion(prim: &Prim, node: usize, is_weighted: bool) -> Result<Option<Unbaked>> {
+/// For a mesh that has no skin, and whose points have no keys. `keyed_height` is how far above it the nearest keyed
+/// transform is. Keys of its own, or on a physics body, are taken to be the recorded result.
+pub(super) fn motion(
+    prim: &Prim,
+    node: usize,
+    is_weighted: bool,
+    keyed_height: Option<usize>,
+) -> Result<Option<Unbaked>> {
+    if keyed_height == Some(0) {
+        return Ok(None);
+    }
     let is_rooted = prim.lineage().any(|prim| prim.kind == "SkelRoot");
     let (cause, remedy) = if !is_rooted && is_bound_to_animation(prim, is_weighted)? {
         ("meshes are bound to an animated skeleton outside any SkelRoot", "export the character under a SkelRoot")
     } else if is_rooted && is_weighted {
         ("meshes have skin weights, but name no skeleton", "export them together with their skeleton")
-    } else if is_physics_body(prim)? {
+    } else if keyed_height.is_none() && is_physics_body(prim)? {
         ("physics bodies have the set-up of a simulation, but no result", "run it, and record it as time samples")
-    } else if has_velocities(prim)? {
+    } else if keyed_height.is_none() && has_velocities(prim)? {
         ("points have velocities, but only one position each", "export the points on every frame")
     } else {
         return Ok(None);
@@ -28,9 +37,7 @@ fn is_bound_to_animation(prim: &Prim, is_weighted: bool) -> Result<bool> {
         return Ok(false);
     }
     let skeleton = prim.inherited_target("skel:skeleton")?.map(|path| prim.find(&path)).transpose()?.flatten();
-    let Some(animation) = animation_of(skeleton.as_ref().unwrap_or(prim))? else { return Ok(false) };
-    let is_keyed = |name| animation.attribute(name).is_ok_and(|attribute| attribute.is_keyed());
-    Ok(["translations", "rotations", "scales", "blendShapeWeights"].into_iter().any(is_keyed))
+    Ok(animation_of(skeleton.as_ref().unwrap_or(prim))?.as_ref().is_some_and(is_keyed_animation))
 }
 
 fn is_physics_body(prim: &Prim) -> Result<bool> {

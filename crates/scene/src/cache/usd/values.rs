@@ -28,6 +28,7 @@ impl Typed for Numbers {
             Some(Numbers(parts.map(Into::into).into()))
         }
         match *value {
+            Value::Vec2f(vector) => widened([vector.x, vector.y]),
             Value::Vec3h(vector) => widened([vector.x, vector.y, vector.z]),
             Value::Vec3f(vector) => widened([vector.x, vector.y, vector.z]),
             Value::Vec3d(vector) => widened([vector.x, vector.y, vector.z]),

@@ -1,6 +1,6 @@
 //! Turns a stage's prims into a tree of nodes. A fault stays with the meshes that it concerns, which may not be wanted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,10 +12,11 @@ use super::blend_shapes::BlendShapes;
 use super::instancer::{self, Instance};
 use super::kinds::{self, Role};
 use super::left_out::Omission;
+use super::materials::binds_collections;
 use super::mesh::{Mesh, MeshReader};
 use super::motion::Placement;
 use super::prim::Prim;
-use super::skeleton::{Skeleton, animation_of};
+use super::skeleton::{ANIMATION, Skeleton, animation_of, is_keyed_animation};
 use super::skinning::{Skinning, weighted_by};
 use super::transforms::Stack;
 use super::tree::{Drawn, Tree};
@@ -32,6 +33,9 @@ pub(super) struct Walk {
     /// The instancers whose prototypes are being read.
     instancers: Vec<sdf::Path>,
     visits: usize,
+    /// The animations that have keys, and those that something plays.
+    keyed_animations: Vec<sdf::Path>,
+    played_animations: HashSet<sdf::Path>,
 }
 
 /// The stage, or one prototype.
@@ -62,11 +66,20 @@ struct Inherited {
 
 impl Walk {
     pub fn new() -> Self {
-        Self { reader: MeshReader::new(), meshes: Vec::new(), instancers: Vec::new(), visits: 0 }
+        let (meshes, instancers, keyed_animations, played_animations) = Default::default();
+        Self { reader: MeshReader::new(), meshes, instancers, visits: 0, keyed_animations, played_animations }
+    }
+
+    pub fn stage(&mut self, root: &Prim) -> Result<Branch> {
+        let whole = self.branch(root, &root.children()?)?;
+        for idle in self.keyed_animations.iter().filter(|path| !self.played_animations.contains(path)) {
+            self.reader.left_out.name(Omission::IdleAnimation, idle.to_string());
+        }
+        Ok(whole)
     }
 
     /// Reads some prims and all that is below them. `root` is any prim of the stage.
-    pub fn branch(&mut self, root: &Prim, prims: &[Prim]) -> Result<Branch> {
+    fn branch(&mut self, root: &Prim, prims: &[Prim]) -> Result<Branch> {
         let (nodes, skeletons, waiting) = Default::default();
         let mut branch = Branch { tree: Tree::new(root.clock()), nodes, skeletons, waiting };
         prims.iter().try_for_each(|prim| self.visit(prim, &Inherited::default(), &mut branch))?;
@@ -81,6 +94,7 @@ impl Walk {
     fn visit(&mut self, prim: &Prim, above: &Inherited, branch: &mut Branch) -> Result<()> {
         let role = kinds::role(&prim.kind);
         if role == Role::Data {
+            self.keyed_animations.extend(is_keyed_animation(prim).then(|| prim.path.clone()));
             return Ok(());
         }
         self.visits += 1;
@@ -104,7 +118,11 @@ impl Walk {
         match (role, &fault) {
             (Role::Skeleton, _) => {
                 let skeleton = fault.clone().map_or_else(|| Skeleton::add(prim, node, tree).at(prim.place()), Err);
+                self.played_animations.extend(prim.inherited_target(ANIMATION).ok().flatten());
                 branch.skeletons.insert(prim.path.clone(), skeleton);
+            }
+            (Role::Group | Role::Data, _) if binds_collections(prim) => {
+                self.reader.left_out.add(Omission::Collection, prim)
             }
             (Role::Group | Role::Data, _) => {}
             _ if is_helper => tree.undrawn.push(Undrawn { node, reason: "it is a guide or proxy" }),
@@ -138,8 +156,6 @@ impl Walk {
             tree.undrawn.push(Undrawn { node, reason: "it has no triangles" });
             return Ok(());
         }
-        let is_moved = !mesh.times.is_empty()
-            || tree.lineage(node).any(|node| matches!(tree.nodes[node].transform, Transform::Trs(_)));
         // Baking a skin into the points turns its SkelRoot into a plain group, and leaves the binding where it was.
         let is_rigged = prim.lineage().any(|prim| prim.kind == "SkelRoot");
         let shapes = if is_rigged { BlendShapes::read(prim, mesh.points)? } else { BlendShapes::default() };
@@ -155,9 +171,11 @@ impl Walk {
         if !shapes.is_empty() {
             let animation = skeleton.map_or_else(|| animation_of(prim), |skeleton| Ok(skeleton.animation.clone()))?;
             shapes.play(animation.as_ref(), node, tree)?;
+            self.played_animations.extend(animation.map(|animation| animation.path.clone()));
         }
-        if !is_moved && skinning.is_none() {
-            tree.unbaked.extend(unplayed::motion(prim, node, is_weighted)?);
+        if mesh.times.is_empty() && skinning.is_none() {
+            let keyed_height = tree.lineage(node).position(|up| matches!(tree.nodes[up].transform, Transform::Trs(_)));
+            tree.unbaked.extend(unplayed::motion(prim, node, is_weighted, keyed_height)?);
         }
         if !mesh.visibility.switches.is_empty() {
             tree.channels.retain(|channel| channel.node != node || channel.property != Property::Visibility);

@@ -52,6 +52,12 @@ fn what_changes_the_picture_and_is_not_baked_is_a_warning() {
         ("def \"a\" (references = @./stage.usda@) {}".to_owned(), "lead to no prim"),
         (variants.to_owned(), "no variant is selected"),
         (triangle("b", "uniform token subdivisionScheme = \"catmullClark\""), "control meshes"),
+        (
+            "def SkelAnimation \"Run\" {\nfloat3[] translations.timeSamples = {0: [], 4: []}\n}".to_owned(),
+            "no skeleton names",
+        ),
+        ("def Xform \"g\" {\nrel material:binding:collection:all = </g>\n}".to_owned(), "through collections"),
+        (triangle("b", "rel material:binding = </Gone>"), "became plain grey"),
         (triangle("b", uvs), "UVs that change"),
     ] {
         assert_finds(&bake(&(triangle("good", RISING) + &prims), json!({})).unwrap(), Severity::Warning, words);

@@ -50,6 +50,6 @@ fn the_display_colour_turns_blue() {
 #[test]
 fn the_chunk_has_no_area_from_its_key_on() {
     let baked = reported(&["visibility_keys.usda"], json!({}));
-    assert_drawn(&baked, 0.4, 4, [0.0; 3], [1.0, 4.0, 0.4]);
+    assert_drawn(&baked, 0.49, 4, [0.0; 3], [1.0, 4.0, 0.49]);
     assert_drawn(&baked, 0.5, 2, [0.0; 3], [1.0, 1.0, 0.5]);
 }
