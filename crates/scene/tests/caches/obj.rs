@@ -107,3 +107,15 @@ fn a_fault_names_its_line_or_face() {
         assert_says(&folder.error("bad.obj", &[]), words);
     }
 }
+
+#[test]
+fn what_an_obj_has_beside_faces_is_a_warning_or_is_refused() {
+    let folder = Folder::new();
+    folder.write("a_1.obj", obj(&QUAD, "vt 0 0\nfo 1/1 2/1 3/1\nsurf 0 1 0 1 1 2 3 4"));
+    folder.write("a_2.obj", obj(&QUAD, "vt 0 1\nfo 1/1 2/1 3/1"));
+    let notes = folder.scene("a_1.obj", &[]).into_data().notes;
+    let warned = notes.iter().filter(|note| note.severity == vatforge_core::Severity::Warning);
+    assert_eq!(warned.map(|note| note.rule.id()).collect::<Vec<_>>(), ["dropped-geometry", "dropped-channel"]);
+    folder.write("calling.obj", obj(&QUAD, "f 1 2 3\ncall other.obj"));
+    assert_says(&folder.error("calling.obj", &[]), "its call statement");
+}

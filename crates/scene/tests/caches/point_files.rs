@@ -42,7 +42,7 @@ fn pc2_frames_are_placed_by_start_and_step_and_blended() {
     assert_eq!((clip.name.as_str(), clip.start, clip.end, clip.file), ("wave", 2.5, 3.0, 1));
     assert_posed(&scene, 0, 2.625, &moved(&QUAD, [0.0, 1.0, 0.0]));
     assert_posed(&scene, 0, 9.0, &moved(&QUAD, [0.0, 4.0, 0.0]));
-    assert_eq!(scene.notes, []);
+    assert!(matches!(&scene.notes[..], [only] if only.message.contains("3.00 m across")), "{:?}", scene.notes);
     assert_noted(&folder.scene("quad.obj", &["wave.pc2"]), "30 frames a second");
 }
 

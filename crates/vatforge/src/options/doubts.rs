@@ -7,8 +7,8 @@ use vatforge_package::manifest::ModeChoice;
 
 use super::bake::BakeOptions;
 
-/// The models that `--cache-unit` scales.
-const TAKE_CACHE_UNIT: [&str; 5] = ["obj", "usd", "usda", "usdc", "usdz"];
+/// The last extensions of the models that `--cache-unit` scales.
+const TAKE_CACHE_UNIT: [&str; 9] = ["obj", "usd", "usda", "usdc", "usdz", "abc", "bgeo", "geo", "sc"];
 
 impl BakeOptions {
     /// Doubts the default scale and the default mode, but not ones that were chosen.

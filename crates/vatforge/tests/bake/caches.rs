@@ -83,3 +83,20 @@ fn closing_a_cache_spreads_its_seam() {
     let clip = &manifest(&folder.path().join("sail_1.vat.json"))["clips"][0];
     assert_eq!(json!([clip["loop"], clip["frameCount"], clip["range"]["max"][2]]), json!([true, 3, 2.0]));
 }
+
+#[test]
+fn a_unit_that_was_assumed_is_named_with_the_size_that_it_gives() {
+    let reported = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/cases/reported"));
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), BakeOptions::default());
+    options.cache.push(reported.join("garment.mdd"));
+    let baked = bake(reported.join("garment.obj"), folder.path(), &options).unwrap();
+    for rule in ["cache-assumption", "units"] {
+        let finding = baked.findings.iter().find(|finding| finding.rule == rule).unwrap();
+        assert!(finding.message.contains("1000.0") && finding.fix.contains("--cache-unit 1mm"), "{finding:?}");
+    }
+    options.cache_unit = "1mm".parse().ok();
+    let baked = bake(reported.join("garment.obj"), folder.path(), &options).unwrap();
+    assert!(baked.findings.is_empty(), "{:?}", baked.findings);
+    let height = manifest(baked.path.as_ref())["clips"][0]["bounds"]["max"][1].as_f64().unwrap();
+    assert!((height - 1.0).abs() < 0.01, "{height}");
+}

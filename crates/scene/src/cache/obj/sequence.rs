@@ -1,9 +1,13 @@
 //! The frames of an OBJ sequence.
 
+use std::hash::BuildHasher;
 use std::num::NonZero;
 use std::path::Path;
 
-use vatforge_core::{Context, Error, MAX_FILE_BYTES, Monitor, Result, Workers, file_name, hash_bytes, read_file};
+use foldhash::fast::FixedState;
+use vatforge_core::{
+    Context, Error, Finding, MAX_FILE_BYTES, Monitor, Result, Rule, Severity, Workers, file_name, hash_bytes, read_file,
+};
 use vatforge_gltf::SideFile;
 
 use super::text::{color, decode, index, statements, vector, words};
@@ -23,6 +27,8 @@ struct Frame {
     /// A colour for each point, or none if the file has no colours.
     colors: Vec<[f32; 4]>,
     faces: Ragged<u32>,
+    /// Of the text of its UVs. It is zero if there are none.
+    uv_hash: u64,
     hash: String,
 }
 
@@ -41,6 +47,7 @@ pub(super) fn read(sequence: &Sequence, named: &Path, options: &CacheOptions) ->
     let fps = options.frame_rate("an OBJ sequence", &mut notes);
     let time_of = |number: f64| number / fps;
     let mut colors = ColorRecorder::new();
+    let mut moved_uvs = 0;
     let threads = Workers::new(options.threads.map_or(0, NonZero::get), &Monitor::default()).threads();
     for batch in sequence.files.chunks(threads.min(MOST_THREADS)) {
         let frames = Workers::map(threads, batch.len(), |file| Frame::read(&batch[file].1));
@@ -57,8 +64,14 @@ pub(super) fn read(sequence: &Sequence, named: &Path, options: &CacheOptions) ->
                 name if name == source.name => source.hash.clone_from(&frame.hash),
                 path => source.side_files.push(SideFile { path, hash: frame.hash.clone() }),
             }
-            first.get_or_insert(frame);
+            let uv_hash = frame.uv_hash;
+            moved_uvs += usize::from(![0, first.get_or_insert(frame).uv_hash].contains(&uv_hash));
         }
+    }
+    if moved_uvs > 0 {
+        let message = "UVs that change stay as they are on the first frame";
+        let fix = "animate the texture coordinates in the engine's material";
+        notes.push(Finding::new(Rule::DroppedChannel, moved_uvs, message, fix).with_severity(Severity::Warning));
     }
     let times = sequence.files.iter().map(|(number, _)| time_of(*number)).collect();
     let points = first.map_or(0, |first| first.points.len());
@@ -69,8 +82,13 @@ pub(super) fn read(sequence: &Sequence, named: &Path, options: &CacheOptions) ->
 impl Frame {
     fn read(path: &Path) -> Result<Self> {
         let bytes = read_file(path, MAX_FILE_BYTES)?;
-        let mut frame =
-            Self { points: Vec::new(), colors: Vec::new(), faces: Ragged::default(), hash: hash_bytes(&bytes) };
+        let mut frame = Self {
+            points: Vec::new(),
+            colors: Vec::new(),
+            faces: Ragged::default(),
+            uv_hash: 0,
+            hash: hash_bytes(&bytes),
+        };
         let mut face = Vec::new();
         let visit = |keyword: &str, rest: &str| {
             if keyword == "v" {
@@ -81,7 +99,9 @@ impl Frame {
                     frame.colors.push([red, green, blue, 1.0].map(|value| value.clamp(0.0, 1.0)));
                 }
                 limits::check(frame.points.len(), limits::VERTICES, "vertices")?;
-            } else if keyword == "f" {
+            } else if keyword == "vt" {
+                frame.uv_hash = FixedState::default().hash_one((frame.uv_hash, rest));
+            } else if matches!(keyword, "f" | "fo") {
                 for word in words(rest) {
                     let point = &word[..word.bytes().position(|byte| byte == b'/').unwrap_or(word.len())];
                     face.push(index(point, frame.points.len())?);
