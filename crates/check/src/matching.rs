@@ -61,16 +61,18 @@ impl<'a> Matched<'a> {
         } else {
             let [ours, theirs] = keys(reference, player)?;
             let tree = KdTree::new(&theirs);
+            let twins = Twins::new(reference);
             let miss = |vertex: usize, point: u32| squared_distance(&ours[vertex][3..], &theirs[point as usize][3..]);
             let choose = |(vertex, hint): (usize, Option<u32>)| {
                 let nearest = tree.nearest(&ours[vertex]);
+                let nearest = twins.prefer_exact(vertices.list[vertex].position, nearest, |point| miss(vertex, point));
                 // Where a texel is not a point, a hint is only the order of the vertices, which LODs change.
                 let is_there =
                     |hint: u32| texels_are_points || rest.position(hint as usize) == rest.position(nearest as usize);
                 hint.filter(|&hint| is_there(hint) && miss(vertex, hint) <= miss(vertex, nearest)).unwrap_or(nearest)
             };
             let mut points: Vec<u32> = hints.into_iter().enumerate().map(choose).collect();
-            twins::tell_apart(reference, player, miss, &mut points)?;
+            twins::tell_apart(reference, player, &twins, miss, &mut points)?;
             points
         };
         // Where a texel is not a point, twin points may be one unique vertex.

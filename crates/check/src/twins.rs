@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use glam::Vec3;
 use vatforge_core::Result;
 use vatforge_package::play::Player;
 
@@ -17,18 +18,16 @@ const MOST_TWINS: usize = 32;
 pub(crate) struct Twins {
     groups: Vec<Vec<u32>>,
     group_of_point: Vec<usize>,
+    group_of_place: HashMap<[u32; 3], usize>,
 }
 
 impl Twins {
     pub fn new(reference: &Reference<'_>) -> Self {
         let rest = reference.rest();
-        let mut twins = Self { groups: Vec::new(), group_of_point: Vec::new() };
-        let mut places = HashMap::new();
+        let mut twins = Self { groups: Vec::new(), group_of_point: Vec::new(), group_of_place: HashMap::new() };
         for point in 0..reference.plan.model.point_count() {
-            // Adding zero makes -0 and 0 alike.
-            let place = (rest.position(point) + 0.0).to_array().map(f32::to_bits);
-            let group = *places.entry(place).or_insert(twins.groups.len());
-            twins.groups.resize(places.len(), Vec::new());
+            let group = *twins.group_of_place.entry(bits(rest.position(point))).or_insert(twins.groups.len());
+            twins.groups.resize(twins.group_of_place.len(), Vec::new());
             twins.groups[group].push(point as u32);
             twins.group_of_point.push(group);
         }
@@ -39,6 +38,22 @@ impl Twins {
     pub fn of(&self, point: u32) -> &[u32] {
         &self.groups[self.group_of_point[point as usize]]
     }
+
+    /// The point that is exactly at a vertex's `place`, if it misses the vertex by hardly more than the `nearest` does.
+    /// Rounded motion cannot tell it from one that is a hair away, but the triangles can.
+    pub fn prefer_exact(&self, place: Vec3, nearest: u32, miss: impl Fn(u32) -> f32) -> u32 {
+        let exact = self.group_of_place.get(&bits(place)).map_or(&[][..], |&group| &self.groups[group]);
+        if exact.binary_search(&nearest).is_ok() {
+            return nearest;
+        }
+        let best = exact.iter().copied().take(MOST_TWINS).min_by(|&a, &b| miss(a).total_cmp(&miss(b)));
+        best.filter(|&best| miss(best) <= DOUBT * miss(nearest)).unwrap_or(nearest)
+    }
+}
+
+/// Adding zero makes -0 and 0 alike.
+fn bits(place: Vec3) -> [u32; 3] {
+    (place + 0.0).to_array().map(f32::to_bits)
 }
 
 /// One point that a vertex may be.
@@ -55,10 +70,10 @@ struct Suspect {
 pub(crate) fn tell_apart(
     reference: &Reference<'_>,
     player: &Player<'_>,
+    all_twins: &Twins,
     sampled_miss: impl Fn(usize, u32) -> f32,
     points: &mut [u32],
 ) -> Result<()> {
-    let all_twins = Twins::new(reference);
     let suspects_of = |(vertex, &chosen): (usize, &u32)| {
         let twins = Some(all_twins.of(chosen)).filter(|twins| twins.len() <= MOST_TWINS)?;
         let is_near =
