@@ -1,5 +1,7 @@
 """Which vertices each decoder shows and tints, against the mesh nodes of the source and against sums done by hand."""
 
+import functools
+
 import decoders
 import numpy as np
 import pytest
@@ -33,26 +35,28 @@ def run(language, sections, layout, **probe):
     return decoders.run(language, "parts", probe, ["VAT_PARTS"], textures, vectors)["position"]
 
 
-def nodes_at(positions):
-    """For each position, which of the source's mesh nodes have a vertex there."""
+@functools.cache
+def nodes_of(path):
+    """For each of the source's mesh nodes, which of a baked mesh's vertices are where it has one."""
+    positions, places = np.unique(read_mesh(path)["POSITION"], axis=0, return_inverse=True)
     gltf, binary = read_glb(RANGER)
     nodes = {}
     for mesh in gltf["meshes"]:
         own = np.unique(read_accessor(gltf, binary, mesh["primitives"][0]["attributes"]["POSITION"], 3), axis=0)
-        nodes[mesh["name"]] = np.array([np.abs(own - place).max(axis=1).min() < 1e-5 for place in positions])
+        nodes[mesh["name"]] = np.array([np.abs(own - place).max(axis=1).min() < 1e-5 for place in positions])[places]
     return nodes
 
 
 @pytest.mark.parametrize("file", ["mesh", "lod1", "shadow"])
 def test_a_mask_shows_the_nodes_that_it_names_even_with_half_float_uvs(ranger, language, file):
-    mesh = read_mesh(ranger.folder / f"case_{file}.glb")
-    nodes = nodes_at(mesh["POSITION"])
+    path = ranger.folder / f"case_{file}.glb"
+    nodes = nodes_of(path)
     # A few vertices of two hats are in one place, and could be either's.
     is_plain = sum(nodes.values()) == 1
     assert is_plain.mean() > 0.95 and all((own & is_plain).any() for own in nodes.values())
     names = [part["name"] for part in ranger.manifest["parts"]]
     tinted = sum(own for name, own in nodes.items() if name == "coat" or name.startswith("hat_"))
-    uv = mesh["TEXCOORD_1"].astype("f2")
+    uv = read_mesh(path)["TEXCOORD_1"].astype("f2")
     for chosen in [[], ["hat_cone", "gear_staff"], ["hat_felt", "hat_helmet", "gear_pack", "gear_lantern"]]:
         mask = mask_of([names.index(name) for name in chosen])
         found = run(language, ranger.manifest["sections"], ranger.manifest["layout"], uv=uv, state=mask)
@@ -63,7 +67,9 @@ def test_a_mask_shows_the_nodes_that_it_names_even_with_half_float_uvs(ranger, l
 
 def test_every_bit_of_a_mask_has_its_part_in_the_largest_frame(language):
     """Part i starts at point 10,000 (i + 1) of 1024 x 1024, and is probed at its first point and its last."""
-    sections = [{"firstPoint": 10_000 * (i + 1), "part": i if i >= 0 else None, "tint": i % 3 == 0} for i in range(-1, 96)]
+    sections = [
+        {"firstPoint": 10_000 * (i + 1), "part": i if i >= 0 else None, "tint": i % 3 == 0} for i in range(-1, 96)
+    ]
     parts = np.repeat(np.arange(-1, 96), 2)
     points = 10_000 * (parts + 1) + np.tile([0, 9_999], 97)
     uv = (np.stack([points % 1024, points // 1024], axis=1) + 0.5) / 1024
