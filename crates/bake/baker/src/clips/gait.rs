@@ -16,6 +16,8 @@ const COMES_BACK: f64 = 0.2;
 
 /// These are shares of the model's height. A foot is planted this near to its lowest point on the way back.
 const PLANTED: f64 = 0.015;
+/// Only the feet that come this near to the lowest give the speed, since a heel or a hand may roll or swing above them.
+const SOLE: f64 = 0.04;
 /// A foot is lifted on its way forward if it is on average twice this much higher than on its way back.
 const LIFT: f64 = 0.004;
 /// A stride this long counts even if it is sloppy, and one of a third of it if it is straight and steady.
@@ -47,7 +49,9 @@ impl Feet {
             return None;
         }
         let (line, stray) = line_of_travel(&stepping)?;
-        let steps: Vec<Vec<Step>> = stepping.iter().map(|foot| steps(foot, duration)).collect();
+        let lowest = stepping.iter().map(|foot| foot.lowest()).fold(f64::INFINITY, f64::min);
+        let soles = stepping.iter().filter(|foot| foot.lowest() <= lowest + SOLE * self.height);
+        let steps: Vec<Vec<Step>> = soles.map(|foot| steps(foot, duration)).collect();
         let lift = lift(&steps, line);
         let backwards = if lift > 0.0 { -line } else { line };
         let planted: Vec<Step> = steps.iter().flat_map(|own| planted(own, backwards, PLANTED * self.height)).collect();

@@ -30,6 +30,8 @@ for path, names, node_name in CASES:
     scene = Scene(path)
     joints = {joint for skin in scene.doc["skins"] for joint in skin["joints"]}
     (node,) = (index for index in joints if scene.nodes[index].get("name", f"node{index}") == node_name)
+    # A socket leaves out the scale that its node has at rest.
+    unscale = np.diag([*(1 / np.linalg.norm(scene._state(None, 0)[0][node][:3, :3], axis=0)), 1])
     for mode in ("soft", "bone"):
         flags = ["--mode", mode, "--root-motion", "extract", "--socket", node_name]
         baked = Baked(path, *flags, *(f"--clip={name}" for name in names))
@@ -42,7 +44,7 @@ for path, names, node_name in CASES:
             mesh_error = socket_error = 0
             for frame, time in enumerate(times):
                 move, source_time = ground_move(*clip["track"][frame]), clip["source"]["start"] + time
-                expected = scene._state(animation, source_time)[0][node]
+                expected = scene._state(animation, source_time)[0][node] @ unscale
                 found = move @ socket_matrix(socket, clip["firstFrame"] + frame)
                 socket_error = max(socket_error, np.abs(found - expected).max() / np.abs(expected).max())
                 if frame in (last // 3, last):
