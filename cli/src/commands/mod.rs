@@ -70,5 +70,5 @@ impl Command {
 
 /// The files that a source and its options name.
 fn inputs<'a>(source: &'a Path, options: &'a BakeOptions) -> Vec<&'a Path> {
-    [source].into_iter().chain(options.clips_from.iter().map(PathBuf::as_path)).collect()
+    [source].into_iter().chain(options.clips_from.iter().chain(&options.cast).map(PathBuf::as_path)).collect()
 }

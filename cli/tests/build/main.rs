@@ -1,5 +1,6 @@
 //! `vatforge build` and its companions, run as a user runs them.
 
+mod casts;
 mod changes;
 mod checks;
 mod gates;

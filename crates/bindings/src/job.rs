@@ -41,8 +41,7 @@ impl Job {
     /// Options are named in errors and findings with `spelling`.
     pub fn run(self, options: &str, monitor: Monitor, spelling: Spelling) -> std::result::Result<Done, Failure> {
         let mut done = self.run_with(options, monitor).map_err(|error| error.spelled(spelling))?;
-        let waived = done.asset.waived.iter_mut().map(|waived| &mut waived.finding);
-        done.asset.findings.iter_mut().chain(waived).for_each(|finding| finding.respell(spelling));
+        respell(&mut done.asset, spelling);
         Ok(done)
     }
 
@@ -77,6 +76,12 @@ impl Job {
         };
         Ok(Done { asset: asset?, files: BTreeMap::new() })
     }
+}
+
+fn respell(asset: &mut Asset, spelling: Spelling) {
+    let waived = asset.waived.iter_mut().map(|waived| &mut waived.finding);
+    asset.findings.iter_mut().chain(waived).for_each(|finding| finding.respell(spelling));
+    asset.cast.iter_mut().for_each(|member| respell(member, spelling));
 }
 
 /// These are flags of `check`, but not keys of a check in a recipe.

@@ -57,6 +57,7 @@ impl Verdicts<'_> {
         };
         let of_bake = self.matched.map(|matched| matched.reference.size_on_other_frames()).transpose()?;
         let size = of_bake.flatten().unwrap_or(size);
+        let size = self.manifest.cast.as_ref().map_or(size, |cast| cast.size);
         let mut accuracy = Accuracy { size: Some(size), ..Accuracy::default() };
         findings.extend(self.bounds(size).into_iter().chain(self.loop_seams(size)));
         findings.extend(self.positions(size, &mut accuracy));

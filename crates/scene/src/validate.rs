@@ -1,5 +1,8 @@
 //! The one place where a scene's indices, lengths and magnitudes are checked, whichever reader made it.
 
+#[path = "cast/mod.rs"]
+mod cast;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -17,6 +20,8 @@ pub struct Scene {
     parents_first: Vec<usize>,
     constrained_nodes: Vec<usize>,
     can_hide: bool,
+    /// It is there when the scene is a member of a cast, or a whole one.
+    pub casting: Option<Arc<cast::Casting>>,
 }
 
 impl Deref for Scene {
@@ -52,7 +57,7 @@ impl Scene {
         let mut channels = data.animations.iter().flat_map(|animation| &animation.channels);
         let can_hide =
             data.nodes.iter().any(|node| node.is_hidden) || channels.any(|it| it.property == Property::Visibility);
-        Ok(Self { constrained_nodes: order_constraints(&data)?, can_hide, data, parents_first })
+        Ok(Self { constrained_nodes: order_constraints(&data)?, can_hide, data, parents_first, casting: None })
     }
 
     /// Gives the data up so that it can be changed. [`Self::new`] checks the result.

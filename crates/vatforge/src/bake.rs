@@ -1,17 +1,18 @@
 //! The bake from end to end: read, plan, encode, and write a package or another tool's layout.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use vatforge_bake::{Bake, Provenance, findings};
 use vatforge_core::{Result, Staging};
 use vatforge_package::Manifest;
 use vatforge_package::manifest;
 
+use crate::cast::{Models, stage_cast};
 use crate::input::Input;
 use crate::layout;
 use crate::options::BakeOptions;
-use crate::replace::Placing;
+use crate::replace::{Cleared, Placing};
 use crate::report::Asset;
 use crate::source::Source;
 
@@ -19,10 +20,12 @@ use crate::source::Source;
 ///
 /// Findings do not make it fail. When it does fail, it has written nothing, and an earlier package there is whole.
 /// Without [`BakeOptions::force`] it replaces only its own earlier files, and keeps engine files that were edited.
+///
+/// With [`BakeOptions::cast`] it writes a package for each model. The result is the first model's, and has the others in
+/// [`Asset::cast`]. Turn it into a [`Report`](crate::Report) to see the worst finding of them all.
 pub fn bake(source: impl Into<Input>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     options.validate()?;
-    let source = Source::of(source.into(), options)?;
-    bake_source(&source, output.as_ref(), options).map_err(|error| error.in_file(&source.path))
+    bake_models(&Models::gather(Source::of(source.into(), options)?, options)?, output.as_ref(), options)
 }
 
 /// A package that is not on disk.
@@ -45,54 +48,103 @@ pub struct Baked {
 /// ```
 pub fn bake_to_memory(source: impl Into<Input>, options: &BakeOptions) -> Result<Baked> {
     options.validate()?;
-    let source = Source::of(source.into(), options)?;
-    let mut staging = Staging::in_memory();
-    let staged = stage(&source, &mut staging, options).map_err(|error| error.in_file(&source.path))?;
-    Ok(Baked { asset: staged.asset, files: staging.take_files() })
+    let models = Models::gather(Source::of(source.into(), options)?, options)?;
+    let staged = stage(&models, options, &Staging::in_memory).map_err(|error| error.in_file(&models.lead().path))?;
+    let (assets, files): (Vec<_>, Vec<_>) = staged.into_iter().map(|one| (one.asset, one.staging.take_files())).unzip();
+    Ok(Baked { asset: Asset::of_cast(assets), files: files.into_iter().flatten().collect() })
 }
 
-pub(crate) fn bake_source(source: &Source, output: &Path, options: &BakeOptions) -> Result<Asset> {
-    let mut staging = Staging::new(output, &source.inputs);
-    stage(source, &mut staging, options)?.commit(staging, &Placing::new(&source.inputs, options.force))
+pub(crate) fn bake_models(models: &Models, output: &Path, options: &BakeOptions) -> Result<Asset> {
+    let inputs = models.inputs();
+    let write = || {
+        let staged = stage(models, options, &|| Staging::new(output, &inputs))?;
+        let replaced: Vec<PathBuf> = staged.iter().map(|one| one.asset.path.as_str().into()).collect();
+        let placings = models
+            .sources
+            .iter()
+            .map(|own| Placing { replaced: &replaced, ..Placing::new(&own.inputs, options.force) });
+        commit(staged, &placings.collect::<Vec<_>>())
+    };
+    write().map(Asset::of_cast).map_err(|error| error.in_file(&models.lead().path))
 }
 
-/// A bake whose files are written, but not yet in place.
+/// A package or a layout whose files are written, but not yet in place.
 pub(crate) struct Staged {
     pub asset: Asset,
     /// Another tool's layout has none.
     pub manifest: Option<Manifest>,
+    pub staging: Staging,
 }
 
-impl Staged {
-    pub fn commit(mut self, staging: Staging, placing: &Placing<'_>) -> Result<Asset> {
-        let files: Vec<_> = staging.hashes().keys().map(|name| staging.path(name)).collect();
-        let outdated = placing.commit(staging, self.asset.path.as_ref(), self.manifest.as_ref())?;
-        let strays = self.manifest.is_none().then(|| vatforge_interop::leftovers(&files)).flatten();
-        self.asset.add_findings(outdated.into_iter().chain(strays));
-        Ok(self.asset)
+/// What a package has in common with the others of its cast.
+pub(crate) struct Shared<'a> {
+    pub cast: manifest::Cast,
+    /// The hashes of the files that all of them name.
+    pub files: &'a BTreeMap<String, String>,
+}
+
+/// Puts all of a bake's packages in place, or none. There is one placing for each.
+pub(crate) fn commit(staged: Vec<Staged>, placings: &[Placing<'_>]) -> Result<Vec<Asset>> {
+    let (mut stagings, mut cleared) = (Vec::new(), Vec::new());
+    for (Staged { asset, manifest, mut staging }, placing) in staged.into_iter().zip(placings) {
+        let layout_files: Option<Vec<_>> =
+            manifest.is_none().then(|| staging.hashes().keys().map(|name| staging.path(name)).collect());
+        cleared.push((placing.clear(&mut staging, asset.path.as_ref(), manifest.as_ref())?, asset, layout_files));
+        stagings.push(staging);
     }
+    Staging::commit_all(stagings)?;
+    let finish = |(cleared, mut asset, layout_files): (Cleared, Asset, Option<Vec<PathBuf>>)| {
+        let outdated = cleared.tidy();
+        asset.add_findings(
+            outdated.into_iter().chain(layout_files.and_then(|files| vatforge_interop::leftovers(&files))),
+        );
+        asset
+    };
+    Ok(cleared.into_iter().map(finish).collect())
 }
 
-pub(crate) fn stage(source: &Source, staging: &mut Staging, options: &BakeOptions) -> Result<Staged> {
+/// Gives one for each model.
+pub(crate) fn stage(models: &Models, options: &BakeOptions, new_staging: &dyn Fn() -> Staging) -> Result<Vec<Staged>> {
+    if let Some(ensemble) = &models.ensemble {
+        return stage_cast(models, ensemble, options, new_staging);
+    }
+    let source = models.lead();
     let name = options.package_name(&source.stem());
+    let mut staging = new_staging();
     let mut staged = match options.for_layout(&name) {
-        Some(writing) => Staged { asset: layout::bake(source, writing, options, staging)?, manifest: None },
-        None => stage_package(source, &name, &source.suit(options), staging)?,
+        Some(writing) => {
+            Staged { asset: layout::bake(source, writing, options, &mut staging)?, manifest: None, staging }
+        }
+        None => {
+            let options = source.suit(options);
+            let settings = options.resolve();
+            let bake = Bake::new(source.plan(&settings, options.target, &options.workers())?, &name)?;
+            stage_package(bake, &name, source, &options, None, staging)?
+        }
     };
     staged.asset.export = source.export.as_ref().map(|export| export.kind.clone());
-    Ok(staged)
+    Ok(vec![staged])
 }
 
-fn stage_package(source: &Source, name: &str, options: &BakeOptions, staging: &mut Staging) -> Result<Staged> {
-    let settings = options.resolve();
-    let mut bake = Bake::new(source.plan(&settings, options.target, &options.workers())?, name)?;
+pub(crate) fn stage_package(
+    mut bake: Bake<'_>,
+    name: &str,
+    source: &Source,
+    options: &BakeOptions,
+    shared: Option<Shared<'_>>,
+    mut staging: Staging,
+) -> Result<Staged> {
     let provenance =
         Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };
-    let written = bake.write(provenance, staging)?;
+    let written = bake.write(provenance, &mut staging)?;
     if let Some(target) = options.target {
-        vatforge_targets::write_files(target, name, &written.manifest, staging)?;
+        vatforge_targets::write_files(target, name, &written.manifest, &mut staging)?;
     }
-    let manifest = Manifest { hashes: staging.hashes().clone(), ..written.manifest };
+    let mut manifest = Manifest { hashes: staging.hashes().clone(), ..written.manifest };
+    if let Some(Shared { cast, files }) = shared {
+        manifest.hashes.extend(files.clone());
+        manifest.cast = Some(cast);
+    }
     let manifest_name = format!("{name}{}", manifest::SUFFIX);
     staging.write(&manifest_name, &manifest::to_readable_json(&manifest))?;
 
@@ -105,5 +157,5 @@ fn stage_package(source: &Source, name: &str, options: &BakeOptions, staging: &m
     asset.add_findings(
         findings::half_uvs(&manifest, &bake.mesh).into_iter().chain(options.doubts(bake.plan(), &manifest)),
     );
-    Ok(Staged { asset, manifest: Some(manifest) })
+    Ok(Staged { asset, manifest: Some(manifest), staging })
 }

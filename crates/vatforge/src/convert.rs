@@ -8,7 +8,8 @@ use vatforge_package::Package;
 use vatforge_package::manifest::SUFFIX;
 use vatforge_package::play::UniqueVertices;
 
-use crate::bake::{Staged, bake_source};
+use crate::bake::{Staged, bake_models, commit};
+use crate::cast::Models;
 use crate::check::{CheckOptions, bake_and_check, check_export};
 use crate::layout;
 use crate::options::BakeOptions;
@@ -26,7 +27,7 @@ pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &Bake
     let input = input.as_ref();
     options.validate()?;
     let converted = match Export::find(input)? {
-        Some(_) => bake_source(&Source::load(input, options)?, output.as_ref(), options),
+        Some(_) => bake_models(&Models::gather(Source::load(input, options)?, options)?, output.as_ref(), options),
         None if is_manifest(input) => rewrite(&Package::open(input)?, output.as_ref(), options),
         None => Err(not_an_export(input)),
     };
@@ -83,5 +84,5 @@ fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<As
     let asset = layout::stage(player, package.read_level(0)?, asset, writing, &search, &mut staging)?;
     let inputs = std::slice::from_ref(&package.path);
     let placing = Placing { rewritten: Some(manifest), ..Placing::new(inputs, options.force) };
-    Staged { asset, manifest: None }.commit(staging, &placing)
+    commit(vec![Staged { asset, manifest: None, staging }], &[placing]).map(Asset::of_cast)
 }

@@ -27,6 +27,9 @@ pub fn inspect(file: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
             "drop --layout, or bake with it",
         ));
     }
+    if !options.cast.is_empty() {
+        return Err(Error::options("inspect describes one model at a time", "drop --cast, or bake with it"));
+    }
     inspect_source(&Source::load(path, options)?, options).map_err(|error| error.in_file(path))
 }
 

@@ -35,6 +35,7 @@
 mod bake;
 #[cfg(feature = "recipes")]
 mod build;
+mod cast;
 mod check;
 mod clip_files;
 mod convert;

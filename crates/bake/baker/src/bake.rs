@@ -58,6 +58,11 @@ impl<'a> Bake<'a> {
         let chosen = search::choose(plan)?;
         let Candidate { plan, encoded, .. } = &chosen;
         let sockets = Sockets::new(plan, name, |node| encoded.anchor(plan, node))?;
+        Self::of(chosen, sockets, name)
+    }
+
+    pub(crate) fn of(chosen: Candidate<'a>, sockets: Sockets, name: &str) -> Result<Self> {
+        let Candidate { plan, encoded, .. } = &chosen;
         let index_set = plan.settings.mesh.index_uv;
         let mesh = static_mesh(&plan.model, encoded.shape(plan), name, index_set, |point| encoded.index_uv(point));
         let section_bounds = section_bounds(plan, &plan.timeline.clips.iter().collect::<Vec<_>>())?;
@@ -119,7 +124,10 @@ impl<'a> Bake<'a> {
         let Candidate { plan, encoded, .. } = &self.chosen;
         let lods = Lods::new(plan, &mut self.mesh)?;
         let errors = encoded.write(plan, &self.name, staging)?.or(self.chosen.stored).unwrap_or_default();
-        self.sockets.write(plan, &self.name, staging)?;
+        // A cast writes its sockets once, for all of its members.
+        if plan.model.scene.casting.is_none() {
+            self.sockets.write(plan, &self.name, staging)?;
+        }
         let additions = Additions {
             sockets: self.sockets.clone(),
             levels: lods.levels,

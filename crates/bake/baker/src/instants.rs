@@ -181,7 +181,7 @@ mod tests {
     fn worst_of(keys: &[f64], path: Path, error: impl Fn(f64) -> f64) -> f32 {
         let mut planned = PlannedClip::default();
         planned.clip.interpolate = true;
-        planned.course = Arc::new(Course { keys: keys.into(), path, jumps: Vec::new() });
+        planned.course = Arc::new(Course { keys: keys.into(), path, ..Course::default() });
         let stretch = Stretch { frames: [0, 1], span: [0.0, 1.0], end: 1.0 };
         let scrutiny = Scrutiny { known: 0.0, enough: f32::INFINITY, noise: 0.0, blends_straight: true };
         worst_instant(&planned, &stretch, scrutiny, &mut |time, _| Ok(error(time).abs() as f32)).unwrap().metres

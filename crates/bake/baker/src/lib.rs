@@ -5,6 +5,7 @@
 //! Nothing here knows about reports or engines. This crate is internal. The stable API is the `vatforge` crate.
 
 mod bake;
+mod cast;
 mod clips;
 pub mod colors;
 mod encoding;
@@ -20,6 +21,7 @@ pub mod settings;
 mod sockets;
 
 pub use bake::{Bake, Proof, Provenance, Written};
+pub use cast::CastBake;
 pub use clips::{ClipChoice, ClipEvent, Jump, PlannedClip, Stretch, Timeline, find_node, frame_count};
 pub use encoding::bind_pose;
 pub use mesh::parts_by_material;

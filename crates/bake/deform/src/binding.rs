@@ -65,9 +65,13 @@ impl Binding {
 }
 
 /// A blend of joints cannot be undone joint by joint, so a skin's shape must be its bind pose, whatever the rest pose is.
-/// The joints of parts that are tied together all take the place that their weightiest one has at rest.
+/// The joints of parts that are tied together all take the place that their weightiest one has at rest. A cast has
+/// one bind pose for all of its members.
 fn placements(model: &Model<'_>) -> Vec<DAffine3> {
     let joints = &model.rig.joints;
+    if let Some(casting) = &model.scene.casting {
+        return joints.iter().map(|joint| casting.bind_pose[joint.node] * joint.inverse_bind).collect();
+    }
     let mut tied = UnionFind::new(joints.len());
     let mut weights = vec![0.0; joints.len()];
     for part in &model.parts {

@@ -67,6 +67,8 @@ pub(crate) struct Hiding {
     entrances: Vec<Vec3>,
     /// The same for the rest pose.
     at_rest: Vec3,
+    /// In a cast, the top joint takes the place of all these, since the members have one joint texture but no point in common.
+    shared_refuge: Option<usize>,
 }
 
 impl Hiding {
@@ -84,7 +86,10 @@ impl Hiding {
         }
         let own: Vec<u32> = switched.iter().map(|points| most_central(points, &places)).collect();
         let mut hiding = Self { at_rest: places[own[0] as usize].into(), own, ..Self::default() };
-        if always.is_empty() {
+        if let Some(casting) = &scene.casting {
+            let mut nodes = scene.parents_first().iter().copied();
+            hiding.shared_refuge = nodes.find(|node| casting.carriers.binary_search(node).is_ok());
+        } else if always.is_empty() {
             let entrance = |animation| hiding.entrance(scene, rig, control_points, animation).unwrap_or(hiding.at_rest);
             hiding.entrances = (0..scene.animations.len()).map(entrance).collect();
         } else {
@@ -122,6 +127,9 @@ impl Hiding {
         let waiting =
             pose.animation.and_then(|animation| self.entrances.get(animation).copied()).unwrap_or(self.at_rest);
         let refuge = |switch: usize| {
+            if let Some(node) = self.shared_refuge {
+                return pose.world[node].translation.as_vec3();
+            }
             let Some(point) = self.refuges.get(switch).copied().or(first_shown) else { return waiting };
             let point = control_points.get(point);
             place(ControlPoint { position: point.cached.and_then(&cached).unwrap_or(point.position), ..point }, palette)

@@ -51,6 +51,7 @@ impl Manifest {
         }
         self.validate_motion()?;
         self.validate_parts()?;
+        self.validate_cast()?;
         for (texture, _) in self.textures() {
             let format = texture.format;
             expect(

@@ -20,7 +20,12 @@ class ClipInfo(TypedDict):
     loop: bool
 
 
-class Asset(TypedDict):
+class _Cast(TypedDict, total=False):
+    #: The further packages of a bake with ``cast``, each with its own findings.
+    cast: list[Asset]
+
+
+class Asset(_Cast):
     #: Of the package's manifest.
     path: str
     findings: list[Finding]

@@ -39,7 +39,7 @@ pub(super) fn write(
         all.extend(jobs.folders.iter().cloned());
         text += &rule(target, &all)?;
     } else {
-        for (job, outcome) in jobs.list.iter().zip(outcomes) {
+        for (job, outcome) in jobs.packages().zip(outcomes) {
             text += &rule(&job.manifest(), &read(std::slice::from_ref(outcome)))?;
         }
     }
@@ -51,7 +51,7 @@ pub(super) fn write(
     if read_file(path, text.len() as u64).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    let inputs = Vec::from_iter(all.into_iter().chain(jobs.list.iter().map(|job| job.manifest())));
+    let inputs = Vec::from_iter(all.into_iter().chain(jobs.packages().map(|job| job.manifest())));
     DEPFILE.write(path, text.as_bytes(), &inputs, options.overwrite)
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use vatforge_core::{Monitor, Result};
 
+use crate::cast::Models;
 use crate::check::{CheckOptions, check_baked};
 use crate::options::BakeOptions;
 use crate::recipe::Job;
@@ -29,17 +30,18 @@ pub(super) struct Share {
 }
 
 impl Share {
-    pub fn load(&self, job: &Job<'_>) -> Result<(Source, BakeOptions)> {
+    pub fn load(&self, job: &Job<'_>) -> Result<(Models, BakeOptions)> {
         let own = &job.entry.bake;
         let threads = if own.threads == 0 { self.threads } else { own.threads };
         let mut options =
             BakeOptions { threads, monitor: self.monitor.clone(), ..own.held_to(&job.entry.check.limits) };
+        options.cast = job.members.iter().map(|member| member.source.clone()).collect();
         let source = Source::load(&job.source, &options)?;
         if source.export.is_some() {
             // It would otherwise take the export's own name, which the recipe could not know.
             options.name = Some(job.name.clone());
         }
-        Ok((source, options))
+        Ok((Models::gather(source, &options)?, options))
     }
 
     /// Checks the job's files, if its recipe asks for that.

@@ -10,7 +10,7 @@ use vatforge_package::manifest::SUFFIX;
 
 use super::options::BuildOptions;
 use super::record::{FOLDER, Record};
-use crate::recipe::{GENERATED, Jobs, Recipe, identity};
+use crate::recipe::{GENERATED, Job, Jobs, Recipe, identity};
 use crate::replace::{BY_BAKE, Earlier, remove_unchanged};
 use crate::report::{Asset, BuildState};
 
@@ -20,7 +20,7 @@ const DEPTH: usize = 3;
 pub(super) struct Orphan {
     folder: PathBuf,
     /// Its manifest, or a layout's metadata.
-    index: PathBuf,
+    pub index: PathBuf,
     /// The path of its record, and the files that this lists for a layout.
     record: Option<(PathBuf, BTreeMap<String, String>)>,
 }
@@ -31,7 +31,7 @@ impl Recipe {
         let tops = || outputs.iter().copied().chain([self.folder()]);
         let below = tops().flat_map(|top| walk_where(top, DEPTH, &GENERATED).flatten());
         let folders = tops().map(Path::to_owned).chain(below.filter(|path| path.join(FOLDER).is_dir()));
-        let expected: BTreeSet<PathBuf> = jobs.list.iter().map(|job| job.manifest()).collect();
+        let expected: BTreeSet<PathBuf> = jobs.packages().map(Job::manifest).collect();
         let (mut orphans, mut seen) = (Vec::new(), BTreeSet::new());
         for folder in folders.filter(|folder| seen.insert(identity(&folder.join(FOLDER)))) {
             orphans.extend(self.unexpected(&folder, outputs.contains(folder.as_path()), &expected));
@@ -84,7 +84,7 @@ impl Orphan {
         let mut hashes = Earlier::at(&self.folder, &self.index, recorded.unwrap_or_default()).hashes;
         let inputs: BTreeSet<String> = inputs.iter().map(|input| identity(input)).collect();
         hashes.retain(|name, _| !inputs.contains(&identity(&self.folder.join(name))));
-        let kept = remove_unchanged(&self.folder, &hashes);
+        let kept = remove_unchanged(&self.folder, &hashes, std::slice::from_ref(&self.index));
         // The manifest goes after its files, so that an interrupted run leaves a package to be found again.
         if file_name(&self.index).ends_with(SUFFIX) && !hashes.is_empty() {
             fs::remove_file(&self.index).ok();

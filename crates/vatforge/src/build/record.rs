@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use vatforge_core::{Result, Rule, Staging, hash_bytes, hash_file, parse_json, path_from, read_file};
 use vatforge_package::{Package, manifest};
 
+use crate::cast::load_member;
 use crate::recipe::{Job, Recipe};
 use crate::replace::is_engine_file;
 use crate::report::Asset;
@@ -20,7 +21,7 @@ const MAX_RECORD_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Record {
-    /// The hash of the program's version, the settings and the source's path.
+    /// The hash of the program's version, the settings and the models' paths.
     key: String,
     /// The path of the recipe from the output folder, which other recipes may share.
     #[serde(default)]
@@ -35,7 +36,7 @@ pub(super) struct Record {
 }
 
 /// Hashes by path from the recipe's folder.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Inputs(BTreeMap<String, String>);
 
 impl Inputs {
@@ -101,8 +102,9 @@ impl Record {
 
     /// Whether a bake would write the files that are there already.
     pub fn holds(&self, job: &Job<'_>, base: &Path) -> bool {
+        // The records of a cast have the same inputs, so only the first model's needs to hash them.
         self.key == key(job, base)
-            && self.inputs.0.iter().all(|(path, hash)| has_hash(&base.join(path), hash))
+            && (job.is_member || self.inputs.0.iter().all(|(path, hash)| has_hash(&base.join(path), hash)))
             && has_hash(&job.manifest(), &self.manifest)
             && self.has_whole_files(job)
             && !self.has_gained_inputs(job, base)
@@ -129,8 +131,9 @@ impl Record {
     fn has_gained_inputs(&self, job: &Job<'_>, base: &Path) -> bool {
         let mut findings = self.asset.findings.iter();
         let is_known = |path: &PathBuf| self.inputs.0.contains_key(&relative(path, base));
+        let load = if job.is_member { load_member } else { Source::load };
         findings.any(|finding| finding.rule == Rule::DroppedTexture)
-            && !Source::load(&job.source, &job.entry.bake).is_ok_and(|source| source.inputs.iter().all(is_known))
+            && !load(&job.source, &job.entry.bake).is_ok_and(|source| source.inputs.iter().all(is_known))
     }
 }
 
@@ -152,6 +155,7 @@ fn relative(path: &Path, base: &Path) -> String {
 }
 
 fn key(job: &Job<'_>, base: &Path) -> String {
-    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, relative(&job.source, base));
+    let models: Vec<String> = job.packages().map(|package| relative(&package.source, base)).collect();
+    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, models);
     hash_bytes(&manifest::to_readable_json(&parts))
 }

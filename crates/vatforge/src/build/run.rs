@@ -1,6 +1,7 @@
 //! Runs a build from end to end.
 
 use std::fs;
+use std::path::PathBuf;
 
 use vatforge_core::{ErrorKind, Finding, Result, Rule, Staging, Workers};
 
@@ -8,7 +9,7 @@ use super::job::{Outcome, Share};
 use super::options::BuildOptions;
 use super::record::{Inputs, Record};
 use super::{depfile, schedule, verify};
-use crate::bake::stage;
+use crate::bake::{commit, stage};
 use crate::check::CheckOptions;
 use crate::recipe::{Job, Recipe};
 use crate::replace::{BY_BUILD, Placing};
@@ -22,7 +23,11 @@ impl Recipe {
     pub fn build(&self, options: &BuildOptions) -> Result<Report> {
         let mut jobs = self.jobs()?;
         // Orphans belong to no shard, so the first takes them.
-        let orphans = if options.shard.is_none_or(|shard| shard.has(0)) { self.orphans(&jobs) } else { Vec::new() };
+        let takes_orphans = options.shard.is_none_or(|shard| shard.has(0));
+        let mut orphans = if takes_orphans || options.prune { self.orphans(&jobs) } else { Vec::new() };
+        let pruned = orphans.iter().filter(|_| options.prune).map(|orphan| orphan.index.clone());
+        let replaced: Vec<PathBuf> = jobs.packages().map(Job::manifest).chain(pruned).collect();
+        orphans.retain(|_| takes_orphans);
         let in_shard = |(index, job)| options.shard.is_none_or(|shard| shard.has(index)).then_some(job);
         jobs.list = jobs.list.into_iter().enumerate().filter_map(in_shard).collect();
 
@@ -31,14 +36,15 @@ impl Recipe {
         let recalled = workers.run("comparing", jobs.list.len(), || (), recall)?;
         let pending: Vec<&Job<'_>> =
             jobs.list.iter().zip(&recalled).filter(|pair| pair.1.is_none()).map(|pair| pair.0).collect();
-        let mut made = schedule::run(&pending, options, |job, share| self.make(job, share, options))?.into_iter();
+        let mut made =
+            schedule::run(&pending, options, |job, share| self.make(job, share, options, &replaced))?.into_iter();
         let mut outcomes: Vec<Outcome> =
-            recalled.into_iter().filter_map(|known| known.or_else(|| made.next())).collect();
+            recalled.into_iter().filter_map(|known| known.or_else(|| made.next())).flatten().collect();
 
         if let Some(path) = &options.depfile {
             depfile::write(path, options, self.path(), &jobs, &outcomes)?;
         }
-        for (job, Outcome { asset, .. }) in jobs.list.iter().zip(&mut outcomes) {
+        for (job, Outcome { asset, .. }) in jobs.packages().zip(&mut outcomes) {
             if is_judged(asset) {
                 CheckOptions { baseline: options.baseline.clone(), ..job.entry.check.clone() }.judge(asset);
             }
@@ -48,52 +54,73 @@ impl Recipe {
         let mut assets: Vec<Asset> = outcomes.into_iter().map(|outcome| outcome.asset).collect();
         // A waiver may be for an asset that was not judged.
         if options.shard.is_none() && assets.iter().all(is_judged) {
-            judge_waivers(&jobs.list, &mut assets);
+            judge_waivers(&jobs.packages().collect::<Vec<_>>(), &mut assets);
         }
         assets.extend(orphans);
         Ok(Report { assets })
     }
 
-    /// The last build's result, if nothing has changed since.
-    fn recall(&self, job: &Job<'_>) -> Option<Outcome> {
-        let record = Record::read(job).filter(|record| record.holds(job, self.folder()))?;
-        let inputs = record.inputs.paths(self.folder());
-        Some(Outcome::new(record.asset, job, BuildState::Unchanged, inputs))
+    /// The last build's result for each of the job's packages, if nothing has changed since.
+    fn recall(&self, job: &Job<'_>) -> Option<Vec<Outcome>> {
+        let recall = |package: &Job<'_>| {
+            let record = Record::read(package).filter(|record| record.holds(package, self.folder()))?;
+            let inputs = record.inputs.paths(self.folder());
+            Some(Outcome::new(record.asset, package, BuildState::Unchanged, inputs))
+        };
+        job.packages().map(recall).collect()
     }
 
-    /// Fails only when it is cancelled.
-    fn make(&self, job: &Job<'_>, share: &Share, options: &BuildOptions) -> Result<Outcome> {
-        let made = if options.verify { verify::verify(job, share) } else { self.write(job, share, options.overwrite) };
+    /// Fails only when it is cancelled. `replaced` are the manifests that this build writes or removes.
+    fn make(&self, job: &Job<'_>, share: &Share, options: &BuildOptions, replaced: &[PathBuf]) -> Result<Vec<Outcome>> {
+        let made = if options.verify {
+            verify::verify(job, share)
+        } else {
+            self.write(job, share, options.overwrite, replaced)
+        };
         made.or_else(|error| {
             if error.kind() == ErrorKind::Cancelled {
                 return Err(error);
             }
-            let findings = vec![Finding::of_error(Rule::BuildFailed, error.in_file(&job.source))];
-            Ok(Outcome::new(Asset { findings, ..Asset::default() }, job, BuildState::Failed, job.named_inputs()))
+            let finding = Finding::of_error(Rule::BuildFailed, error.in_file(&job.source));
+            let failed = |package| {
+                let asset = Asset { findings: vec![finding.clone()], ..Asset::default() };
+                Outcome::new(asset, package, BuildState::Failed, job.named_inputs())
+            };
+            Ok(job.packages().map(failed).collect())
         })
     }
 
-    fn write(&self, job: &Job<'_>, share: &Share, overwrite: bool) -> Result<Outcome> {
+    fn write(&self, job: &Job<'_>, share: &Share, overwrite: bool, replaced: &[PathBuf]) -> Result<Vec<Outcome>> {
         // Hashes come before the bake, so that a file which is saved meanwhile is baked again next time.
         let mut inputs = Inputs::default();
         inputs.add(&job.named_inputs(), self.folder())?;
-        let (source, options) = share.load(job)?;
-        inputs.add(&source.inputs, self.folder())?;
+        let (models, options) = share.load(job)?;
+        let read = models.inputs();
+        inputs.add(&read, self.folder())?;
         // A bake that fails takes away the folders that it made, which other jobs may be about to use.
         fs::create_dir_all(Record::folder(job)).ok();
-        let mut staging = Staging::new(&job.entry.output, &[&source.inputs[..], &job.neighbours].concat());
-        let staged = stage(&source, &mut staging, &options)?;
-        let layout_files = if staged.manifest.is_none() { staging.hashes().clone() } else { Default::default() };
-        let record = Record::read(job).filter(|record| record.is_of(self, &job.entry.output) != Some(false));
-        let placing = Placing {
-            writer: BY_BUILD,
-            may_change_source: record.is_some(),
-            recorded: record.map(|record| record.layout_files).unwrap_or_default(),
-            ..Placing::new(&source.inputs, overwrite)
-        };
-        let asset = share.check(job, &source, staged.commit(staging, &placing)?, &options)?;
-        Record::new(job, self, inputs, layout_files, &asset)?.write(job)?;
-        Ok(Outcome::new(asset, job, BuildState::Built, source.inputs))
+        let protected = [&read[..], &job.neighbours].concat();
+        let staged = stage(&models, &options, &|| Staging::new(&job.entry.output, &protected))?;
+        let layout_files =
+            if staged[0].manifest.is_none() { staged[0].staging.hashes().clone() } else { Default::default() };
+        let mut placings = Vec::new();
+        for (package, source) in job.packages().zip(&models.sources) {
+            let record = Record::read(package).filter(|record| record.is_of(self, &job.entry.output) != Some(false));
+            placings.push(Placing {
+                writer: BY_BUILD,
+                may_change_source: record.is_some(),
+                recorded: record.map(|record| record.layout_files).unwrap_or_default(),
+                replaced,
+                ..Placing::new(&source.inputs, overwrite)
+            });
+        }
+        let mut outcomes = Vec::new();
+        for ((package, source), baked) in job.packages().zip(&models.sources).zip(commit(staged, &placings)?) {
+            let asset = share.check(package, source, baked, &options)?;
+            Record::new(package, self, inputs.clone(), layout_files.clone(), &asset)?.write(package)?;
+            outcomes.push(Outcome::new(asset, package, BuildState::Built, read.clone()));
+        }
+        Ok(outcomes)
     }
 }
 
@@ -102,7 +129,7 @@ fn is_judged(asset: &Asset) -> bool {
 }
 
 /// A waiver in the defaults, or beside a pattern, needs a finding in only one of the assets that have it.
-fn judge_waivers(jobs: &[Job<'_>], assets: &mut [Asset]) {
+fn judge_waivers(jobs: &[&Job<'_>], assets: &mut [Asset]) {
     let mut seen = Vec::new();
     for (index, job) in jobs.iter().enumerate() {
         for waiver in &job.entry.check.waivers {

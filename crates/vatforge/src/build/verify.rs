@@ -13,40 +13,54 @@ use crate::report::{Asset, BuildState};
 use crate::source::Source;
 
 /// Stages a bake in the system's temporary folder and compares, so that only a change that reaches the files counts.
-pub(super) fn verify(job: &Job<'_>, share: &Share) -> Result<Outcome> {
-    let (source, options) = share.load(job)?;
-    let outdated = |reason: String| {
+pub(super) fn verify(job: &Job<'_>, share: &Share) -> Result<Vec<Outcome>> {
+    let (models, options) = share.load(job)?;
+    let packages = || job.packages().zip(&models.sources);
+    let outdated = |package: &Job<'_>, reason: &str| {
         let message = format!("the package is out of date: {reason}");
         let findings = vec![Finding::new(Rule::Stale, 1, message, "run `vatforge build`")];
-        Ok(Outcome::new(Asset { findings, ..Asset::default() }, job, BuildState::Outdated, source.inputs.clone()))
+        Outcome::new(Asset { findings, ..Asset::default() }, package, BuildState::Outdated, models.inputs())
     };
-    if !job.manifest().exists() {
-        return outdated("it has not been built".into());
-    }
-    let package = match options.layout.is_none().then(|| Package::open(&job.manifest())).transpose() {
-        Ok(package) => package,
-        Err(error) => return outdated(error.cause.into()),
-    };
-    if let Some(reason) = package.as_ref().and_then(|package| evident_change(job, &package.manifest, &source)) {
-        return outdated(reason);
+    let built: Vec<_> = packages().map(|(package, source)| open(package, source)).collect();
+    if built.iter().any(|one| one.is_err()) {
+        let reasons =
+            built.iter().map(|one| one.as_ref().err().map_or("another package of its cast is", String::as_str));
+        return Ok(job.packages().zip(reasons).map(|(package, reason)| outdated(package, reason)).collect());
     }
     let scratch = tempfile::tempdir().map_err(|error| {
         Error::write(format!("cannot make a temporary folder ({error})"), "set TMPDIR to a writable one")
     })?;
-    let mut staging = Staging::new(scratch.path(), &[]);
-    let staged = stage(&source, &mut staging, &options)?;
-    let reason = match package.zip(staged.manifest) {
-        // A setting such as 1.0 is read back as 1, so the new manifest is compared as its file would be.
-        Some((old, new)) => difference(&old.manifest, &Manifest::parse(&to_readable_json(&new))?),
-        None => {
-            damaged_file(&job.entry.output, staging.hashes()).map(|name| format!("{name} is missing or would change"))
-        }
-    };
-    if let Some(reason) = reason {
-        return outdated(reason);
+    let staged = stage(&models, &options, &|| Staging::new(scratch.path(), &[]))?;
+    let mut outcomes = Vec::new();
+    for (((package, source), old), new) in packages().zip(built.into_iter().flatten()).zip(staged) {
+        let reason = match old.zip(new.manifest) {
+            // A setting such as 1.0 is read back as 1, so the new manifest is compared as its file would be.
+            Some((old, new)) => difference(&old, &Manifest::parse(&to_readable_json(&new))?),
+            None => damaged_file(&job.entry.output, new.staging.hashes())
+                .map(|name| format!("{name} is missing or would change")),
+        };
+        outcomes.push(match reason {
+            Some(reason) => outdated(package, &reason),
+            None => {
+                let baked = Asset { path: package.manifest().display().to_string(), ..new.asset };
+                let asset = share.check(package, source, baked, &options)?;
+                Outcome::new(asset, package, BuildState::Unchanged, models.inputs())
+            }
+        });
     }
-    let baked = Asset { path: job.manifest().display().to_string(), ..staged.asset };
-    Ok(Outcome::new(share.check(job, &source, baked, &options)?, job, BuildState::Unchanged, source.inputs.clone()))
+    Ok(outcomes)
+}
+
+/// Gives the manifest that was built, unless it is a layout, or else the reason why it is evidently out of date.
+fn open(job: &Job<'_>, source: &Source) -> std::result::Result<Option<Manifest>, String> {
+    if !job.manifest().exists() {
+        return Err("it has not been built".into());
+    }
+    if job.entry.bake.layout.is_some() {
+        return Ok(None);
+    }
+    let manifest = Package::open(&job.manifest()).map_err(|error| String::from(error.cause))?.manifest;
+    evident_change(job, &manifest, source).map_or(Ok(Some(manifest)), Err)
 }
 
 /// A reason that shows without baking.

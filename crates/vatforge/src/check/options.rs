@@ -86,6 +86,7 @@ impl CheckOptions {
             }
         }
         asset.add_findings(standing);
+        asset.cast.iter_mut().for_each(|member| self.judge(member));
     }
 
     /// The finding for an asset without errors, if something was asked of them.
@@ -104,7 +105,10 @@ impl CheckOptions {
     /// Warns of the waivers that accept nothing in any of these assets, once all have been judged. A check has done so
     /// already.
     pub fn judge_waivers(&self, assets: &mut [Asset]) {
-        let unused = self.waivers.iter().filter(|waiver| waiver.is_unused(assets.iter()));
+        let unused = self
+            .waivers
+            .iter()
+            .filter(|waiver| waiver.is_unused(assets.iter().flat_map(|asset| [asset].into_iter().chain(&asset.cast))));
         let findings: Vec<Finding> = unused.map(Waiver::finding).collect();
         if let Some(first) = assets.first_mut().filter(|_| !findings.is_empty()) {
             first.findings.extend(findings);

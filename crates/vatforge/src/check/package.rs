@@ -31,7 +31,7 @@ pub(crate) fn check_package(
     let mut checked = examine(package, source.as_ref(), options, keeps_clip_errors)?;
     let findings = &mut checked.asset.findings;
     if source.is_none() && !sources.is_empty() {
-        let name = package.manifest.sources.first().map_or("its source".into(), |source| excerpt(&source.name));
+        let name = package.manifest.model_source().map_or("its source".into(), |source| excerpt(&source.name));
         let message = format!("none of the sources is {name}, so the package was not compared with it");
         findings.push(Finding::new(Rule::NoSource, 1, message, "add that file, or its folder, with --source"));
     }

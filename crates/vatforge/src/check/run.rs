@@ -8,7 +8,8 @@ use vatforge_package::Package;
 use super::options::CheckOptions;
 use super::sources::Sources;
 use super::{export, package};
-use crate::bake::bake_source;
+use crate::bake::bake_models;
+use crate::cast::Models;
 use crate::input::Input;
 use crate::options::BakeOptions;
 use crate::report::{Asset, Report};
@@ -84,14 +85,15 @@ pub fn bake_and_check(
     bake.validate()?;
     check.validate()?;
     let bake = &bake.held_to(&check.limits);
-    let source = Source::of(source.into(), bake)?;
-    let baked = bake_source(&source, output.as_ref(), bake).map_err(|error| error.in_file(&source.path))?;
-    let mut asset = check_baked(&source, baked, bake, check)?;
+    let models = Models::gather(Source::of(source.into(), bake)?, bake)?;
+    let baked = Report::from(bake_models(&models, output.as_ref(), bake)?).assets;
+    let checked = models.sources.iter().zip(baked).map(|(source, baked)| check_baked(source, baked, bake, check));
+    let mut asset = Asset::of_cast(checked.collect::<Result<_>>()?);
     check.judge_waivers(std::slice::from_mut(&mut asset));
     Ok(asset)
 }
 
-/// Checks what `bake_source` has just written, and keeps what only the bake could know.
+/// Checks what a bake has just written, and keeps what only the bake could know.
 pub(crate) fn check_baked(source: &Source, baked: Asset, bake: &BakeOptions, options: &CheckOptions) -> Result<Asset> {
     let threads = if options.threads == 0 { bake.threads } else { options.threads };
     let options = &CheckOptions { threads, monitor: options.monitor.or(&bake.monitor), ..options.clone() };

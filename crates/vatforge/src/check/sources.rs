@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use vatforge_core::{Error, Result, excerpt, file_name, hash_file, open_file, walk};
 use vatforge_package::{Manifest, manifest};
 
+use crate::cast::Models;
 use crate::options::BakeOptions;
 use crate::source::Source;
 
@@ -44,24 +45,39 @@ impl Sources {
 
     /// Reads the package's model, if it is among these, and points `settings` at the other files that the bake read.
     pub fn load(&self, manifest: &Manifest, settings: &mut BakeOptions) -> Result<Option<Source>> {
-        let others = manifest.sources.get(1..).unwrap_or_default();
-        let model = manifest.sources.first().and_then(|model| self.find(model));
-        let Some(model) = model.or_else(|| self.unclaimed(others).filter(|_| self.is_for_one)) else { return Ok(None) };
-        let mut unused: Vec<&manifest::Source> = others.iter().collect();
+        let own = manifest.cast.as_ref().map_or(0, |cast| cast.source);
+        let others = manifest.sources.iter().enumerate().filter(|&(index, _)| index != own);
+        let mut unused: Vec<&manifest::Source> = others.map(|(_, other)| other).collect();
+        let model = manifest.model_source().and_then(|model| self.find(model));
+        let Some(model) = model.or_else(|| self.unclaimed(&unused).filter(|_| self.is_for_one)) else {
+            return Ok(None);
+        };
+        // A further model of a cast has the skeleton and the clips of the first.
+        let lead =
+            if own == 0 { model.to_owned() } else { self.locate(&manifest.sources[0].name, &mut unused, model)? };
         for path in settings.paths_mut() {
-            let name = file_name(path);
-            let wanted = unused.iter().position(|other| other.name == name).map(|place| unused.remove(place));
-            *path =
-                wanted.and_then(|wanted| self.find(wanted)).map_or_else(|| model.with_file_name(&name), Path::to_owned);
-            if !path.exists() {
-                let cause = format!("the bake also read {}, which is not beside the model", excerpt(&name));
-                return Err(Error::new(cause, "add it with another --source"));
-            }
+            *path = self.locate(&file_name(path), &mut unused, &lead)?;
         }
         settings.validate().map_err(|error| {
             Error::new(format!("its settings are not a bake's: {}", error.cause), vatforge_check::REBAKE)
         })?;
-        Source::load(model, settings).map(Some)
+        let source = Source::load(&lead, settings)?;
+        if manifest.cast.is_none() {
+            return Ok(Some(source));
+        }
+        Models::member(&source, Some(model).filter(|_| own > 0), settings).map(Some)
+    }
+
+    /// Finds another file that the bake read, among these or beside a model, and takes it out of `unused`.
+    fn locate(&self, name: &str, unused: &mut Vec<&manifest::Source>, model: &Path) -> Result<PathBuf> {
+        let wanted = unused.iter().position(|other| other.name == name).map(|place| unused.remove(place));
+        let path =
+            wanted.and_then(|wanted| self.find(wanted)).map_or_else(|| model.with_file_name(name), Path::to_owned);
+        if !path.exists() {
+            let cause = format!("the bake also read {}, which is not beside the model", excerpt(name));
+            return Err(Error::new(cause, "add it with another --source"));
+        }
+        Ok(path)
     }
 
     /// By its name, or else, among the files that were named, by its hash.
@@ -76,7 +92,7 @@ impl Sources {
     }
 
     /// The first named file that is none of these sources.
-    fn unclaimed(&self, others: &[manifest::Source]) -> Option<&Path> {
+    fn unclaimed(&self, others: &[&manifest::Source]) -> Option<&Path> {
         let claimed: Vec<&Path> = others.iter().filter_map(|other| self.find(other)).collect();
         self.files.iter().map(|(path, _)| path.as_path()).find(|path| !claimed.contains(path))
     }

@@ -135,6 +135,12 @@ pub struct BakeOptions {
     #[serde(alias = "socket", deserialize_with = "lenient::list")]
     pub sockets: Vec<String>,
 
+    /// A further model on the same skeleton, such as another outfit. It needs no clips. Each model gets a package in bone
+    /// mode, and all of them play one joint texture.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::list")]
+    pub cast: Vec<PathBuf>,
+
     /// Bake only the mesh nodes with these names.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
     #[serde(deserialize_with = "lenient::list")]
@@ -181,7 +187,8 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", value_enum, help_heading = "Mesh"))]
     pub mesh_format: Option<MeshFormat>,
 
-    /// What the textures hold. By default soft, auto with a target or a budget, or bone for an export of rigid pieces.
+    /// What the textures hold. By default soft, auto with a target or a budget, or bone for a cast or an export of rigid
+    /// pieces.
     #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Size"))]
     pub mode: Option<Mode>,
 
@@ -369,6 +376,7 @@ impl Default for BakeOptions {
             root_motion: RootMotion::default(),
             root_joint: None,
             sockets: Vec::new(),
+            cast: Vec::new(),
             include: Vec::new(),
             exclude: Vec::new(),
             parts: Vec::new(),
@@ -412,7 +420,7 @@ impl Default for BakeOptions {
 }
 
 impl BakeOptions {
-    /// Every option that names a file, so that a recipe can start it from its own folder and notice when it changes.
+    /// Every option that names a file of motion, so that a recipe can start it from its own folder and notice when it changes.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.cache.iter_mut().chain(&mut self.clips_from).chain(&mut self.joint_map)
     }

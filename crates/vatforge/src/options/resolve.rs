@@ -92,8 +92,9 @@ impl BakeOptions {
             self.max_error.unwrap_or(if self.budget.is_some() { DEFAULT_BETWEEN_FRAMES } else { DEFAULT_MAX_ERROR });
         let holds_max_error = pace == Pace::Fewest || pace == Pace::Raised && self.max_error.is_some();
         let chooses_mode = self.budget.is_some() || self.target.is_some();
+        let mode = self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft });
         SearchSettings {
-            mode: self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft }),
+            mode: if self.cast.is_empty() { mode } else { ModeChoice::Bone },
             formats,
             is_format_stated: self.position_format.fixed().is_some(),
             budget: self.budget,

@@ -15,6 +15,8 @@ const MAX_FPS: f64 = 10_000.0;
 const MAX_INDEX_UV: usize = 7;
 /// Unity and Unreal have eight levels, the full mesh included.
 const MAX_LODS: usize = 7;
+/// Every member is in memory at once, and is measured on every frame.
+const MAX_CAST: usize = 256;
 
 impl BakeOptions {
     pub(crate) fn validate(&self) -> Result<()> {
@@ -42,6 +44,7 @@ impl BakeOptions {
         require_within("columns", self.columns, 1, MAX_SIDE)?;
         require(self.max_error.is_none_or(Length::is_valid), "max-error", "is out of range", "give a length above 0")?;
         self.validate_lods()?;
+        self.validate_cast()?;
         if let Some(name) = &self.name {
             check_file_name(name).map_err(|error| Error::of_option("name", error.cause, error.remedy))?;
             require(
@@ -68,6 +71,25 @@ impl BakeOptions {
             return self.validate_for_layout();
         }
         self.validate_format(&settings)
+    }
+
+    fn validate_cast(&self) -> Result<()> {
+        let rivals = [("--mode soft", self.mode == Some(ModeChoice::Soft)), ("--layout", self.layout.is_some())];
+        for (rival, is_given) in rivals {
+            let fault = format!("shares a joint texture, which {rival} does not have");
+            require(
+                self.cast.is_empty() || !is_given,
+                "cast",
+                fault,
+                format!("drop {rival}, or bake each model alone"),
+            )?;
+        }
+        require(
+            self.cast.len() < MAX_CAST,
+            "cast",
+            "names too many models",
+            format!("make casts of at most {MAX_CAST}"),
+        )
     }
 
     fn validate_lods(&self) -> Result<()> {

@@ -1,4 +1,4 @@
-//! From a recipe's entries to one job for each package.
+//! From a recipe's entries to one job for each package, or for each cast.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
@@ -9,6 +9,7 @@ use vatforge_package::manifest;
 
 use super::entry::Entry;
 use super::{Recipe, pattern};
+use crate::cast::member_name;
 
 #[derive(Debug)]
 pub(crate) struct Job<'a> {
@@ -18,6 +19,10 @@ pub(crate) struct Job<'a> {
     pub name: String,
     /// Other jobs' inputs that have a name which one of its files might get, as `a_mesh.glb` beside `a.glb`.
     pub neighbours: Vec<PathBuf>,
+    /// The further models of its cast, which are built with it.
+    pub members: Vec<Self>,
+    /// Whether it is one of those.
+    pub is_member: bool,
 }
 
 #[derive(Debug, Default)]
@@ -28,7 +33,23 @@ pub(crate) struct Jobs<'a> {
     pub folders: BTreeSet<PathBuf>,
 }
 
-impl Job<'_> {
+impl<'a> Jobs<'a> {
+    /// Each job, followed by the members of its cast.
+    pub fn packages(&self) -> impl Iterator<Item = &Job<'a>> {
+        self.list.iter().flat_map(Job::packages)
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(entry: &'a Entry, source: PathBuf, name: String) -> Self {
+        Self { entry, source, name, neighbours: Vec::new(), members: Vec::new(), is_member: false }
+    }
+
+    /// Itself, and then the members of its cast.
+    pub fn packages(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.members)
+    }
+
     pub fn manifest(&self) -> PathBuf {
         let of_package = || format!("{}{}", self.name, manifest::SUFFIX);
         self.entry
@@ -38,7 +59,8 @@ impl Job<'_> {
 
     /// The inputs that are known without opening any.
     pub fn named_inputs(&self) -> Vec<PathBuf> {
-        [self.source.clone()].into_iter().chain(self.entry.bake.clone().paths_mut().map(std::mem::take)).collect()
+        let models = self.packages().map(|package| package.source.clone());
+        models.chain(self.entry.bake.clone().paths_mut().map(std::mem::take)).collect()
     }
 }
 
@@ -54,9 +76,12 @@ impl Recipe {
             let blame = |error| self.yaml.locate(&entry.key, error);
             for source in self.sources(entry, &mut jobs.folders).map_err(blame)? {
                 let name = entry.bake.package_name(&source.file_stem().unwrap_or_default().to_string_lossy());
-                let job = Job { entry, source, name, neighbours: Vec::new() };
-                if let Some(first) = owners.insert(identity(&job.manifest()), jobs.list.len()) {
-                    return Err(blame(self.clash(&jobs.list[first], &job)));
+                let members = self.members(entry, &source, &mut jobs.folders).map_err(blame)?;
+                let job = Job { members, ..Job::new(entry, source, name) };
+                for package in job.packages() {
+                    if let Some(first) = owners.insert(identity(&package.manifest()), (entry, package.source.clone())) {
+                        return Err(blame(self.clash(first.0, &first.1, package)));
+                    }
                 }
                 jobs.list.push(job);
             }
@@ -64,9 +89,11 @@ impl Recipe {
         let inputs: BTreeMap<String, PathBuf> =
             jobs.list.iter().flat_map(Job::named_inputs).map(|input| (identity(&input), input)).collect();
         for job in &mut jobs.list {
-            let stem = identity(&job.entry.output.join(format!("{}_", job.name)));
-            let alike = inputs.range(stem.clone()..).take_while(|(identity, _)| identity.starts_with(&stem));
-            job.neighbours = alike.map(|(_, input)| input.clone()).collect();
+            let alike = |package: &Job<'_>| {
+                let stem = identity(&package.entry.output.join(format!("{}_", package.name)));
+                inputs.range(stem.clone()..).take_while(move |(identity, _)| identity.starts_with(&stem))
+            };
+            job.neighbours = job.packages().flat_map(alike).map(|(_, input)| input.clone()).collect();
         }
         Ok(jobs)
     }
@@ -89,11 +116,32 @@ impl Recipe {
         Ok(files)
     }
 
-    fn clash(&self, first: &Job<'_>, second: &Job<'_>) -> Error {
+    /// A pattern may also find the first model, which is not a member twice.
+    fn members<'a>(&self, entry: &'a Entry, lead: &Path, folders: &mut BTreeSet<PathBuf>) -> Result<Vec<Job<'a>>> {
+        let mut files = Vec::new();
+        for typed in entry.bake.cast.iter().map(|path| path.to_string_lossy()) {
+            if !pattern::has_wildcards(&typed) {
+                files.push(self.yaml.path(&typed));
+                continue;
+            }
+            let mut found = pattern::expand(self.folder(), &typed, folders)?;
+            pattern::remove(&mut found, self.folder(), &entry.except)?;
+            found.retain(|path| identity(path) != identity(lead));
+            if found.is_empty() {
+                let remedy = "check the pattern, which starts from the recipe's folder, and \"except\"";
+                return Err(Error::new(format!("{} in \"cast\" matches no other model", excerpt(&typed)), remedy));
+            }
+            files.append(&mut found);
+        }
+        let member = |path: PathBuf| Job { is_member: true, ..Job::new(entry, path.clone(), member_name(&path)) };
+        Ok(files.into_iter().map(member).collect())
+    }
+
+    fn clash(&self, first: &Entry, its_source: &Path, second: &Job<'_>) -> Error {
         let cause = format!(
             "{} (line {}) and {} would both be written as {}",
-            first.source.display(),
-            self.yaml.line(&first.entry.key),
+            its_source.display(),
+            self.yaml.line(&first.key),
             second.source.display(),
             second.manifest().display(),
         );

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use vatforge_core::{Staging, Stamp, file_name, head_has, read_head, walk_where};
-use vatforge_package::{Manifest, Package, manifest};
+use vatforge_core::{Staging, Stamp, head_has, read_head};
+use vatforge_package::{Manifest, Package};
 
+use super::cast_files::{is_cast_file, packages_in};
 use super::kinds::{has_extension, is_our_mesh, is_shared};
 
 /// The kinds of a baked file's stamp. A build prunes only what a build wrote.
@@ -36,17 +37,14 @@ impl Earlier {
     /// The hashes that we may have written this file with, the surest first. It is empty for a file of the user's.
     pub(super) fn written(&self, name: &str) -> Vec<String> {
         let stamped = self.stamp(name).map(|stamp| stamp.hash);
-        let neighbours = if is_shared(name) && stamped.is_none() { self.neighbours() } else { &[] };
+        let neighbours =
+            if (is_shared(name) || is_cast_file(name)) && stamped.is_none() { self.neighbours() } else { &[] };
         let listed = [&self.hashes].into_iter().chain(neighbours).filter_map(|hashes| hashes.get(name).cloned());
         stamped.into_iter().chain(listed).collect()
     }
 
     fn neighbours(&self) -> &[BTreeMap<String, String>] {
-        self.neighbours.get_or_init(|| {
-            let paths = walk_where(&self.folder, 1, &[]).flatten();
-            let manifests = paths.filter(|path| file_name(path).ends_with(manifest::SUFFIX));
-            manifests.filter_map(|path| Some(Package::open(&path).ok()?.manifest.hashes)).collect()
-        })
+        self.neighbours.get_or_init(|| packages_in(&self.folder, &[]).into_iter().map(|(_, hashes)| hashes).collect())
     }
 
     /// Whether a layout that nothing vouches for is ours all the same, which its mesh tells.

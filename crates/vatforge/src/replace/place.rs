@@ -10,6 +10,7 @@ use vatforge_core::{
 };
 use vatforge_package::Manifest;
 
+use super::cast_files::{is_cast_file, packages_in, require_no_other_user};
 use super::earlier::{BY_BAKE, Earlier};
 use super::kinds::{IMPORT_SETTINGS, has_extension, is_engine_file, is_shared, require_no_source};
 
@@ -26,18 +27,46 @@ pub(crate) struct Placing<'a> {
     pub recorded: BTreeMap<String, String>,
     /// The package that is being rewritten, whose sources are not read but must not be lost.
     pub rewritten: Option<&'a Manifest>,
+    /// The manifests that this run replaces or removes, which will have no more use for a cast's earlier files.
+    pub replaced: &'a [PathBuf],
+}
+
+/// A bake that may go into its folder.
+pub(crate) struct Cleared {
+    folder: PathBuf,
+    /// The earlier bake's files that this one does not write.
+    leftovers: BTreeMap<String, String>,
+    /// It is about edited files that are kept, and are now out of date.
+    outdated: Option<Finding>,
+}
+
+impl Cleared {
+    /// Removes what is left of the earlier bake, once the new files are in place.
+    pub fn tidy(self) -> Option<Finding> {
+        // The new manifest may name a cast's file that another member staged, so it is not ignored.
+        remove_unchanged(&self.folder, &self.leftovers, &[]);
+        self.outdated
+    }
 }
 
 impl<'a> Placing<'a> {
     pub fn new(inputs: &'a [PathBuf], force: bool) -> Self {
-        Self { inputs, force, writer: BY_BAKE, may_change_source: false, recorded: BTreeMap::new(), rewritten: None }
+        Self {
+            inputs,
+            force,
+            writer: BY_BAKE,
+            may_change_source: false,
+            recorded: BTreeMap::new(),
+            rewritten: None,
+            replaced: &[],
+        }
     }
 
-    /// `index` is the path of the manifest, or of a layout's metadata. Gives a finding on edited files that are outdated.
-    pub fn commit(&self, mut staging: Staging, index: &Path, manifest: Option<&Manifest>) -> Result<Option<Finding>> {
+    /// `index` is the path of the manifest, or of a layout's metadata. The staging is then ready to commit.
+    pub fn clear(&self, staging: &mut Staging, index: &Path, manifest: Option<&Manifest>) -> Result<Cleared> {
         let earlier = Earlier::at(&staging.path(""), index, self.recorded.clone());
         let occupied = staging.occupied();
-        let is_unlisted_layout = manifest.is_none() && earlier.is_unlisted_layout(&staging);
+        let is_unlisted_layout = manifest.is_none() && earlier.is_unlisted_layout(staging);
         let (mut foreign, mut edited) = (Vec::new(), Vec::new());
         for (name, found) in &occupied {
             let (path, written) = (staging.path(name), earlier.written(name));
@@ -67,6 +96,11 @@ impl<'a> Placing<'a> {
         } else if !occupied.is_empty() && !self.may_change_source {
             self.require_same_source(&earlier, index, manifest)?;
         }
+        for (name, found) in
+            occupied.iter().filter(|(name, _)| !self.force && is_cast_file(name) && !is_engine_file(name))
+        {
+            found.iter().try_for_each(|found| require_no_other_user(&earlier.folder, name, found, self.replaced))?;
+        }
 
         let mut outdated = Vec::new();
         for (name, hash) in edited {
@@ -79,12 +113,11 @@ impl<'a> Placing<'a> {
         let mut leftovers = earlier.manifest.map(|manifest| manifest.hashes).unwrap_or_default();
         let is_needed = |name: &str| staging.hashes().contains_key(name) || staging.is_input(&staging.path(name));
         leftovers.retain(|name, _| !is_needed(name) && !name.contains('/'));
-        staging.commit()?;
-        remove_unchanged(&earlier.folder, &leftovers);
 
         let message = format!("these edited files were kept, but are out of date: {}", list(&outdated));
         let fix = "move them away, bake again and carry your edits over, or replace them with --force";
-        Ok((!outdated.is_empty()).then(|| Finding::new(Rule::EditedFile, outdated.len(), message, fix)))
+        let outdated = (!outdated.is_empty()).then(|| Finding::new(Rule::EditedFile, outdated.len(), message, fix));
+        Ok(Cleared { folder: earlier.folder, leftovers, outdated })
     }
 
     /// A source that has been edited, moved or renamed is still the same one.
@@ -92,7 +125,7 @@ impl<'a> Placing<'a> {
         let models = earlier.manifest.as_ref().zip(manifest).and_then(|(old, new)| {
             let shares_a_clip = old.clips.iter().any(|clip| new.clips.iter().any(|other| other.name == clip.name));
             let is_alike = shares_a_clip || old.position_layout().points == new.position_layout().points;
-            Some((old.sources.first()?, new.sources.first()?, is_alike))
+            Some((old.model_source()?, new.model_source()?, is_alike))
         });
         let stamped = Stamp::read(index).and_then(|stamp| stamp.source).filter(|_| !self.inputs.is_empty());
         let is_read =
@@ -113,12 +146,19 @@ impl<'a> Placing<'a> {
     }
 }
 
-/// Removes those of a bake's files that nobody has changed, each with its import settings. Shared scripts stay.
+/// Removes those of a bake's files that nobody has changed, each with its import settings. Shared scripts stay, and
+/// so do a cast's files while a package names them whose manifest is not among those `removed`.
 ///
 /// Gives the names of the others that are still there, since a leftover is no reason to fail.
-pub(crate) fn remove_unchanged<'a>(folder: &Path, hashes: &'a BTreeMap<String, String>) -> Vec<&'a String> {
+pub(crate) fn remove_unchanged<'a>(
+    folder: &Path,
+    hashes: &'a BTreeMap<String, String>,
+    removed: &[PathBuf],
+) -> Vec<&'a String> {
+    let others = if hashes.keys().any(|name| is_cast_file(name)) { packages_in(folder, removed) } else { Vec::new() };
+    let is_in_use = |name: &str| is_cast_file(name) && others.iter().any(|(_, hashes)| hashes.contains_key(name));
     let is_within = |name: &str| name.split('/').all(|step| vatforge_core::check_file_name(step).is_ok());
-    let own = || hashes.iter().filter(|(name, _)| is_within(name) && !is_shared(name));
+    let own = || hashes.iter().filter(|(name, _)| is_within(name) && !is_shared(name) && !is_in_use(name));
     for (name, hash) in own() {
         let path = folder.join(name);
         if hash_file(&path).is_ok_and(|found| found == *hash) {

@@ -25,8 +25,10 @@ impl Report {
 }
 
 impl From<Asset> for Report {
-    fn from(asset: Asset) -> Self {
-        Self { assets: vec![asset] }
+    /// The members of a cast follow its first model, as assets of their own.
+    fn from(mut asset: Asset) -> Self {
+        let members = std::mem::take(&mut asset.cast);
+        Self { assets: [asset].into_iter().chain(members).collect() }
     }
 }
 
@@ -81,6 +83,11 @@ pub struct Asset {
     /// What [`scatter`](crate::scatter()) placed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scatter: Option<ScatterInfo>,
+    /// The further packages of a bake with [`cast`](crate::BakeOptions::cast), each with its own figures and findings.
+    /// A [`Report`] lists them after this one instead.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub cast: Vec<Asset>,
 }
 
 /// A finding that was accepted.

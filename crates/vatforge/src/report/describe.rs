@@ -16,6 +16,12 @@ impl Asset {
         Self { path: path.display().to_string(), ..Self::default() }
     }
 
+    /// The first of a bake's packages, holding the others.
+    pub(crate) fn of_cast(mut packages: Vec<Self>) -> Self {
+        let lead = packages.remove(0);
+        Self { cast: packages, ..lead }
+    }
+
     /// Everything that can be said without reading a texture or the source.
     pub(crate) fn of_package(path: &Path, manifest: &Manifest, mesh: Option<&StaticMesh>) -> Self {
         let texture = |(texture, layout): (&Texture, &Layout)| TextureInfo {

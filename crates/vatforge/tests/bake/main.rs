@@ -4,6 +4,7 @@ mod animation;
 mod bones;
 mod broken;
 mod caches;
+mod casts;
 mod check;
 mod choices;
 mod harness;

@@ -45,6 +45,8 @@ pub(crate) struct Course {
     pub path: Path,
     /// The jumps that are large enough to be worth frames of their own, in order.
     pub jumps: Vec<Jump>,
+    /// Those and the smaller ones, which a package has frames for when another member of its cast needs them.
+    pub suspects: Vec<Jump>,
 }
 
 /// How far short of a key a time must be to count as before it. The poser allows half of this for rounding.
@@ -96,7 +98,7 @@ impl Course {
             |track: &Track| if track.interpolation == Interpolation::CubicSpline { Path::Curves } else { Path::Arcs };
         let path = moving().map(|channel| path_of(&channel.track)).max().unwrap_or_default();
         let path = if model.scene.has_constraints() && path == Path::Arcs { Path::Curves } else { path };
-        Self { keys, path, jumps: windows.iter().filter_map(within).collect() }
+        Self { keys, path, jumps: windows.iter().filter_map(within).collect(), suspects: Vec::new() }
     }
 
     /// In a loop that was closed, a stepped channel goes back to its first value as the clip ends.

@@ -1,7 +1,7 @@
 //! Poses a clip whose loop was closed, or whose root motion was extracted.
 
 use vatforge_package::manifest::Clip;
-use vatforge_scene::{Pose, Scene};
+use vatforge_scene::Pose;
 
 use super::closing::Closing;
 use super::frames::ClipFrames;
@@ -18,12 +18,8 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    /// `time` counts from the clip's start.
-    pub fn pose(&self, scene: &Scene, animation: Option<usize>, frames: ClipFrames<'_>, time: f64) -> Pose {
-        let mut pose = match &self.closing {
-            Some(closing) => closing.pose(scene, time),
-            None => scene.pose(animation, frames.clip.source.start + time),
-        };
+    /// Takes the root's travel out of a pose. `time` counts from the clip's start.
+    pub fn hold_in_place(&self, pose: &mut Pose, frames: ClipFrames<'_>, time: f64) {
         if let Some(root) = &self.root {
             // Taking out the track as it is played, straight from frame to frame, puts what that misses into the pose,
             // where it is measured.
@@ -31,7 +27,6 @@ impl Edits {
             let change = self.played_travel(frames, time).inverse().then(on_bridge).matrix();
             pose.world.iter_mut().for_each(|world| *world = change * *world);
         }
-        pose
     }
 
     /// On a loop's bridge, the root goes on as it went over the last key.

@@ -152,7 +152,7 @@ impl Foot {
 /// For each node, the box at rest around the vertices that follow it most.
 fn flesh(scene: &Scene, rest: &Pose) -> Vec<Option<Extent>> {
     let mut extents = vec![None; scene.nodes.len()];
-    for part in &scene.parts {
+    for part in scene.lead_parts() {
         let joints: Vec<_> = match part.skin.map(|skin| &scene.skins[skin]) {
             Some(skin) => skin
                 .joints

@@ -24,10 +24,7 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
     if planned.closing().is_some() {
         course.suspect_end(planned.clip.source.start, planned.clip.duration);
     }
-    let pose = |time| match planned.closing() {
-        Some(closing) => closing.pose(model.scene, time),
-        None => planned.unedited_pose(model.scene, time),
-    };
+    let pose = |time| planned.travelling_pose(model.scene, time);
     course.jumps.truncate(MOST_SUSPECTS);
     let kernels = Kernels(model.settings.level);
     let all = 0..model.point_count();
@@ -48,6 +45,7 @@ pub(crate) fn chart(model: &Model<'_>, planned: &PlannedClip, limit: Length) -> 
         jump.distance = f64::from(*square).sqrt();
         size = sides.map(|side| kernels.bounds(side).diagonal()).into_iter().fold(size, f64::max);
     }
+    course.suspects.clone_from(&course.jumps);
     let mut is_evident = is_evident.into_iter();
     course.jumps.retain(|jump| is_evident.next() == Some(true) || jump.distance > SHARE_OF_LIMIT * limit.metres(size));
     Ok(course)

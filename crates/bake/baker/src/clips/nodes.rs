@@ -9,7 +9,7 @@ use vatforge_scene::{Property, Scene};
 /// Finds a node by its name, by its name without a prefix such as `mixamorig:`, or as `node` and its index.
 pub fn find_node(scene: &Scene, option: &'static str, wanted: &str) -> Result<usize> {
     let named = |is_meant: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        (0..scene.nodes.len()).filter(|&node| !wanted.is_empty() && is_meant(&scene.nodes[node].name)).collect()
+        scene.nameable_nodes().filter(|&node| !wanted.is_empty() && is_meant(&scene.nodes[node].name)).collect()
     };
     let mut found = named(&|name| name == wanted);
     if found.is_empty() {
@@ -17,7 +17,7 @@ pub fn find_node(scene: &Scene, option: &'static str, wanted: &str) -> Result<us
     }
     if found.is_empty() {
         let index = wanted.strip_prefix("node").and_then(|index| index.parse::<usize>().ok());
-        found.extend(index.filter(|&node| node < scene.nodes.len()));
+        found.extend(index.filter(|node| scene.nameable_nodes().contains(node)));
     }
     // Exporters often give a mesh the name of the joint that it hangs from.
     let joints: HashSet<usize> = scene.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
@@ -27,7 +27,7 @@ pub fn find_node(scene: &Scene, option: &'static str, wanted: &str) -> Result<us
     match found[..] {
         [node] => Ok(node),
         [] => {
-            let labels: Vec<String> = (0..scene.nodes.len()).map(|node| scene.node_label(node)).collect();
+            let labels: Vec<String> = scene.nameable_nodes().map(|node| scene.node_label(node)).collect();
             let remedy = suggest(wanted, labels.iter().map(String::as_str));
             Err(Error::of_option(option, format!("{} matches no node", excerpt(wanted)), remedy))
         }
@@ -49,9 +49,8 @@ pub(super) struct Trunk {
 impl Trunk {
     pub fn new(scene: &Scene) -> Self {
         let mut below = vec![0usize; scene.nodes.len()];
-        scene.skins.iter().flat_map(|skin| &skin.joints).for_each(|&joint| below[joint] = 1);
-        scene.parts.iter().filter(|part| part.skin.is_none()).for_each(|part| below[part.node] = 1);
-        let carriers: Vec<usize> = (0..below.len()).filter(|&node| below[node] == 1).collect();
+        let carriers = scene.carriers();
+        carriers.iter().for_each(|&node| below[node] = 1);
         let mut branches = vec![0usize; below.len()];
         for &node in scene.parents_first().iter().rev() {
             if let Some(parent) = scene.nodes[node].parent.filter(|_| below[node] > 0) {

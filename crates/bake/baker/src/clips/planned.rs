@@ -38,10 +38,16 @@ impl PlannedClip {
 
     /// Poses the scene at a time that counts from the clip's start.
     pub fn pose(&self, scene: &Scene, time: f64) -> Pose {
-        match &self.edits {
-            Some(edits) => edits.pose(scene, self.animation, self.timing(), time),
-            None => self.unedited_pose(scene, time),
+        let mut pose = self.travelling_pose(scene, time);
+        if let Some(edits) = &self.edits {
+            edits.hold_in_place(&mut pose, self.timing(), time);
         }
+        pose
+    }
+
+    /// The pose with its loop closed, but with its root motion still in it. It does not depend on the clip's frames.
+    pub(super) fn travelling_pose(&self, scene: &Scene, time: f64) -> Pose {
+        self.closing().map_or_else(|| self.unedited_pose(scene, time), |closing| closing.pose(scene, time))
     }
 
     pub(crate) fn unedited_pose(&self, scene: &Scene, time: f64) -> Pose {
@@ -87,7 +93,7 @@ impl PlannedClip {
         self.clip.duration = baked.duration;
         self.clip.frame_count = baked.frame_count;
         self.clip.jumps.clone_from(&baked.jumps);
-        let known = &self.course.jumps;
+        let known = &self.course.suspects;
         let find = |&time: &f64| {
             let slack = key_slack(baked.source.start + time);
             let found = known.get(known.partition_point(|jump| jump.time < time - slack));

@@ -76,6 +76,11 @@ pub(crate) trait Encoded: Send + Sync {
     /// Writes the files that [`Self::storage`] names, and gives the worst errors if it measured them on the way.
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>>;
 
+    /// Gives a mode that can play several meshes from one texture.
+    fn shareable(&self) -> Option<&dyn Shareable> {
+        None
+    }
+
     /// Says what was given up to store the model in this way, and what that cost.
     fn findings(&self, _worst: Deviation) -> Vec<Finding> {
         Vec::new()
@@ -83,6 +88,15 @@ pub(crate) trait Encoded: Send + Sync {
 
     /// Explains an error on the stored frames that is over the limit.
     fn blame(&self, plan: &Plan<'_>) -> Blame;
+}
+
+/// The encoding of a cast's ensemble, which is all of its members as one model. `cast` is the stem of the shared files.
+pub(crate) trait Shareable {
+    /// Writes the textures that every member names.
+    fn write_shared(&self, ensemble: &Plan<'_>, cast: &str, staging: &mut Staging) -> Result<()>;
+
+    /// Gives one member's plan the ensemble's frames, and encodes it. The result writes only what is the member's own.
+    fn member(&self, ensemble: &Plan<'_>, cast: &str, plan: &mut Plan<'_>) -> Result<Box<dyn Encoded>>;
 }
 
 /// One thread's means of blending two frames as a shader would, and holding the result against the source.

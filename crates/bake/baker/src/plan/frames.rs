@@ -44,7 +44,16 @@ impl<'a> Plan<'a> {
         // A file that has neither a mesh nor a clip is told of the mesh.
         let parts = PartChoice::new(scene, &settings.parts, timeline.as_ref().map_or(&[], |timeline| &timeline.clips))?;
         parts.require_some(scene)?;
-        let mut timeline = timeline?;
+        Self::of_parts(scene, settings, parts, timeline?, workers)
+    }
+
+    pub(super) fn of_parts(
+        scene: &'a Scene,
+        settings: &'a Settings,
+        parts: PartChoice,
+        mut timeline: Timeline,
+        workers: &Workers,
+    ) -> Result<Self> {
         let sections = Sections::new(scene, &parts, &settings.sections)?;
         let model = Model::new(scene, &sections.drawings, model_settings(scene, &parts.baked, settings))?;
         let chart = |(): &mut (), clip: usize| chart(&model, &timeline.clips[clip], settings.search.between_limit);

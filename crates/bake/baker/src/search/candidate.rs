@@ -46,6 +46,8 @@ pub(crate) struct Additions {
 pub(crate) struct Candidate<'a> {
     pub plan: Plan<'a>,
     pub(super) encoding: Arc<dyn Encoding>,
+    /// For a member of a cast, the plan of the whole cast, which is the one that `encoding` was made ready for.
+    pub(super) ensemble: Option<Plan<'a>>,
     pub encoded: Box<dyn Encoded>,
     /// The worst on the stored frames. A soft bake may leave this until it is written, and its angles always.
     pub stored: Option<FrameErrors>,
@@ -60,7 +62,23 @@ pub(crate) struct Candidate<'a> {
 
 impl<'a> Candidate<'a> {
     pub(super) fn new(plan: Plan<'a>, encoding: Arc<dyn Encoding>, encoded: Box<dyn Encoded>) -> Self {
-        Self { plan, encoding, encoded, stored: None, between: Vec::new(), findings: Vec::new(), nearest: Vec::new() }
+        Self {
+            plan,
+            encoding,
+            ensemble: None,
+            encoded,
+            stored: None,
+            between: Vec::new(),
+            findings: Vec::new(),
+            nearest: Vec::new(),
+        }
+    }
+
+    /// One member of the cast that this is the whole of, with its stored frames measured.
+    pub fn member(&self, plan: Plan<'a>, encoded: Box<dyn Encoded>) -> Result<Self> {
+        let mut member = Self { ensemble: Some(self.plan.clone()), ..Self::new(plan, self.encoding.clone(), encoded) };
+        member.measure(Tolerance::ANY)?;
+        Ok(member)
     }
 
     /// Whether the stored frames meet the limits, found with the least work.
@@ -165,6 +183,7 @@ impl<'a> Candidate<'a> {
             sockets: additions.sockets.list,
             socket_texture: additions.sockets.texture,
             levels: additions.levels,
+            cast: None,
             sources: additions.sources,
             hashes: Default::default(),
             settings: additions.settings,

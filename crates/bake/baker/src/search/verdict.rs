@@ -52,7 +52,7 @@ impl Candidate<'_> {
             |&clip: &usize| clips[clip].clip.frame_count >= frame_count(clips[clip].clip.duration, plan.max_fps);
         let rate_that_passes = |clips| {
             let room = limit / SAFETY - stored_error.min(limit / 2.0);
-            passing_rate_in(plan, &*self.encoding, clips, plan.max_fps, room)
+            passing_rate_in(self.ensemble.as_ref().unwrap_or(plan), &*self.encoding, clips, plan.max_fps, room)
         };
         let mut cures = Vec::new();
         if search.pace == Pace::Fixed {

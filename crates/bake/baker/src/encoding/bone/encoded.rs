@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glam::DVec3;
-use vatforge_core::{Finding, Result, Rule, Staging};
-use vatforge_deform::{Deformer, Detail, Deviation, Skinning, Span};
-use vatforge_package::Layout;
+use vatforge_core::{Error, Finding, Result, Rule, Staging, excerpt};
+use vatforge_deform::{Deformer, Detail, Deviation, Joint, Palette, Skinning, Span};
 use vatforge_package::manifest::{Bones, Mode, Texture};
 use vatforge_package::play::{Channels, FrameStream, Holds};
 use vatforge_package::texture::{Format, TextureWriter};
+use vatforge_package::{JointPose, Layout};
 
-use super::joint_frames::JointFrames;
+use super::joint_frames::{JointFrames, palettes};
 use super::layouts::{influence_layout, joint_layout};
 use super::replay::JointReplay;
+use super::skin::Skin;
 use super::table::JointTable;
-use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Storage, Tolerance};
+use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Shareable, Storage, Tolerance};
 use crate::plan::Plan;
 
 const JOINTS: &str = "joints";
@@ -23,34 +24,61 @@ const INFLUENCES: &str = "influences";
 
 pub(super) struct EncodedJoints {
     frames: Arc<JointFrames>,
+    table: Arc<JointTable>,
+    /// For each clip, how far a point may swing outside the bounds of its frames.
+    swings: Vec<f32>,
     format: Format,
     influence_layout: Layout,
     /// The manifest's entry, without file names.
     bones: Bones,
-    table: JointTable,
+    member: Option<Member>,
+}
+
+/// A mesh that plays the joints of a whole cast.
+struct Member {
+    /// The stem of the joint texture's name.
+    cast: String,
+    skin: Skin,
+    /// Its source on each frame of the texture.
+    palettes: Vec<Palette>,
 }
 
 impl EncodedJoints {
     /// Leaves each clip with the range that its texels are shares of, and with bounds that hold between frames.
     pub fn new(plan: &mut Plan<'_>, frames: Arc<JointFrames>, format: Format) -> Result<Self> {
         let skeleton = &frames.skeleton;
-        let layout = joint_layout(plan, frames.texels_per_joint)?;
-        let influence_layout = influence_layout(plan, &skeleton.influences)?;
-        let table = JointTable::new(plan, &frames, format)?;
+        let layout = joint_layout(plan, skeleton.pivots.len(), frames.texels_per_joint)?;
+        let influence_layout = influence_layout(plan, &skeleton.skin.influences)?;
+        let table = Arc::new(JointTable::new(plan, &frames, format)?);
         let swings = plan.for_each_clip("bounding", |planned| frames.swing(planned))?;
-        for (planned, swing) in plan.timeline.clips.iter_mut().zip(swings) {
-            planned.clip.bounds = planned.clip.bounds.grown(swing);
-        }
+        grow_bounds(plan, &swings);
         let bones = Bones {
             joints: skeleton.pivots.len() as u32,
             texels_per_joint: frames.texels_per_joint,
-            influences: skeleton.influences.longest as u32,
+            influences: skeleton.skin.influences.longest as u32,
             max_stretch: frames.max_stretch,
             pivot_range: table.pivot_range,
             layout,
             influence_texture: Texture { files: Vec::new(), format: Format::Png8 },
         };
-        Ok(Self { frames, format, influence_layout, bones, table })
+        Ok(Self { frames, table, swings, format, influence_layout, bones, member: None })
+    }
+
+    fn skin(&self) -> &Skin {
+        self.member.as_ref().map_or(&self.frames.skeleton.skin, |member| &member.skin)
+    }
+
+    fn palettes(&self) -> &[Palette] {
+        self.member.as_ref().map_or(&self.frames.palettes, |member| &member.palettes)
+    }
+
+    fn write_texture(&self, plan: &Plan<'_>, holds: Holds, name: &str, staging: &mut Staging) -> Result<()> {
+        let (suffix, format) =
+            if holds == Holds::Influences { (INFLUENCES, Format::Png8) } else { (JOINTS, self.format) };
+        let layout = self.layout(holds);
+        let spec = layout.spec(format, 4, plan.settings.textures.compression);
+        let texel = |point, block| self.texel(holds, point, block);
+        TextureWriter::write_blocks(staging, &format!("{name}_{suffix}"), spec, layout, &texel)
     }
 
     fn layout(&self, holds: Holds) -> &Layout {
@@ -60,7 +88,7 @@ impl EncodedJoints {
     /// One texel of one block: of a frame in the joint texture, or of an influence in the other.
     fn texel(&self, holds: Holds, point: usize, block: u32) -> [f32; 4] {
         match holds {
-            Holds::Influences => self.frames.skeleton.influences.texel(point, block as usize),
+            Holds::Influences => self.skin().influences.texel(point, block as usize, &self.skin().columns),
             _ => self.table.texel(block as usize * self.bones.layout.points as usize + point).into(),
         }
     }
@@ -69,17 +97,17 @@ impl EncodedJoints {
 impl Encoded for EncodedJoints {
     fn storage(&self, _: &Plan<'_>, name: &str) -> Storage {
         let bones = Bones { influence_texture: Texture::named(name, INFLUENCES, Format::Png8), ..self.bones.clone() };
-        let joints = Texture::named(name, JOINTS, self.format);
+        let joints = Texture::named(self.member.as_ref().map_or(name, |member| &member.cast), JOINTS, self.format);
         Storage { bones: Some(bones), ..Storage::new(Mode::Bone, self.influence_layout, joints) }
     }
 
     fn shape<'a>(&'a self, _: &'a Plan<'_>) -> Span<'a> {
-        self.frames.skeleton.binding.shape()
+        self.skin().binding.shape()
     }
 
     /// Points that have the same influences have the same index UV.
     fn index_uv(&self, point: u32) -> [f32; 2] {
-        self.influence_layout.index_uv(self.frames.skeleton.influences.list_of[point as usize])
+        self.influence_layout.index_uv(self.skin().influences.list_of[point as usize])
     }
 
     fn anchor(&self, plan: &Plan<'_>, node: usize) -> DVec3 {
@@ -95,11 +123,11 @@ impl Encoded for EncodedJoints {
             let planned = &plan.timeline.clips[jobs[job].0];
             let mut errors = FrameErrors::default();
             for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
-                let joints = self.table.frame(&self.bones, planned, k).zip(&self.table.pivots);
-                skinning.set(joints.map(|(pose, &pivot)| pose.matrices(pivot)));
+                let joints: Vec<JointPose> = self.table.frame(&self.bones, planned, k).collect();
+                self.skin().pose(skinning, |joint| joints[joint].matrices(self.table.pivots[joint]));
                 let frame = planned.clip.first_frame + k;
-                source.set_palette(&self.frames.palettes[frame as usize])?;
-                let worst = source.deviation(&self.frames.skeleton.binding, skinning, errors.worst);
+                source.set_palette(&self.palettes()[frame as usize])?;
+                let worst = source.deviation(&self.skin().binding, skinning, errors.worst);
                 errors = errors.with(FrameErrors { worst, frame });
                 missed.fetch_or(!tolerance.allows(worst, self.has_excused_normals()), Relaxed);
             }
@@ -109,11 +137,11 @@ impl Encoded for EncodedJoints {
     }
 
     fn has_excused_normals(&self) -> bool {
-        self.frames.skeleton.skins_face_normals
+        self.skin().skins_face_normals
     }
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
-        Box::new(JointReplay::new(plan.extents(), &self.frames.skeleton, &self.table.pivots, |planned, k| {
+        Box::new(JointReplay::new(plan.extents(), self.skin(), &self.table.pivots, |planned, k| {
             Ok(self.table.frame(&self.bones, planned, k).collect())
         }))
     }
@@ -123,21 +151,20 @@ impl Encoded for EncodedJoints {
     }
 
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
-        for (holds, suffix, format) in
-            [(Holds::Positions, JOINTS, self.format), (Holds::Influences, INFLUENCES, Format::Png8)]
-        {
-            let layout = self.layout(holds);
-            let spec = layout.spec(format, 4, plan.settings.textures.compression);
-            let texel = |point, block| self.texel(holds, point, block);
-            TextureWriter::write_blocks(staging, &format!("{name}_{suffix}"), spec, layout, &texel)?;
+        if self.member.is_none() {
+            self.write_texture(plan, Holds::Positions, name, staging)?;
         }
-        Ok(None)
+        self.write_texture(plan, Holds::Influences, name, staging).map(|()| None)
+    }
+
+    fn shareable(&self) -> Option<&dyn Shareable> {
+        Some(self)
     }
 
     fn findings(&self, worst: Deviation) -> Vec<Finding> {
-        let influences = &self.frames.skeleton.influences;
+        let influences = &self.skin().influences;
         let (kept, most) = (influences.longest, influences.longest_in_source);
-        let cut = self.frames.skeleton.has_cut_influences().then(|| {
+        let cut = self.skin().has_cut_influences().then(|| {
             let message = format!(
                 "{} points have up to {most} influences and keep their strongest {kept}; with that, a vertex is at worst \
                  {:.3} mm from the source",
@@ -150,7 +177,7 @@ impl Encoded for EncodedJoints {
             };
             Finding::new(Rule::InfluencesDropped, influences.cut_points, message, fix)
         });
-        let skinned = self.frames.skeleton.skins_face_normals.then(|| {
+        let skinned = self.skin().skins_face_normals.then(|| {
             let message = format!(
                 "normals are skinned instead of following their faces, which turns one by at worst {:.1} degrees",
                 worst.normal_degrees
@@ -161,7 +188,7 @@ impl Encoded for EncodedJoints {
     }
 
     fn blame(&self, plan: &Plan<'_>) -> Blame {
-        if !self.frames.skeleton.has_cut_influences() {
+        if !self.skin().has_cut_influences() {
             return Blame::format_or(plan, self.format, format!("bone mode in {}", self.format), "use --mode auto");
         }
         Blame {
@@ -169,6 +196,49 @@ impl Encoded for EncodedJoints {
             cure: "keep more --influences or use --mode soft",
             was_asked_for: plan.settings.skin.influences.is_some() || plan.settings.search.is_format_stated,
         }
+    }
+}
+
+impl Shareable for EncodedJoints {
+    fn write_shared(&self, ensemble: &Plan<'_>, cast: &str, staging: &mut Staging) -> Result<()> {
+        self.write_texture(ensemble, Holds::Positions, cast, staging)
+    }
+
+    fn member(&self, ensemble: &Plan<'_>, cast: &str, plan: &mut Plan<'_>) -> Result<Box<dyn Encoded>> {
+        plan.take_frames_of(ensemble);
+        let palettes = palettes(plan)?;
+        plan.measure_bounds(&palettes)?;
+        grow_bounds(plan, &self.swings);
+        let column = |(own, joint): (u32, &Joint)| {
+            // A joint that is hidden at times is told from the same joint of another part by how it moves.
+            let is_same = |&(other, twin): &(u32, &Joint)| {
+                let mut frames = palettes.iter().zip(&self.frames.palettes);
+                (twin.node, twin.inverse_bind) == (joint.node, joint.inverse_bind)
+                    && frames.all(|(ours, theirs)| ours.matrix(own) == theirs.matrix(other))
+            };
+            let twin = (0..).zip(&ensemble.model.rig.joints).find(is_same);
+            twin.map(|(twin, _)| self.skin().columns[twin as usize]).ok_or_else(|| {
+                let name = excerpt(&plan.model.scene.node_label(joint.node));
+                Error::new(format!("the cast's joints do not move {name} as this model does"), "bake it without --cast")
+            })
+        };
+        let columns = (0..).zip(&plan.model.rig.joints).map(column).collect::<Result<_>>()?;
+        let skin = Skin { columns, ..Skin::new(plan, &palettes[0])? };
+        Ok(Box::new(Self {
+            frames: self.frames.clone(),
+            table: self.table.clone(),
+            swings: self.swings.clone(),
+            format: self.format,
+            influence_layout: influence_layout(plan, &skin.influences)?,
+            bones: Bones { influences: skin.influences.longest as u32, ..self.bones.clone() },
+            member: Some(Member { cast: cast.into(), skin, palettes }),
+        }))
+    }
+}
+
+fn grow_bounds(plan: &mut Plan<'_>, swings: &[f32]) {
+    for (planned, &swing) in plan.timeline.clips.iter_mut().zip(swings) {
+        planned.clip.bounds = planned.clip.bounds.grown(swing);
     }
 }
 

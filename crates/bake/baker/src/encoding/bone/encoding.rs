@@ -21,9 +21,15 @@ pub(in crate::encoding) fn prepare(plan: &mut Plan<'_>) -> Result<Box<dyn Encodi
     obstacles::check_rig(plan)?;
     let palettes = palettes(plan)?;
     obstacles::check_motion(plan, &palettes)?;
-    let skeleton = Skeleton::new(plan, &palettes)?;
     plan.survey(&palettes)?;
+    let skeleton = Skeleton::new(plan, &palettes)?;
     Ok(Box::new(BoneEncoding(JointFrames::new(plan, skeleton.into(), palettes)?.into())))
+}
+
+/// Refuses a member of a cast that cannot be skinned, before the whole cast is searched.
+pub(crate) fn check_member(plan: &Plan<'_>) -> Result<()> {
+    obstacles::check_rig(plan)?;
+    obstacles::check_normals(plan)
 }
 
 pub(in crate::encoding) fn bind_pose(plan: &Plan<'_>) -> Result<Binding> {
@@ -40,7 +46,8 @@ pub(in crate::encoding) fn estimate(plan: &Plan<'_>) -> Option<u64> {
     if obstacles::has_keyed_morphs(plan) || influences.cut_points > 0 {
         return None;
     }
-    let joints = joint_layout(plan, 2).ok()?.texels() * Format::Exr16.gpu_bytes_per_texel();
+    let joints =
+        joint_layout(plan, plan.model.rig.joints.len(), 2).ok()?.texels() * Format::Exr16.gpu_bytes_per_texel();
     Some(joints + influence_layout(plan, &influences).ok()?.texels() * Format::Png8.gpu_bytes_per_texel())
 }
 
@@ -51,7 +58,7 @@ impl Encoding for BoneEncoding {
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64> {
         let skeleton = &self.0.skeleton;
         let joints = joint_limits(plan).fit(skeleton.pivots.len() as u32 * self.0.texels_per_joint, frames + 1)?;
-        let influences = influence_layout(plan, &skeleton.influences).ok()?;
+        let influences = influence_layout(plan, &skeleton.skin.influences).ok()?;
         Some(joints.texels() * format.gpu_bytes_per_texel() + influences.texels() * Format::Png8.gpu_bytes_per_texel())
     }
 
@@ -60,12 +67,12 @@ impl Encoding for BoneEncoding {
     }
 
     fn is_lossy(&self) -> bool {
-        self.0.skeleton.has_cut_influences()
+        self.0.skeleton.skin.has_cut_influences()
     }
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
         let skeleton = &self.0.skeleton;
-        Box::new(JointReplay::new(plan.extents(), skeleton, &skeleton.pivots, move |planned, k| {
+        Box::new(JointReplay::new(plan.extents(), &skeleton.skin, &skeleton.pivots, move |planned, k| {
             Ok(skeleton.poses(&plan.model.palette(&planned.frame_pose(plan.model.scene, k))?).collect())
         }))
     }

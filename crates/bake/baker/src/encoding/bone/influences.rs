@@ -50,11 +50,11 @@ impl InfluenceLists {
         &self.lists[self.list_of[point] as usize]
     }
 
-    /// RGBA from 0 to 1. It is zero past the end of a list, and past the last list.
-    pub fn texel(&self, list: usize, slot: usize) -> [f32; 4] {
+    /// RGBA from 0 to 1. It is zero past the end of a list, and past the last list. `columns` number the joints.
+    pub fn texel(&self, list: usize, slot: usize, columns: &[u32]) -> [f32; 4] {
         let influence = (list < self.lists.len()).then(|| self.lists[list].get(slot)).flatten();
         influence.map_or([0.0; 4], |influence| {
-            let (joint, level) = (influence.joint, (influence.weight * WHOLE).round() as u32);
+            let (joint, level) = (columns[influence.joint as usize], (influence.weight * WHOLE).round() as u32);
             [joint >> 8, joint & 255, level >> 8, level & 255].map(|byte| byte as f32 / 255.0)
         })
     }

@@ -12,8 +12,8 @@ pub(super) fn joint_limits(plan: &Plan<'_>) -> LayoutLimits {
 }
 
 /// Has room for one frame more than the clips have, which holds the pivots.
-pub(super) fn joint_layout(plan: &Plan<'_>, texels_per_joint: u32) -> Result<Layout> {
-    plan.layout_within(joint_limits(plan), plan.model.rig.joints.len() * texels_per_joint as usize, 1)
+pub(super) fn joint_layout(plan: &Plan<'_>, joints: usize, texels_per_joint: u32) -> Result<Layout> {
+    plan.layout_within(joint_limits(plan), joints * texels_per_joint as usize, 1)
 }
 
 pub(super) fn influence_layout(plan: &Plan<'_>, influences: &InfluenceLists) -> Result<Layout> {

@@ -39,8 +39,9 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
     if joints > Bones::MAX_JOINTS {
         return refusal(format!("it has {joints} joints, and the limit is {}", Bones::MAX_JOINTS), USE_SOFT);
     }
-    if plan.settings.search.pace != Pace::Fewest {
-        joint_layout(plan, 2)?;
+    // A cast has fewer joints in its texture than in its rig, by a number that is not known yet.
+    if plan.settings.search.pace != Pace::Fewest && scene.casting.is_none() {
+        joint_layout(plan, joints, 2)?;
     }
     check_frames(plan)
 }

@@ -7,7 +7,7 @@ use vatforge_core::Result;
 use vatforge_deform::{Deformer, Extents, Palette, Skinning};
 use vatforge_package::JointPose;
 
-use super::skeleton::Skeleton;
+use super::skin::Skin;
 use crate::clips::PlannedClip;
 use crate::encoding::contract::Replay;
 use crate::plan::farthest;
@@ -20,7 +20,7 @@ type JointsOnFrame<'a> = dyn Fn(&PlannedClip, u32) -> Result<Vec<JointPose>> + '
 
 pub(super) struct JointReplay<'a> {
     extents: &'a Extents,
-    skeleton: &'a Skeleton,
+    skin: &'a Skin,
     pivots: &'a [Vec3],
     joints_on: Box<JointsOnFrame<'a>>,
     slots: [Vec<JointPose>; 2],
@@ -30,12 +30,12 @@ pub(super) struct JointReplay<'a> {
 impl<'a> JointReplay<'a> {
     pub fn new(
         extents: &'a Extents,
-        skeleton: &'a Skeleton,
+        skin: &'a Skin,
         pivots: &'a [Vec3],
         joints_on: impl Fn(&PlannedClip, u32) -> Result<Vec<JointPose>> + 'a,
     ) -> Self {
         let joints_on = Box::new(joints_on);
-        Self { extents, skeleton, pivots, joints_on, slots: Default::default(), skinning: Skinning::default() }
+        Self { extents, skin, pivots, joints_on, slots: Default::default(), skinning: Skinning::default() }
     }
 }
 
@@ -59,31 +59,32 @@ impl Replay for JointReplay<'_> {
     }
 
     fn blend(&mut self, share: f32, source: &Palette, bounds: &mut Vec<f32>) {
-        let played = |(joint, (from, to)): (u32, (&JointPose, &JointPose))| {
-            let mut pose = from.mix(to, share);
+        let [from, to] = &self.slots;
+        let played = |(joint, &column): (u32, &u32)| {
+            let column = column as usize;
+            let mut pose = from[column].mix(&to[column], share);
             // Nobody sees where a hidden part is, so the corners that it cuts between frames are no error.
             if let Some(place) = source.hiding_place(joint).filter(|_| pose.scale.abs().max_element() < HIDDEN_SCALE) {
                 pose.translation = place;
             }
-            pose
+            pose.matrices(self.pivots[column])
         };
-        let poses = (0..).zip(self.slots[0].iter().zip(&self.slots[1])).map(played);
-        self.skinning.set(poses.zip(self.pivots).map(|(pose, &pivot)| pose.matrices(pivot)));
-        let played = self.skeleton.binding.palette(&self.skinning);
+        self.skinning.set((0..).zip(&self.skin.columns).map(played));
+        let played = self.skin.binding.palette(&self.skinning);
         self.extents.bound_blend([&played; 2], 0.0, source, bounds);
-        if self.skeleton.has_cut_influences() {
+        if self.skin.has_cut_influences() {
             // A point that has lost a joint is off even when every joint is right.
             bounds.fill(f32::INFINITY);
         }
     }
 
     fn miss(&mut self, _: &PlannedClip, points: Range<usize>, source: &mut Deformer<'_>) -> f32 {
-        source.distance_from(&self.skeleton.binding, &self.skinning, points)
+        source.distance_from(&self.skin.binding, &self.skinning, points)
     }
 
     fn position(&self, _: &PlannedClip, point: usize) -> Vec3 {
-        let rest = self.skeleton.binding.shape().position(point);
-        let influences = self.skeleton.influences.of_point(point).iter();
+        let rest = self.skin.binding.shape().position(point);
+        let influences = self.skin.influences.of_point(point).iter();
         influences
             .map(|influence| influence.weight * self.skinning.matrix(influence.joint).transform_point3(rest))
             .sum()

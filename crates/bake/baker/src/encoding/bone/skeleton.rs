@@ -1,47 +1,49 @@
-//! All of a bone bake that depends on neither its frames nor its format: the shape, the weights and the pivots.
+//! All of a bone bake that depends on neither its frames nor its format: the skin, and the joints' pivots.
+
+use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use vatforge_core::Result;
-use vatforge_deform::{Binding, Palette};
+use vatforge_deform::Palette;
 use vatforge_package::JointPose;
-use vatforge_package::manifest::{Bones, Box3, Clip};
+use vatforge_package::manifest::{Box3, Clip};
 use vatforge_scene::Pose;
 
-use super::influences::InfluenceLists;
+use super::columns::Columns;
 use super::polar;
+use super::skin::Skin;
 use crate::plan::Plan;
 
 #[derive(Debug)]
 pub(super) struct Skeleton {
-    pub binding: Binding,
-    pub(super) influences: InfluenceLists,
-    /// Where each joint turns, in the static mesh.
+    pub skin: Arc<Skin>,
+    /// Where each joint of the texture turns, in the static mesh.
     pub pivots: Vec<Vec3>,
     /// How far from its pivot each joint's points can be.
     pub(super) radii: Vec<f32>,
-    /// Whether normals that should follow bending faces are skinned instead, as the user allowed.
-    pub skins_face_normals: bool,
-    /// From the static mesh back to each joint's unposed points.
+    /// For each joint of the texture, the rig's joint whose motion it holds.
+    joints: Vec<usize>,
+    /// From the static mesh back to the unposed points of each of the rig's joints.
     unplacements: Vec<DAffine3>,
 }
 
 impl Skeleton {
+    /// The plan must have been surveyed.
     pub fn new(plan: &Plan<'_>, palettes: &[Palette]) -> Result<Self> {
-        let influences =
-            InfluenceLists::new(&plan.model, plan.settings.skin.influences.unwrap_or(Bones::MAX_INFLUENCES));
-        let binding = Binding::new(&plan.model, &palettes[0], |point| influences.of_point(point))?;
-        let unplacements = binding.placements.iter().map(DAffine3::inverse).collect();
-        let skins_face_normals = plan.settings.skin.skins_normals && plan.model.has_deforming_faces();
-        let mut skeleton =
-            Self { binding, influences, skins_face_normals, pivots: Vec::new(), radii: Vec::new(), unplacements };
-        let boxes = skeleton.joint_boxes();
+        let skin = Skin::new(plan, &palettes[0])?;
+        let unplacements: Vec<DAffine3> = skin.binding.placements.iter().map(DAffine3::inverse).collect();
+        let boxes = skin.joint_boxes();
+        let columns = Columns::new(plan, palettes, &boxes, |palette, joint| motion(palette, &unplacements, joint));
+        let boxes = columns.gather(&boxes);
+        let skin = Arc::new(Skin { columns: columns.of_joint, ..skin });
+        let mut skeleton = Self { skin, pivots: Vec::new(), radii: Vec::new(), joints: columns.joints, unplacements };
         let reach = boxes.iter().fold(Box3::EMPTY, |all, own| all.union(*own)).diagonal();
-        let place = |(): &mut (), joint: usize| {
-            let own = &boxes[joint];
+        let place = |(): &mut (), column: usize| {
+            let (own, joint) = (&boxes[column], skeleton.joints[column]);
             let (low, high) = if *own == Box3::EMPTY { Default::default() } else { (own.min.into(), own.max.into()) };
             let (centre, half) = (Vec3::midpoint(low, high).as_dvec3(), f64::from(low.distance(high)) / 2.0);
-            let origin =
-                (skeleton.binding.placements[joint] * plan.model.rig.joints[joint].inverse_bind.inverse()).translation;
+            let placement = skeleton.skin.binding.placements[joint];
+            let origin = (placement * plan.model.rig.joints[joint].inverse_bind.inverse()).translation;
             let guess =
                 if origin.is_finite() { centre + (origin - centre).clamp_length_max(3.0 * half) } else { centre };
             let steadiest = skeleton.steadiest_point(plan, palettes, joint, guess);
@@ -53,16 +55,13 @@ impl Skeleton {
         Ok(skeleton)
     }
 
-    pub fn has_cut_influences(&self) -> bool {
-        self.influences.cut_points > 0
-    }
-
     /// In a node's own space, the pivot of the nearest joint at or above it, if they move as one.
     pub fn pivot_near(&self, plan: &Plan<'_>, node: usize) -> Option<DVec3> {
         let (model, scene) = (&plan.model, plan.model.scene);
         let mut line = std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
         let joint = line.find_map(|node| model.rig.joints.iter().position(|joint| joint.node == node))?;
-        let unposed = self.unplacements[joint].transform_point3(self.pivots[joint].as_dvec3());
+        let pivot = self.pivots[self.skin.columns[joint] as usize];
+        let unposed = self.unplacements[joint].transform_point3(pivot.as_dvec3());
         let local =
             |pose: &Pose| (pose.world[node].inverse() * model.rig.joints[joint].matrix(pose)).transform_point3(unposed);
         let frames =
@@ -73,17 +72,6 @@ impl Skeleton {
         places.all(|place| place.distance(first) <= 1e-3 * first.length() + 1e-9).then_some(first)
     }
 
-    fn joint_boxes(&self) -> Vec<Box3> {
-        let (shape, mut boxes) = (self.binding.shape(), vec![Box3::EMPTY; self.unplacements.len()]);
-        for point in 0..self.influences.list_of.len() {
-            for influence in self.influences.of_point(point) {
-                let known = &mut boxes[influence.joint as usize];
-                *known = known.union(Box3::around([shape.position(point)]));
-            }
-        }
-        boxes
-    }
-
     /// A pivot travels in straight lines between frames, so the best one is the point whose path bends least: a door's
     /// hinge, or the middle of a tumbling stone. Where the motion does not say, it stays at `guess`.
     fn steadiest_point(&self, plan: &Plan<'_>, palettes: &[Palette], joint: usize, guess: DVec3) -> DVec3 {
@@ -92,7 +80,7 @@ impl Skeleton {
             let matrices: Vec<_> = palettes[planned.frames()]
                 .iter()
                 .take(planned.clip.frame_count as usize)
-                .map(|palette| self.matrix(palette, joint))
+                .map(|palette| motion(palette, &self.unplacements, joint))
                 .collect();
             // A jump bends every point's path, and says nothing about the hinge.
             let has_jump = |first: u32| {
@@ -115,14 +103,10 @@ impl Skeleton {
         if step.is_finite() { guess + step } else { guess }
     }
 
-    fn matrix(&self, palette: &Palette, joint: usize) -> DAffine3 {
-        palette.matrix(joint as u32).as_daffine3() * self.unplacements[joint]
-    }
-
     /// Every joint's exact transform in one pose.
     pub fn poses(&self, palette: &Palette) -> impl Iterator<Item = JointPose> {
-        self.pivots.iter().enumerate().map(|(joint, pivot)| {
-            let matrix = self.matrix(palette, joint);
+        self.joints.iter().zip(&self.pivots).map(|(&joint, pivot)| {
+            let matrix = motion(palette, &self.unplacements, joint);
             let (rotation, DMat3 { x_axis: x, y_axis: y, z_axis: z }) = polar::split(matrix.matrix3);
             JointPose {
                 translation: matrix.transform_point3(pivot.as_dvec3()).as_vec3(),
@@ -132,4 +116,9 @@ impl Skeleton {
             }
         })
     }
+}
+
+/// Takes the static mesh to where one of the rig's joints has it in a pose.
+fn motion(palette: &Palette, unplacements: &[DAffine3], joint: usize) -> DAffine3 {
+    palette.matrix(joint as u32).as_daffine3() * unplacements[joint]
 }
