@@ -57,8 +57,8 @@ export function shadowed(object) {
 }
 
 /** The source as three.js's mixer poses it. Each layer is [clip, time, weight]. */
-export async function skinned(layers, matrix) {
-  const { scene: model, animations } = await loadGltf('scout.glb');
+export async function skinned(layers, matrix, url = 'scout.glb') {
+  const { scene: model, animations } = await loadGltf(url);
   const mixer = new THREE.AnimationMixer(model);
   for (const [clip, time, weight = 1] of layers) {
     Object.assign(mixer.clipAction(THREE.AnimationClip.findByName(animations, clip)).play(), { time, weight, paused: true });
