@@ -70,5 +70,6 @@ impl Command {
 
 /// The files that a source and its options name.
 fn inputs<'a>(source: &'a Path, options: &'a BakeOptions) -> Vec<&'a Path> {
-    [source].into_iter().chain(options.clips_from.iter().chain(&options.cast).map(PathBuf::as_path)).collect()
+    let others = options.clips_from.iter().chain(&options.cast).chain(&options.cache).chain(&options.joint_map);
+    [source].into_iter().chain(others.map(PathBuf::as_path)).collect()
 }

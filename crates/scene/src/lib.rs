@@ -6,6 +6,7 @@
 mod animation;
 mod bvh;
 mod cache;
+mod cast;
 mod colors;
 mod columns;
 mod constraint;
@@ -33,6 +34,7 @@ pub use animation::{Animation, Channel, Interpolation, Property, Track};
 pub use cache::{
     ArrayClip, CacheOptions, UpAxis, first_frame, is_houdini_geometry, read_arrays, sequence_files, source_name,
 };
+pub use cast::{Cast, Casting};
 pub use colors::{ColorBinding, ColorCache};
 pub use constraint::{Constraint, ConstraintKind};
 pub use data::{Faulty, Node, Part, SceneData, Skin, SourceFile, Transform, Trs, Unbaked, Undrawn};

@@ -1,8 +1,5 @@
 //! The one place where a scene's indices, lengths and magnitudes are checked, whichever reader made it.
 
-#[path = "cast/mod.rs"]
-mod cast;
-
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -11,7 +8,9 @@ use vatforge_core::{Context, Error, Result, excerpt};
 
 use crate::constraint::order_constraints;
 use crate::limits::{self, check_magnitude};
-use crate::{Animation, Channel, Faulty, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform};
+use crate::{
+    Animation, Casting, Channel, Faulty, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform,
+};
 
 /// A [`SceneData`] whose every index is in range and whose nodes form a forest.
 #[derive(Debug, Clone)]
@@ -21,7 +20,7 @@ pub struct Scene {
     constrained_nodes: Vec<usize>,
     can_hide: bool,
     /// It is there when the scene is a member of a cast, or a whole one.
-    pub casting: Option<Arc<cast::Casting>>,
+    pub casting: Option<Arc<Casting>>,
 }
 
 impl Deref for Scene {

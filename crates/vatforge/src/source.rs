@@ -77,13 +77,18 @@ impl Source {
     }
 
     fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
-        let clip_files = clip_files::expand(&options.clips_from, &[path], &mut BTreeSet::new())?;
+        let clip_files = clip_files::find(path, options, &mut BTreeSet::new())?;
         let scene = vatforge_scene::add_clips(scene, &clip_files, options.joint_map.as_deref(), &options.workers())?;
         let others = options.cache.iter().chain(&clip_files).chain(&options.joint_map);
         let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
         let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
         Self { scene, path: path.to_owned(), inputs, clip_files, export: None }.scaled(options.scale)
+    }
+
+    /// Another model that plays this one's clips.
+    pub fn with_model(&self, scene: Scene, path: &Path, inputs: Vec<PathBuf>) -> Self {
+        Self { scene, path: path.to_owned(), inputs, clip_files: self.clip_files.clone(), export: None }
     }
 
     fn scaled(mut self, scale: f64) -> Result<Self> {

@@ -31,11 +31,10 @@ pub(super) struct Share {
 
 impl Share {
     pub fn load(&self, job: &Job<'_>) -> Result<(Models, BakeOptions)> {
-        let own = &job.entry.bake;
+        let own = job.options();
         let threads = if own.threads == 0 { self.threads } else { own.threads };
         let mut options =
             BakeOptions { threads, monitor: self.monitor.clone(), ..own.held_to(&job.entry.check.limits) };
-        options.cast = job.members.iter().map(|member| member.source.clone()).collect();
         let source = Source::load(&job.source, &options)?;
         if source.export.is_some() {
             // It would otherwise take the export's own name, which the recipe could not know.

@@ -21,7 +21,7 @@ const MAX_RECORD_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Record {
-    /// The hash of the program's version, the settings and the models' paths.
+    /// The hash of the program's version, the settings, and the paths of the models and clip files.
     key: String,
     /// The path of the recipe from the output folder, which other recipes may share.
     #[serde(default)]
@@ -133,7 +133,7 @@ impl Record {
         let is_known = |path: &PathBuf| self.inputs.0.contains_key(&relative(path, base));
         let load = if job.is_member { load_member } else { Source::load };
         findings.any(|finding| finding.rule == Rule::DroppedTexture)
-            && !load(&job.source, &job.entry.bake).is_ok_and(|source| source.inputs.iter().all(is_known))
+            && !load(&job.source, &job.options()).is_ok_and(|source| source.inputs.iter().all(is_known))
     }
 }
 
@@ -155,7 +155,8 @@ fn relative(path: &Path, base: &Path) -> String {
 }
 
 fn key(job: &Job<'_>, base: &Path) -> String {
-    let models: Vec<String> = job.packages().map(|package| relative(&package.source, base)).collect();
-    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, models);
+    let files = job.packages().map(|package| &package.source).chain(&job.clip_files);
+    let files: Vec<String> = files.map(|file| relative(file, base)).collect();
+    let parts = (env!("CARGO_PKG_VERSION"), &job.entry.settings, files);
     hash_bytes(&manifest::to_readable_json(&parts))
 }

@@ -43,7 +43,7 @@ impl Models {
             inputs.push([model.inputs, lead.inputs.clone()].concat());
         }
         let source = |(index, (path, inputs)): (usize, (&PathBuf, Vec<PathBuf>))| {
-            Ok(Source { scene: cast.member(index).in_file(path)?, path: path.clone(), inputs, export: None })
+            Ok(lead.with_model(cast.member(index).in_file(path)?, path, inputs))
         };
         let sources =
             [&lead.path].into_iter().chain(others).zip(inputs).enumerate().map(source).collect::<Result<_>>()?;

@@ -4,12 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use vatforge_core::{Error, Result, excerpt, file_name, hash_file, open_file, walk};
+use vatforge_core::{Error, Result, excerpt, file_name, hash_file, open_file, walk, walk_where};
 use vatforge_package::{Manifest, manifest};
 
 use crate::cast::Models;
 use crate::options::BakeOptions;
+use crate::pattern::GENERATED;
 use crate::source::Source;
+
+/// Deep enough for `clips/walks/walk.fbx`, without searching a whole drive from a model at its top.
+const CLIP_FOLDER_DEPTH: usize = 3;
 
 pub(crate) struct Sources {
     /// Those that were named one by one, and their hashes once they are needed.
@@ -68,13 +72,15 @@ impl Sources {
         Models::member(&source, Some(model).filter(|_| own > 0), settings).map(Some)
     }
 
-    /// Finds another file that the bake read, among these or beside a model, and takes it out of `unused`.
+    /// Finds another file that the bake read, among these or in or below a model's folder, and takes it out of `unused`.
     fn locate(&self, name: &str, unused: &mut Vec<&manifest::Source>, model: &Path) -> Result<PathBuf> {
         let wanted = unused.iter().position(|other| other.name == name).map(|place| unused.remove(place));
-        let path =
-            wanted.and_then(|wanted| self.find(wanted)).map_or_else(|| model.with_file_name(name), Path::to_owned);
+        let given = wanted.and_then(|wanted| self.find(wanted)).map(Path::to_owned);
+        let beside = model.with_file_name(name);
+        let below = || wanted.filter(|_| !beside.exists()).and_then(|wanted| find_below(model, wanted));
+        let path = given.or_else(below).unwrap_or(beside);
         if !path.exists() {
-            let cause = format!("the bake also read {}, which is not beside the model", excerpt(name));
+            let cause = format!("the bake also read {}, which is not in or below the model's folder", excerpt(name));
             return Err(Error::new(cause, "add it with another --source"));
         }
         Ok(path)
@@ -96,4 +102,11 @@ impl Sources {
         let claimed: Vec<&Path> = others.iter().filter_map(|other| self.find(other)).collect();
         self.files.iter().map(|(path, _)| path.as_path()).find(|path| !claimed.contains(path))
     }
+}
+
+/// Clips are often kept in a folder beside the model. Only the very file that was baked is taken from there.
+fn find_below(model: &Path, wanted: &manifest::Source) -> Option<PathBuf> {
+    let is_wanted =
+        |path: &PathBuf| file_name(path) == wanted.name && hash_file(path).is_ok_and(|it| it == wanted.hash);
+    walk_where(model.parent()?, CLIP_FOLDER_DEPTH, &GENERATED).flatten().find(is_wanted)
 }

@@ -10,6 +10,8 @@ use vatforge_package::manifest;
 use super::entry::Entry;
 use super::{Recipe, pattern};
 use crate::cast::member_name;
+use crate::clip_files;
+use crate::options::BakeOptions;
 
 #[derive(Debug)]
 pub(crate) struct Job<'a> {
@@ -17,6 +19,8 @@ pub(crate) struct Job<'a> {
     pub source: PathBuf,
     /// The stem of the package's files.
     pub name: String,
+    /// The files that the folders and patterns of its `clips-from` stand for.
+    pub clip_files: Vec<PathBuf>,
     /// Other jobs' inputs that have a name which one of its files might get, as `a_mesh.glb` beside `a.glb`.
     pub neighbours: Vec<PathBuf>,
     /// The further models of its cast, which are built with it.
@@ -29,7 +33,7 @@ pub(crate) struct Job<'a> {
 pub(crate) struct Jobs<'a> {
     /// In the recipe's order, and a pattern's files in theirs.
     pub list: Vec<Job<'a>>,
-    /// Where a new file could add a job.
+    /// Where a new file could add a job, or a clip.
     pub folders: BTreeSet<PathBuf>,
 }
 
@@ -42,7 +46,15 @@ impl<'a> Jobs<'a> {
 
 impl<'a> Job<'a> {
     fn new(entry: &'a Entry, source: PathBuf, name: String) -> Self {
-        Self { entry, source, name, neighbours: Vec::new(), members: Vec::new(), is_member: false }
+        Self {
+            entry,
+            source,
+            name,
+            clip_files: Vec::new(),
+            neighbours: Vec::new(),
+            members: Vec::new(),
+            is_member: false,
+        }
     }
 
     /// Itself, and then the members of its cast.
@@ -60,7 +72,14 @@ impl<'a> Job<'a> {
     /// The inputs that are known without opening any.
     pub fn named_inputs(&self) -> Vec<PathBuf> {
         let models = self.packages().map(|package| package.source.clone());
-        models.chain(self.entry.bake.clone().paths_mut().map(std::mem::take)).collect()
+        let mut options = BakeOptions { clips_from: self.clip_files.clone(), ..self.entry.bake.clone() };
+        models.chain(options.paths_mut().map(std::mem::take)).collect()
+    }
+
+    /// The entry's options, with the cast that its patterns found.
+    pub fn options(&self) -> BakeOptions {
+        let cast = self.members.iter().map(|member| member.source.clone()).collect();
+        BakeOptions { cast, ..self.entry.bake.clone() }
     }
 }
 
@@ -77,7 +96,9 @@ impl Recipe {
             for source in self.sources(entry, &mut jobs.folders).map_err(blame)? {
                 let name = entry.bake.package_name(&source.file_stem().unwrap_or_default().to_string_lossy());
                 let members = self.members(entry, &source, &mut jobs.folders).map_err(blame)?;
-                let job = Job { members, ..Job::new(entry, source, name) };
+                let mut job = Job { members, ..Job::new(entry, source, name) };
+                // A folder without clips fails this asset when it is baked, and not the whole build now.
+                job.clip_files = clip_files::find(&job.source, &job.options(), &mut jobs.folders).unwrap_or_default();
                 for package in job.packages() {
                     if let Some(first) = owners.insert(identity(&package.manifest()), (entry, package.source.clone())) {
                         return Err(blame(self.clash(first.0, &first.1, package)));
