@@ -7,8 +7,14 @@ use std::fmt;
 use std::ops::Deref;
 
 /// The flags that repeat, each with the plural that is its key everywhere but on the command line.
-pub const PLURALS: [(&str, &str); 5] =
-    [("clip", "clips"), ("socket", "sockets"), ("limit", "limits"), ("severity", "severities"), ("waive", "waivers")];
+pub const PLURALS: [(&str, &str); 6] = [
+    ("clip", "clips"),
+    ("socket", "sockets"),
+    ("part", "parts"),
+    ("limit", "limits"),
+    ("severity", "severities"),
+    ("waive", "waivers"),
+];
 
 /// How a front end writes the name of an option.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

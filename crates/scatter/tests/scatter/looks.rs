@@ -57,7 +57,8 @@ fn the_table_names_the_parts_and_the_tint_for_any_threads() {
         Field::scatter(&plan, threads).write(outputs).unwrap();
         fs::read_to_string(site.path("f.csv")).unwrap()
     });
-    let mut endings: Vec<&str> = one.lines().map(|line| line.splitn(17, ',').last().unwrap()).collect();
+    let mut endings: Vec<&str> =
+        one.lines().map(|line| &line[line.rmatch_indices(',').nth(5).unwrap().0 + 1..]).collect();
     endings.sort_unstable();
     endings.dedup();
     let wanted =

@@ -137,7 +137,7 @@ fn files_that_cannot_be_baked_say_what_to_do_instead() {
     assert_says(&folder.error("quad.obj", &["cloth.abc"]), "cloth.abc: this is Alembic, which holds its own mesh");
     assert_says(&folder.error("alone.pc2", &[]), "this file with --cache");
     folder.write("notes.txt", "hello");
-    assert_says(&folder.error("notes.txt", &[]), "glTF (.glb, .gltf, .vrm)");
+    assert_says(&folder.error("notes.txt", &[]), "glTF (.glb, .gltf, .vrm, .vrma)");
     assert_says(&folder.error("quad.obj", &["notes.txt"]), "use one of OBJ (.obj), PC2 (.pc2), MDD (.mdd)");
     assert_says(&folder.error("quad.obj", &["pointer.mdd"]), "git lfs pull");
     assert_says(&folder.error("quad.obj", &["quad.obj"]), "no other frames");

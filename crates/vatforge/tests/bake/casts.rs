@@ -230,15 +230,15 @@ fn options_for_meshes_and_engines_apply_to_each_member() {
     let mut two_parts = Outfit::new(1).rig();
     two_parts.triangle_node(Some(0), json!({"name": "badge"}));
     let stage = Stage::new([Outfit::lead().rig(), two_parts]);
-    let assets = stage
-        .bake(json!({"exclude": "badge", "parts": "outfit1", "lods": [0.5], "target": "godot", "name": "hero"}))
-        .unwrap();
+    let assets = stage.bake(json!({"exclude": "badge", "lods": [0.5], "target": "godot", "name": "hero"})).unwrap();
     assert!(Report::from(assets.clone()).worst() < Some(Severity::Error));
     assert_eq!((assets.cast[0].metrics.triangles, assets.cast[0].lods.len()), (Some(42), 1));
-    assert_eq!(stage.manifest(1).part_names(), ["outfit1"]);
     let joints = &stage.manifest(1).position.files[0];
     assert!(joints.starts_with("hero_cast_joints") && stage.out().join(format!("{joints}.import")).is_file());
     assert!(fs::read_to_string(stage.out().join("m1.tscn")).unwrap().contains(joints));
+
+    stage.bake_cleanly(json!({"parts": "outfit1", "name": "hero"}));
+    assert_eq!(stage.manifest(1).part_names(), ["outfit1"]);
 
     let in_memory = |threads| {
         let keys = json!({"cast": stage.model(1), "threads": threads});
@@ -265,7 +265,7 @@ fn a_model_that_cannot_share_is_refused_with_the_joints_at_fault() {
         (changed(&|rig| node(rig, "toe.R")["name"] = "claw".into()), r#"has no joint "claw""#),
         (changed(&|rig| node(rig, "shin.L")["translation"][1] = (-0.46).into()), r#"to "shin.L" differ, by up to 10"#),
         (changed(&|rig| node(rig, "Armature")["scale"] = json!([1.1, 1.1, 1.1])), "bones that lead to"),
-        (changed(&|rig| node(rig, "head")["scale"] = json!([1, 2, 1])), r#""head""#),
+        (changed(&|rig| node(rig, "neck")["scale"] = json!([1, 2, 1])), r#""head""#),
         (swapped, r#""forearm.L" is under "hand.L" here, but under "arm.L" there"#),
         (Outfit { has_other_axes: true, bound: a_pose, ..Outfit::new(1) }.rig(), "bones that lead to"),
         (loose, r#"no joint carries "Hat""#),
