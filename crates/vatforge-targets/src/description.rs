@@ -8,8 +8,8 @@ use vatforge_package::manifest::{self, Event, Texture};
 use vatforge_package::texture::Format;
 use vatforge_package::{Layout, Manifest};
 
-use crate::clip_table;
 use crate::root_track::RootTrack;
+use crate::{clip_table, section_table};
 
 const VERSION: u32 = 1;
 /// A player from before jumps would slide over them, and this number makes it refuse the file instead.
@@ -24,7 +24,12 @@ pub(crate) struct Description {
     #[serde(flatten)]
     pub inputs: ShaderInputs,
     clips: Vec<Clip>,
+    parts: Vec<String>,
     sockets: Vec<String>,
+    /// Three numbers for each socket.
+    socket_anchors: Vec<f32>,
+    /// Socket by socket, ten numbers for each frame of the texture.
+    socket_frames: Vec<f32>,
     bounds_min: [f32; 3],
     bounds_max: [f32; 3],
     /// The full mesh, then the levels of detail.
@@ -58,8 +63,13 @@ struct Vector {
 }
 
 #[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Clip {
     name: String,
+    first_frame: u32,
+    frame_count: u32,
+    interpolate: bool,
+    jumps: Vec<f64>,
     duration: f64,
     #[serde(rename = "loop")]
     looping: bool,
@@ -80,6 +90,10 @@ impl Description {
         let levels = &manifest.levels;
         let clip = |clip: &manifest::Clip| Clip {
             name: clip.name.clone(),
+            first_frame: clip.first_frame,
+            frame_count: clip.frame_count,
+            interpolate: clip.interpolate,
+            jumps: clip.jumps.clone(),
             duration: clip.duration,
             looping: clip.looping,
             speed: clip.speed.unwrap_or_default(),
@@ -94,7 +108,10 @@ impl Description {
             index_uv: manifest.mesh.index_uv,
             inputs: ShaderInputs::new(name, manifest),
             clips: manifest.clips.iter().map(clip).collect(),
+            parts: manifest.part_names(),
             sockets: manifest.sockets.iter().map(|socket| socket.name.clone()).collect(),
+            socket_anchors: manifest.sockets.iter().flat_map(|socket| socket.anchor).collect(),
+            socket_frames: manifest.sockets.iter().flat_map(|socket| socket.frames.concat()).collect(),
             bounds_min: manifest.bounds.min,
             bounds_max: manifest.bounds.max,
             meshes: [full_mesh].into_iter().chain(lods).collect(),
@@ -128,6 +145,7 @@ impl ShaderInputs {
             ("VAT_COLORS", "vatColors", manifest.color.as_ref()),
             ("VAT_BONES", "vatInfluences", manifest.bones.as_ref().map(|bones| &bones.influence_texture)),
             ("VAT_SOCKETS", "vatSockets", manifest.socket_texture.as_ref().map(|sockets| &sockets.texture)),
+            ("VAT_PARTS", "vatSections", section_table::texture(name, manifest).as_ref()),
         ] {
             if let Some(texture) = texture {
                 inputs.defines.push(define);
@@ -204,11 +222,13 @@ mod tests {
                 "pivotRange": {"min": [-1, 0, 1], "max": [1, 3, 5]},
                 "influenceTexture": {"files": ["Fox_inf.png"], "format": "png8"},
             },
-            "sockets": [{"name": "hand", "anchor": [0, 0, 0], "frames": []}],
+            "sockets": [{"name": "hand", "anchor": [0, 2, 0], "frames": [[1, 2, 3, 0, 0, 0, 1, 1, 1, 1]]}],
             "socketTexture": {"files": ["Fox_sockets.exr"], "format": "exr32", "layout": layout(4)},
         }));
         assert_eq!(description["defines"], json!(["VAT_SPLIT", "VAT_NORMALS", "VAT_BONES", "VAT_SOCKETS"]));
         assert_eq!(description["sockets"], json!(["hand"]));
+        assert_eq!(description["socketAnchors"], json!([0.0, 2.0, 0.0]));
+        assert_eq!(description["socketFrames"], json!([1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]));
         assert_eq!(
             description["textures"][5],
             json!({"name": "vatSockets", "file": "Fox_sockets.exr", "storage": "float"})
@@ -230,7 +250,10 @@ mod tests {
     fn a_clip_keeps_its_events_and_its_track_is_flat() {
         let clip = |track| {
             let events = json!([{"name": "step", "time": 0.25}]);
-            json!([{"name": "Walk", "duration": 1.0, "loop": true, "speed": 2.0, "track": track, "events": events}])
+            json!([{
+                "name": "Walk", "firstFrame": 0, "frameCount": 2, "interpolate": true, "jumps": [],
+                "duration": 1.0, "loop": true, "speed": 2.0, "track": track, "events": events,
+            }])
         };
         let mut stored = serde_json::from_slice::<Value>(FOX).unwrap()["clips"][0].take();
         let own = clip(json!([[0, 0, 0], [1, 2, 0.5]]));

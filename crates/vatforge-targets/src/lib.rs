@@ -11,6 +11,7 @@ mod godot;
 mod preview;
 mod profile;
 mod root_track;
+mod section_table;
 mod unity;
 mod unreal;
 mod web;
@@ -36,6 +37,7 @@ pub fn write_files(engine: Target, name: &str, manifest: &Manifest, staging: &mu
         Target::Web => return web::write(name, staging),
     };
     clip_table::write(name, &manifest.clips, staging)?;
+    section_table::write(name, manifest, staging)?;
     write(&Description::new(name, manifest), staging)
 }
 

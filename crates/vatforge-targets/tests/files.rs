@@ -60,7 +60,10 @@ fn the_description_names_the_decoders_inputs() {
     );
     assert_eq!(
         description["clips"][1],
-        json!({"name": AWKWARD_CLIP, "duration": 1.0, "loop": false, "speed": 0.0, "track": [], "events": []})
+        json!({
+            "name": AWKWARD_CLIP, "firstFrame": 4, "frameCount": 3, "interpolate": false, "jumps": [],
+            "duration": 1.0, "loop": false, "speed": 0.0, "track": [], "events": [],
+        })
     );
 }
 
