@@ -12,6 +12,12 @@
 //   VAT_BONES           mode is bone                vatInfluences = bones.influenceTexture
 //   VAT_SOCKETS         to call vatSocket           vatSockets = socketTexture
 //   VAT_PARTS           to call vatPart             vatSections
+//   VAT_FLUID           mode is fluid               vatLookup = fluid.lookup
+//   VAT_UVS             fluid has uv                vatUvs = fluid.uv
+//   VAT_SPRITE          mode is sprite
+//   VAT_CARDS           sprite.facesCamera
+//   VAT_ROTATIONS       sprite has rotation         vatRotations = sprite.rotation
+//   VAT_ATTRIBUTES      attributes has files        vatAttributes
 //   VAT_FLIP_ROWS       your loader puts every texture's last row (the clip table's too) at y = 0
 //
 // Uniforms, all vec4. A layout is (columns, rowsPerFrame, framesPerRow, 0).
@@ -21,6 +27,9 @@
 //   vatPivotMin       (bones.pivotRange.min, 0)
 //   vatPivotSize      (bones.pivotRange.max - bones.pivotRange.min, 0)
 //   vatSocketLayout   socketTexture.layout
+//   vatFluid          (lookupLayout.columns, pointLayout.columns, indexBytes, positionLayout.framesPerRow - 1)
+//   vatUvRange        (fluid.uv.min, fluid.uv.max - fluid.uv.min)
+//   vatSprite         (sprite.maxScale, sprite.spacing, 0, 0)
 //
 // vatClips is RGBA32F, with one row for each clip. A row starts with three texels:
 //   (firstFrame, frameCount, duration, 1 + the number of jumps)
@@ -41,6 +50,10 @@
 //   vatCrossFade(state, previous, fade, clock)     -> VatPlayback; fade is (start, seconds), and
 //                                                     zero seconds means no fade
 //   vatVertex(playback, indexUv, position, normal, tangent) -> VatVertex, in local space
+//   vatCard(playback, indexUv, position, modelView) -> VatVertex; with VAT_CARDS, call it in place
+//                                                     of vatVertex, whose cards face +Z
+//   vatFluidUv(playback, indexUv)                  -> vec2 that replaces the first UV set
+//   vatAttributesOf(playback, indexUv)             -> vec4 of the baked attributes
 //   vatSocket(playback, socket)                    -> mat4 from the socket's space to local space
 //   vatAttach(playback, socket, position, normal, tangent) -> VatVertex of a prop in that socket
 //   vatPart(indexUv, mask)                         -> VatPart: whether to draw a vertex, and to tint it
@@ -78,6 +91,23 @@ uniform vec4 vatSocketLayout;
 #endif
 #ifdef VAT_PARTS
 uniform highp sampler2D vatSections;
+#endif
+#ifdef VAT_FLUID
+uniform highp sampler2D vatLookup;
+uniform vec4 vatFluid;
+#endif
+#ifdef VAT_UVS
+uniform highp sampler2D vatUvs;
+uniform vec4 vatUvRange;
+#endif
+#ifdef VAT_SPRITE
+uniform vec4 vatSprite;
+#endif
+#ifdef VAT_ROTATIONS
+uniform highp sampler2D vatRotations;
+#endif
+#ifdef VAT_ATTRIBUTES
+uniform highp sampler2D vatAttributes;
 #endif
 
 // The two stored frames around one moment of one clip.
@@ -137,6 +167,22 @@ ivec2 vatTexel(vec4 grid, ivec2 cell, int frame) {
 ivec2 vatPointTexel(vec4 grid, int index, int frame) {
     int columns = int(grid.x);
     return vatTexel(grid, ivec2(index % columns, index / columns), frame);
+}
+
+ivec2 vatCell(vec2 indexUv) {
+    return ivec2(floor(indexUv * vatLayout.xy));
+}
+
+// Where an entry is in an image that is one block.
+ivec2 vatEntry(int entry, float columns) {
+    return ivec2(entry % int(columns), entry / int(columns));
+}
+
+vec4 vatBlended(highp sampler2D image, VatFrames frames, ivec2 cell) {
+    return mix(
+        vatFetch(image, vatTexel(vatLayout, cell, frames.first)),
+        vatFetch(image, vatTexel(vatLayout, cell, frames.second)),
+        frames.blend);
 }
 
 vec4 vatPositionTexel(ivec2 texel) {
@@ -232,11 +278,14 @@ vec3 vatRotate(vec4 q, vec3 v) {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+vec4 vatMixRotations(vec4 a, vec4 b, float amount) {
+    return normalize(mix(a, dot(a, b) < 0.0 ? -b : b, amount));
+}
+
 VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
-    vec4 shortArc = dot(a.rotation, b.rotation) < 0.0 ? -b.rotation : b.rotation;
     return VatTransform(
         mix(a.translation, b.translation, amount),
-        normalize(mix(a.rotation, shortArc, amount)),
+        vatMixRotations(a.rotation, b.rotation, amount),
         mix(a.scale, b.scale, amount),
         mix(a.shear, b.shear, amount));
 }
@@ -327,8 +376,7 @@ vec3 vatUnpackNormal(float alpha) {
     return normalize(vec3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
 }
 
-VatVertex vatPointAt(VatFrames frames, ivec2 cell, int frame, VatVertex rest) {
-    ivec2 texel = vatTexel(vatLayout, cell, frame);
+VatVertex vatPointAt(VatFrames frames, ivec2 texel, VatVertex rest) {
     vec4 stored = vatPositionTexel(texel);
     VatVertex moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
@@ -347,25 +395,142 @@ VatVertex vatPointAt(VatFrames frames, ivec2 cell, int frame, VatVertex rest) {
     return moved;
 }
 
+#ifdef VAT_FLUID
+
+ivec4 vatLookupBytes(int entry) {
+    return ivec4(round(vatFetch(vatLookup, vatEntry(entry, vatFluid.x)) * 255.0));
+}
+
+int vatLookupWord(int entry) {
+    ivec4 bytes = vatLookupBytes(entry);
+    return ((bytes.x * 256 + bytes.y) * 256 + bytes.z) * 256 + bytes.w;
+}
+
+// The texel of the point that a corner is on. Corners that a frame does not use meet on its first point.
+ivec2 vatFluidTexel(int frame, ivec2 cell) {
+    int corner = cell.y * int(vatLayout.x) + cell.x;
+    int index = 0;
+    if (corner < vatLookupWord(3 * frame + 1)) {
+        int start = vatLookupWord(3 * frame);
+        if (vatFluid.z > 3.0) {
+            index = vatLookupWord(start + corner);
+        } else {
+            ivec4 bytes = vatLookupBytes(start + (corner >> 1));
+            index = (corner & 1) == 0 ? bytes.x * 256 + bytes.y : bytes.z * 256 + bytes.w;
+        }
+    }
+    return vatEntry(vatLookupWord(3 * frame + 2) + index, vatFluid.y);
+}
+
+VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
+    ivec2 texel = vatFluidTexel(frames.first, cell);
+    rest.position = vec3(0.0);
+    rest.normal = vec3(0.0, 1.0, 0.0);
+    VatVertex moved = vatPointAt(frames, texel, rest);
+    if (vatFluid.w > 0.0) {
+        vec3 carried = frames.rangeMin + vatPositionTexel(texel + ivec2(int(vatFluid.y), 0)).xyz * frames.rangeSize;
+        moved.position = mix(moved.position, carried, frames.blend);
+    }
+    return moved;
+}
+
+#elif defined(VAT_SPRITE)
+
+// A vertex of a particle whose shape has the axes `right`, `up` and `back`.
+VatVertex vatParticle(VatFrames frames, ivec2 cell, VatVertex rest, vec3 right, vec3 up, vec3 back) {
+    vec4 stored = mix(
+        vatPositionTexel(vatTexel(vatLayout, cell, frames.first)),
+        vatPositionTexel(vatTexel(vatLayout, cell, frames.second)),
+        frames.blend);
+    vec3 shape = (rest.position - vatSprite.y * vec3(vec2(cell), 0.0)) * (stored.w * vatSprite.x);
+    VatVertex moved = rest;
+    moved.position = frames.rangeMin + stored.xyz * frames.rangeSize + shape.x * right + shape.y * up + shape.z * back;
+    moved.normal = rest.normal.x * right + rest.normal.y * up + rest.normal.z * back;
+    moved.tangent = rest.tangent.x * right + rest.tangent.y * up + rest.tangent.z * back;
+#ifdef VAT_COLORS
+    moved.color = vatBlended(vatColors, frames, cell);
+#endif
+    return moved;
+}
+
+VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
+    vec4 turn = vec4(0.0, 0.0, 0.0, 1.0);
+#ifdef VAT_ROTATIONS
+    turn = vatMixRotations(
+        normalize(vatFetch(vatRotations, vatTexel(vatLayout, cell, frames.first)) * 2.0 - 1.0),
+        normalize(vatFetch(vatRotations, vatTexel(vatLayout, cell, frames.second)) * 2.0 - 1.0),
+        frames.blend);
+#endif
+    vec3 right = vatRotate(turn, vec3(1.0, 0.0, 0.0));
+    vec3 up = vatRotate(turn, vec3(0.0, 1.0, 0.0));
+    return vatParticle(frames, cell, rest, right, up, cross(right, up));
+}
+
+// `modelView` takes the mesh's space to one whose X, Y and Z are the view's right, up and back.
+VatVertex vatCard(VatPlayback playback, vec2 indexUv, vec3 position, mat3 modelView) {
+    // These are the inverse's first two columns. A mirror turns the first round, so that the card keeps its front.
+    mat3 rows = transpose(modelView);
+    vec3 right = vatUnit(cross(rows[1], rows[2]), vec3(1.0, 0.0, 0.0));
+    vec3 up = vatUnit(cross(rows[2], rows[0]) * (determinant(rows) < 0.0 ? -1.0 : 1.0), vec3(0.0, 1.0, 0.0));
+    VatVertex rest = VatVertex(position, vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), vec4(1.0));
+    return vatParticle(playback.current, vatCell(indexUv), rest, right, up, vatUnit(cross(right, up), rest.normal));
+}
+
+#else
+
 VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
     return vatMixVertices(
-        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+        vatPointAt(frames, vatTexel(vatLayout, cell, frames.first), rest),
+        vatPointAt(frames, vatTexel(vatLayout, cell, frames.second), rest),
+        frames.blend);
 }
+
+#endif
 
 #endif
 
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
 VatVertex vatVertex(VatPlayback playback, vec2 indexUv, vec3 position, vec3 normal, vec3 tangent) {
-    ivec2 cell = ivec2(floor(indexUv * vatLayout.xy));
+    ivec2 cell = vatCell(indexUv);
     VatVertex rest = VatVertex(position, normal, tangent, vec4(1.0));
     VatVertex moved = vatDeform(playback.current, cell, rest);
+#if !defined(VAT_FLUID) && !defined(VAT_SPRITE)
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
     if (playback.weight < 1.0) {
         moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
     }
+#endif
     return moved;
 }
+
+#ifdef VAT_UVS
+
+vec2 vatFluidUv(VatPlayback playback, vec2 indexUv) {
+    vec4 bytes = round(vatFetch(vatUvs, vatFluidTexel(playback.current.first, vatCell(indexUv))) * 255.0);
+    return vatUvRange.xy + (bytes.xz * 256.0 + bytes.yw) / 65535.0 * vatUvRange.zw;
+}
+
+#endif
+
+#ifdef VAT_ATTRIBUTES
+
+vec4 vatAttributesOf(VatPlayback playback, vec2 indexUv) {
+    ivec2 cell = vatCell(indexUv);
+#ifdef VAT_FLUID
+    vec4 values = vatFetch(vatAttributes, vatFluidTexel(playback.current.first, cell));
+#else
+    vec4 values = vatBlended(vatAttributes, playback.current, cell);
+#ifndef VAT_SPRITE
+    if (playback.weight < 1.0) {
+        values = mix(vatBlended(vatAttributes, playback.previous, cell), values, playback.weight);
+    }
+#endif
+#endif
+    return values;
+}
+
+#endif
 
 #ifdef VAT_SOCKETS
 

@@ -77,6 +77,23 @@ float4 vatSocketLayout;
 #ifdef VAT_PARTS
 Texture2D<float4> vatSections;
 #endif
+#ifdef VAT_FLUID
+Texture2D<float4> vatLookup;
+float4 vatFluid;
+#endif
+#ifdef VAT_UVS
+Texture2D<float4> vatUvs;
+float4 vatUvRange;
+#endif
+#ifdef VAT_SPRITE
+float4 vatSprite;
+#endif
+#ifdef VAT_ROTATIONS
+Texture2D<float4> vatRotations;
+#endif
+#ifdef VAT_ATTRIBUTES
+Texture2D<float4> vatAttributes;
+#endif
 #endif
 
 float3 vatUnit(float3 v, float3 fallback) {
@@ -115,6 +132,22 @@ int2 vatTexel(float4 grid, int2 cell, int frame) {
 int2 vatPointTexel(float4 grid, int index, int frame) {
     uint columns = uint(grid.x);
     return vatTexel(grid, int2(uint(index) % columns, uint(index) / columns), frame);
+}
+
+int2 vatCell(float2 indexUv) {
+    return int2(floor(indexUv * vatLayout.xy));
+}
+
+// Where an entry is in an image that is one block.
+int2 vatEntry(int entry, float columns) {
+    return int2(uint(entry) % uint(columns), uint(entry) / uint(columns));
+}
+
+float4 vatBlended(Texture2D<float4> image, VatFrames frames, int2 cell) {
+    return lerp(
+        vatFetch(image, vatTexel(vatLayout, cell, frames.first)),
+        vatFetch(image, vatTexel(vatLayout, cell, frames.second)),
+        frames.blend);
 }
 
 float4 vatPositionTexel(int2 texel) {
@@ -212,11 +245,14 @@ float3 vatRotate(float4 q, float3 v) {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+float4 vatMixRotations(float4 a, float4 b, float amount) {
+    return normalize(lerp(a, dot(a, b) < 0.0 ? -b : b, amount));
+}
+
 VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
-    float4 shortArc = dot(a.rotation, b.rotation) < 0.0 ? -b.rotation : b.rotation;
     VatTransform result = {
         lerp(a.translation, b.translation, amount),
-        normalize(lerp(a.rotation, shortArc, amount)),
+        vatMixRotations(a.rotation, b.rotation, amount),
         lerp(a.scale, b.scale, amount),
         lerp(a.shear, b.shear, amount)};
     return result;
@@ -305,8 +341,7 @@ float3 vatUnpackNormal(float alpha) {
     return normalize(float3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
 }
 
-VatVertex vatPointAt(VatFrames frames, int2 cell, int frame, VatVertex rest) {
-    int2 texel = vatTexel(vatLayout, cell, frame);
+VatVertex vatPointAt(VatFrames frames, int2 texel, VatVertex rest) {
     float4 stored = vatPositionTexel(texel);
     VatVertex moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
@@ -325,25 +360,142 @@ VatVertex vatPointAt(VatFrames frames, int2 cell, int frame, VatVertex rest) {
     return moved;
 }
 
+#ifdef VAT_FLUID
+
+int4 vatLookupBytes(int entry) {
+    return int4(round(vatFetch(vatLookup, vatEntry(entry, vatFluid.x)) * 255.0));
+}
+
+int vatLookupWord(int entry) {
+    int4 bytes = vatLookupBytes(entry);
+    return ((bytes.x * 256 + bytes.y) * 256 + bytes.z) * 256 + bytes.w;
+}
+
+// The texel of the point that a corner is on. Corners that a frame does not use meet on its first point.
+int2 vatFluidTexel(int frame, int2 cell) {
+    int corner = cell.y * int(vatLayout.x) + cell.x;
+    int index = 0;
+    if (corner < vatLookupWord(3 * frame + 1)) {
+        int start = vatLookupWord(3 * frame);
+        if (vatFluid.z > 3.0) {
+            index = vatLookupWord(start + corner);
+        } else {
+            int4 bytes = vatLookupBytes(start + (corner >> 1));
+            index = (corner & 1) == 0 ? bytes.x * 256 + bytes.y : bytes.z * 256 + bytes.w;
+        }
+    }
+    return vatEntry(vatLookupWord(3 * frame + 2) + index, vatFluid.y);
+}
+
+VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
+    int2 texel = vatFluidTexel(frames.first, cell);
+    rest.position = (float3)0.0;
+    rest.normal = float3(0.0, 1.0, 0.0);
+    VatVertex moved = vatPointAt(frames, texel, rest);
+    if (vatFluid.w > 0.0) {
+        float3 carried = frames.rangeMin + vatPositionTexel(texel + int2(int(vatFluid.y), 0)).xyz * frames.rangeSize;
+        moved.position = lerp(moved.position, carried, frames.blend);
+    }
+    return moved;
+}
+
+#elif defined(VAT_SPRITE)
+
+// A vertex of a particle whose shape has the axes `right`, `up` and `back`.
+VatVertex vatParticle(VatFrames frames, int2 cell, VatVertex rest, float3 right, float3 up, float3 back) {
+    float4 stored = lerp(
+        vatPositionTexel(vatTexel(vatLayout, cell, frames.first)),
+        vatPositionTexel(vatTexel(vatLayout, cell, frames.second)),
+        frames.blend);
+    float3 shape = (rest.position - vatSprite.y * float3(float2(cell), 0.0)) * (stored.w * vatSprite.x);
+    VatVertex moved = rest;
+    moved.position = frames.rangeMin + stored.xyz * frames.rangeSize + shape.x * right + shape.y * up + shape.z * back;
+    moved.normal = rest.normal.x * right + rest.normal.y * up + rest.normal.z * back;
+    moved.tangent = rest.tangent.x * right + rest.tangent.y * up + rest.tangent.z * back;
+#ifdef VAT_COLORS
+    moved.color = vatBlended(vatColors, frames, cell);
+#endif
+    return moved;
+}
+
+VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
+    float4 turn = float4(0.0, 0.0, 0.0, 1.0);
+#ifdef VAT_ROTATIONS
+    turn = vatMixRotations(
+        normalize(vatFetch(vatRotations, vatTexel(vatLayout, cell, frames.first)) * 2.0 - 1.0),
+        normalize(vatFetch(vatRotations, vatTexel(vatLayout, cell, frames.second)) * 2.0 - 1.0),
+        frames.blend);
+#endif
+    float3 right = vatRotate(turn, float3(1.0, 0.0, 0.0));
+    float3 up = vatRotate(turn, float3(0.0, 1.0, 0.0));
+    return vatParticle(frames, cell, rest, right, up, cross(right, up));
+}
+
+// `modelView` takes the mesh's space to one whose X, Y and Z are the view's right, up and back.
+VatVertex vatCard(VatPlayback playback, float2 indexUv, float3 position, float3x3 modelView) {
+    // These are the inverse's first two columns. A mirror turns the first round, so that the card keeps its front.
+    float3 right = vatUnit(cross(modelView[1], modelView[2]), float3(1.0, 0.0, 0.0));
+    float handedness = determinant(modelView) < 0.0 ? -1.0 : 1.0;
+    float3 up = vatUnit(cross(modelView[2], modelView[0]) * handedness, float3(0.0, 1.0, 0.0));
+    VatVertex rest = {position, float3(0.0, 0.0, 1.0), float3(1.0, 0.0, 0.0), (float4)1.0};
+    return vatParticle(playback.current, vatCell(indexUv), rest, right, up, vatUnit(cross(right, up), rest.normal));
+}
+
+#else
+
 VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
     return vatMixVertices(
-        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+        vatPointAt(frames, vatTexel(vatLayout, cell, frames.first), rest),
+        vatPointAt(frames, vatTexel(vatLayout, cell, frames.second), rest),
+        frames.blend);
 }
+
+#endif
 
 #endif
 
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
 VatVertex vatVertex(VatPlayback playback, float2 indexUv, float3 position, float3 normal, float3 tangent) {
-    int2 cell = int2(floor(indexUv * vatLayout.xy));
+    int2 cell = vatCell(indexUv);
     VatVertex rest = {position, normal, tangent, (float4)1.0};
     VatVertex moved = vatDeform(playback.current, cell, rest);
+#if !defined(VAT_FLUID) && !defined(VAT_SPRITE)
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
     if (playback.weight < 1.0) {
         moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
     }
+#endif
     return moved;
 }
+
+#ifdef VAT_UVS
+
+float2 vatFluidUv(VatPlayback playback, float2 indexUv) {
+    float4 bytes = round(vatFetch(vatUvs, vatFluidTexel(playback.current.first, vatCell(indexUv))) * 255.0);
+    return vatUvRange.xy + (bytes.xz * 256.0 + bytes.yw) / 65535.0 * vatUvRange.zw;
+}
+
+#endif
+
+#ifdef VAT_ATTRIBUTES
+
+float4 vatAttributesOf(VatPlayback playback, float2 indexUv) {
+    int2 cell = vatCell(indexUv);
+#ifdef VAT_FLUID
+    float4 values = vatFetch(vatAttributes, vatFluidTexel(playback.current.first, cell));
+#else
+    float4 values = vatBlended(vatAttributes, playback.current, cell);
+#ifndef VAT_SPRITE
+    if (playback.weight < 1.0) {
+        values = lerp(vatBlended(vatAttributes, playback.previous, cell), values, playback.weight);
+    }
+#endif
+#endif
+    return values;
+}
+
+#endif
 
 bool vatInMask(float4 mask, int bit) {
     uint place = uint(bit);

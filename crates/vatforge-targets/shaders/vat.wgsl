@@ -8,7 +8,21 @@
 //                                   vatColors, vatInfluences and vatSockets
 //
 // Bind the textures as unfilterable. Where the package lacks one, bind any other in its place.
-// vatPart takes vatSections as its first argument, so only a host that calls it declares that texture.
+//
+// Parts, fluids, sprites and attributes take their textures and vectors as arguments, so only a host
+// that plays them declares those. vatVertex and vatAttributesOf are for soft and bone mode.
+//
+//   let part = vatPart(vatSections, indexUv, mask);
+//   let values = vatAttributesOf(vatAttributes, playback, indexUv);
+//
+//   let texel = vatFluidTexel(vatLookup, vatFluid, playback, indexUv);
+//   let moved = vatFluidVertex(vatFluid, playback, texel);
+//   let uv = vatFluidUv(vatUvs, vatUvRange, texel);
+//   let values = vatFluidAttributes(vatAttributes, texel);
+//
+//   let axes = vatCardAxes(modelView);    or vatSpriteAxes(vatRotations, playback, indexUv), or the identity
+//   let moved = vatSpriteVertex(vatSprite, axes, playback, indexUv, position, normal, tangent);
+//   let values = vatSpriteAttributes(vatAttributes, playback, indexUv);
 
 struct VatUniforms {
     vatLayout: vec4f,
@@ -82,6 +96,17 @@ fn vatTexel(grid: vec4f, cell: vec2i, frame: i32) -> vec2i {
 fn vatPointTexel(grid: vec4f, index: i32, frame: i32) -> vec2i {
     let columns = i32(grid.x);
     return vatTexel(grid, vec2i(index % columns, index / columns), frame);
+}
+
+fn vatCell(indexUv: vec2f) -> vec2i {
+    return vec2i(floor(indexUv * vat.vatLayout.xy));
+}
+
+fn vatBlended(image: texture_2d<f32>, frames: VatFrames, cell: vec2i) -> vec4f {
+    return mix(
+        vatFetch(image, vatTexel(vat.vatLayout, cell, frames.first)),
+        vatFetch(image, vatTexel(vat.vatLayout, cell, frames.second)),
+        frames.blend);
 }
 
 fn vatPositionTexel(texel: vec2i) -> vec4f {
@@ -176,11 +201,14 @@ fn vatRotate(q: vec4f, v: vec3f) -> vec3f {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+fn vatMixRotations(a: vec4f, b: vec4f, amount: f32) -> vec4f {
+    return normalize(mix(a, select(b, -b, dot(a, b) < 0.0), amount));
+}
+
 fn vatMixTransforms(a: VatTransform, b: VatTransform, amount: f32) -> VatTransform {
-    let shortArc = select(b.rotation, -b.rotation, dot(a.rotation, b.rotation) < 0.0);
     return VatTransform(
         mix(a.translation, b.translation, amount),
-        normalize(mix(a.rotation, shortArc, amount)),
+        vatMixRotations(a.rotation, b.rotation, amount),
         mix(a.scale, b.scale, amount),
         mix(a.shear, b.shear, amount));
 }
@@ -259,8 +287,7 @@ fn vatUnpackNormal(alpha: f32) -> vec3f {
     return normalize(vec3f(select(e + fold, e - fold, e >= vec2f(0.0)), z));
 }
 
-fn vatPointAt(frames: VatFrames, cell: vec2i, frame: i32, rest: VatVertex) -> VatVertex {
-    let texel = vatTexel(vat.vatLayout, cell, frame);
+fn vatPointAt(frames: VatFrames, texel: vec2i, rest: VatVertex) -> VatVertex {
     let stored = vatPositionTexel(texel);
     var moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
@@ -289,7 +316,9 @@ fn vatMixVertices(a: VatVertex, b: VatVertex, amount: f32) -> VatVertex {
 
 fn vatDeformByPoints(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
     return vatMixVertices(
-        vatPointAt(frames, cell, frames.first, rest), vatPointAt(frames, cell, frames.second, rest), frames.blend);
+        vatPointAt(frames, vatTexel(vat.vatLayout, cell, frames.first), rest),
+        vatPointAt(frames, vatTexel(vat.vatLayout, cell, frames.second), rest),
+        frames.blend);
 }
 
 fn vatDeform(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
@@ -301,7 +330,7 @@ fn vatDeform(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
 
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
 fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
-    let cell = vec2i(floor(indexUv * vat.vatLayout.xy));
+    let cell = vatCell(indexUv);
     let rest = VatVertex(position, normal, tangent, vec4f(1.0));
     var moved = vatDeform(playback.current, cell, rest);
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
@@ -310,6 +339,110 @@ fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec
         moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
     }
     return moved;
+}
+
+// Where an entry is in an image that is one block.
+fn vatEntry(entry: i32, columns: f32) -> vec2i {
+    return vec2i(entry % i32(columns), entry / i32(columns));
+}
+
+fn vatLookupBytes(lookup: texture_2d<f32>, fluid: vec4f, entry: i32) -> vec4i {
+    return vec4i(round(vatFetch(lookup, vatEntry(entry, fluid.x)) * 255.0));
+}
+
+fn vatLookupWord(lookup: texture_2d<f32>, fluid: vec4f, entry: i32) -> i32 {
+    let bytes = vatLookupBytes(lookup, fluid, entry);
+    return ((bytes.x * 256 + bytes.y) * 256 + bytes.z) * 256 + bytes.w;
+}
+
+// The texel of the point that a corner is on. Corners that a frame does not use meet on its first point.
+fn vatFluidTexel(lookup: texture_2d<f32>, fluid: vec4f, playback: VatPlayback, indexUv: vec2f) -> vec2i {
+    let cell = vatCell(indexUv);
+    let corner = cell.y * i32(vat.vatLayout.x) + cell.x;
+    let head = 3 * playback.current.first;
+    var index = 0;
+    if corner < vatLookupWord(lookup, fluid, head + 1) {
+        let start = vatLookupWord(lookup, fluid, head);
+        if fluid.z > 3.0 {
+            index = vatLookupWord(lookup, fluid, start + corner);
+        } else {
+            let bytes = vatLookupBytes(lookup, fluid, start + (corner >> 1));
+            index = select(bytes.z * 256 + bytes.w, bytes.x * 256 + bytes.y, (corner & 1) == 0);
+        }
+    }
+    return vatEntry(vatLookupWord(lookup, fluid, head + 2) + index, fluid.y);
+}
+
+fn vatFluidVertex(fluid: vec4f, playback: VatPlayback, texel: vec2i) -> VatVertex {
+    let frames = playback.current;
+    let rest = VatVertex(vec3f(0.0), vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), vec4f(1.0));
+    var moved = vatPointAt(frames, texel, rest);
+    if fluid.w > 0.0 {
+        let carried = frames.rangeMin + vatPositionTexel(texel + vec2i(i32(fluid.y), 0)).xyz * frames.rangeSize;
+        moved.position = mix(moved.position, carried, frames.blend);
+    }
+    return moved;
+}
+
+fn vatFluidUv(uvs: texture_2d<f32>, uvRange: vec4f, texel: vec2i) -> vec2f {
+    let bytes = round(vatFetch(uvs, texel) * 255.0);
+    return uvRange.xy + (bytes.xz * 256.0 + bytes.yw) / 65535.0 * uvRange.zw;
+}
+
+fn vatFluidAttributes(attributes: texture_2d<f32>, texel: vec2i) -> vec4f {
+    return vatFetch(attributes, texel);
+}
+
+fn vatSpriteAxes(rotations: texture_2d<f32>, playback: VatPlayback, indexUv: vec2f) -> mat3x3f {
+    let cell = vatCell(indexUv);
+    let frames = playback.current;
+    let turn = vatMixRotations(
+        normalize(vatFetch(rotations, vatTexel(vat.vatLayout, cell, frames.first)) * 2.0 - 1.0),
+        normalize(vatFetch(rotations, vatTexel(vat.vatLayout, cell, frames.second)) * 2.0 - 1.0),
+        frames.blend);
+    let right = vatRotate(turn, vec3f(1.0, 0.0, 0.0));
+    let up = vatRotate(turn, vec3f(0.0, 1.0, 0.0));
+    return mat3x3f(right, up, cross(right, up));
+}
+
+// `modelView` takes the mesh's space to one whose X, Y and Z are the view's right, up and back.
+fn vatCardAxes(modelView: mat3x3f) -> mat3x3f {
+    // These are the inverse's first two columns. A mirror turns the first round, so that the card keeps its front.
+    let rows = transpose(modelView);
+    let right = vatUnit(cross(rows[1], rows[2]), vec3f(1.0, 0.0, 0.0));
+    let up = vatUnit(cross(rows[2], rows[0]) * select(1.0, -1.0, determinant(rows) < 0.0), vec3f(0.0, 1.0, 0.0));
+    return mat3x3f(right, up, vatUnit(cross(right, up), vec3f(0.0, 0.0, 1.0)));
+}
+
+fn vatSpriteVertex(
+    sprite: vec4f, axes: mat3x3f, playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f
+) -> VatVertex {
+    let cell = vatCell(indexUv);
+    let frames = playback.current;
+    let stored = mix(
+        vatPositionTexel(vatTexel(vat.vatLayout, cell, frames.first)),
+        vatPositionTexel(vatTexel(vat.vatLayout, cell, frames.second)),
+        frames.blend);
+    let shape = (position - sprite.y * vec3f(vec2f(cell), 0.0)) * (stored.w * sprite.x);
+    let centre = frames.rangeMin + stored.xyz * frames.rangeSize;
+    var moved = VatVertex(centre + axes * shape, axes * normal, axes * tangent, vec4f(1.0));
+    if VAT_COLORS {
+        moved.color = vatBlended(vatColors, frames, cell);
+    }
+    return moved;
+}
+
+fn vatSpriteAttributes(attributes: texture_2d<f32>, playback: VatPlayback, indexUv: vec2f) -> vec4f {
+    return vatBlended(attributes, playback.current, vatCell(indexUv));
+}
+
+fn vatAttributesOf(attributes: texture_2d<f32>, playback: VatPlayback, indexUv: vec2f) -> vec4f {
+    let cell = vatCell(indexUv);
+    var values = vatBlended(attributes, playback.current, cell);
+    if playback.weight < 1.0 {
+        values = mix(vatBlended(attributes, playback.previous, cell), values, playback.weight);
+    }
+    return values;
 }
 
 fn vatInMask(mask: vec4f, bit: i32) -> bool {

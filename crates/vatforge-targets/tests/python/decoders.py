@@ -7,6 +7,9 @@ from cases import CRATE
 
 LANGUAGES = ["glsl", "hlsl", "wgsl"]
 SWITCHES = ["SPLIT", "NORMALS", "PACKED_NORMALS", "TANGENTS", "COLORS", "BONES", "FLIP_ROWS"]
+# In WGSL these are the host's own business, and only hosts/simulation.wgsl reads them.
+HOST_SWITCHES = ["FLUID", "UVS", "SPRITE", "CARDS", "ROTATIONS", "ATTRIBUTES"]
+HOST_VECTORS = ["vatFluid", "vatUvRange", "vatSprite"]
 
 
 def host(name):
@@ -26,8 +29,14 @@ def wgsl_declarations(defines):
     return "\n".join([*switches, *textures, "@group(0) @binding(100) var<uniform> vat: VatUniforms;\n"])
 
 
+def wgsl_host_constants(defines, vectors):
+    switches = [f"const HAS_{name} = {str(f'VAT_{name}' in defines).lower()};" for name in HOST_SWITCHES]
+    values = [f"const {name} = vec4f{tuple(vectors.get(name, [1] * 4))};" for name in HOST_VECTORS]
+    return "\n".join([*switches, *values, ""])
+
+
 def run(language, host_name, probe, defines, textures, vectors):
-    head = wgsl_declarations(defines) if language == "wgsl" else define(defines)
+    head = wgsl_declarations(defines) + wgsl_host_constants(defines, vectors) if language == "wgsl" else define(defines)
     source = head + (CRATE / f"shaders/vat.{language}").read_text() + host(f"{host_name}.{language}")
     runner = {"glsl": gpu.run_glsl, "hlsl": gpu.run_hlsl, "wgsl": gpu.run_wgsl}[language]
     return runner(source, probe, textures, vectors)

@@ -17,6 +17,7 @@ FIELDS = ["position", "normal", "tangent", "uv", "state", "previous", "moment", 
 RESULTS = ["position", "normal", "tangent", "color"]
 # In the order of their bindings, from 103 up, and of the fields of VatUniforms.
 TEXTURES = ["Clips", "Positions", "PositionsLow", "Normals", "Tangents", "Colors", "Influences", "Sockets", "Sections"]
+TEXTURES += ["Lookup", "Uvs", "Rotations", "Attributes"]
 VECTORS = ["Layout", "BoneLayout", "Bones", "PivotMin", "PivotSize", "SocketLayout"]
 
 
@@ -143,7 +144,7 @@ def webgpu_texture(texels):
     size = (texels.shape[1], texels.shape[0], 1)
     texture = webgpu().create_texture(size=size, format="rgba32float", usage="TEXTURE_BINDING|COPY_DST")
     webgpu().queue.write_texture(
-        {"texture": texture}, np.ascontiguousarray(texels), {"bytes_per_row": size[0] * 16}, size
+        {"texture": texture}, np.ascontiguousarray(texels, "f4"), {"bytes_per_row": size[0] * 16}, size
     )
     return texture.create_view()
 
