@@ -13,6 +13,7 @@ use crate::matching::Matched;
 use crate::pass::Pass;
 use crate::reference::{Reference, posing_attempts};
 use crate::standards::{Original, Standards};
+use crate::uv_welds::uv_welds;
 use crate::verdicts::{Accuracy, Verdicts};
 use crate::{colors, images, index_uv, mesh, motion, stale};
 
@@ -49,6 +50,7 @@ pub fn examine_package(
     let vertices =
         mesh.as_ref().map(|mesh| index_uv::examine(manifest, &manifest.mesh.file, mesh, limits, &mut findings));
     findings.extend(mesh.iter().filter_map(|mesh| half_uvs(manifest, mesh)));
+    findings.extend(mesh.iter().filter_map(|mesh| uv_welds(manifest, mesh, standards.profile.as_ref())));
     for file in manifest.mesh_files().skip(1) {
         let Some(lighter) = mesh::read(package, file, limits, &mut findings) else { continue };
         let own = index_uv::examine(manifest, file, &lighter, limits, &mut findings);

@@ -23,6 +23,7 @@ mod standards;
 mod tally;
 mod texels;
 mod twins;
+mod uv_welds;
 mod verdicts;
 mod words;
 
@@ -31,5 +32,6 @@ pub use examine::{Examined, examine_package, examine_player};
 pub use images::{over_budget, too_large};
 pub use limits::Limits;
 pub use standards::{Original, Standards};
+pub use uv_welds::uv_welds;
 pub use verdicts::Accuracy;
 pub use words::REBAKE;

@@ -115,6 +115,7 @@ rules! {
     UnusedWaiver = "unused-waiver": Warning,
     UvHalfPrecision = "uv-half-precision": Warning,
     UvSetDisplaced = "uv-set-displaced": Warning,
+    UvWeld = "uv-weld": Warning,
     Weights = "weights": Warning,
 }
 

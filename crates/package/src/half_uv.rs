@@ -2,8 +2,7 @@
 
 use half::f16;
 
-use crate::Layout;
-use crate::layout::HALF_SAFE_SIDE;
+use crate::{Layout, SAFE_SIDE};
 
 /// How many of these index UVs fetch another texel as half floats, whether the engine rounds or truncates.
 pub fn count_misses(layout: &Layout, uvs: impl IntoIterator<Item = [f32; 2]>) -> usize {
@@ -14,7 +13,7 @@ pub fn count_misses(layout: &Layout, uvs: impl IntoIterator<Item = [f32; 2]>) ->
 
 /// A column count under which every index UV of this many points survives, if there is one.
 pub fn safe_columns(points: u32) -> Option<u32> {
-    (points <= HALF_SAFE_SIDE * HALF_SAFE_SIDE).then(|| points.min(HALF_SAFE_SIDE))
+    (points <= SAFE_SIDE * SAFE_SIDE).then(|| points.min(SAFE_SIDE))
 }
 
 fn rounded(value: f32) -> f32 {

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 /// The longest image side that is written or read.
 pub const MAX_SIDE: u32 = 32768;
 
-/// The most texels per axis whose centres a half-float UV still finds, even when truncated.
-pub(crate) const HALF_SAFE_SIDE: u32 = 1024;
+/// The most texels per axis whose index UVs survive every engine. A truncated half float finds the centres of up to 1024,
+/// but Unreal welds vertices whose UVs differ by 1/1024 or less.
+pub const SAFE_SIDE: u32 = 1023;
 
 /// A frame is a block of `columns` by `rows_per_frame` texels, and blocks fill the image like text on a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ impl LayoutLimits {
     fn block(&self, points: u32) -> (u32, u32) {
         let (points, side) = (points.max(1), self.side());
         let columns = self.columns.unwrap_or_else(|| {
-            let rows = points.div_ceil(HALF_SAFE_SIDE.min(side)).min(side);
+            let rows = points.div_ceil(SAFE_SIDE.min(side)).min(side);
             points.div_ceil(rows)
         });
         (columns.max(1), points.div_ceil(columns.max(1)))
@@ -120,6 +121,8 @@ mod tests {
     #[test]
     fn rows_are_balanced_and_frames_go_sideways_only_when_they_must() {
         assert_eq!(shape(DEFAULT, 1728, 162), Some([864, 2, 1, 864, 324]));
+        assert_eq!(shape(DEFAULT, 1024, 1), Some([512, 2, 1, 512, 2]));
+        assert_eq!(shape(DEFAULT, 1023 * 1023, 1), Some([1023, 1023, 1, 1023, 1023]));
         assert_eq!(shape(DEFAULT, 20_000, 409), Some([1000, 20, 1, 1000, 8180]));
         assert_eq!(shape(DEFAULT, 20_000, 410), Some([1000, 20, 2, 2000, 4100]));
         assert_eq!(shape(DEFAULT, 20_000, 8 * 409 + 1), None);

@@ -20,7 +20,7 @@ pub mod texture;
 
 pub use joint::JointPose;
 pub use kernels::Kernels;
-pub use layout::{Layout, LayoutLimits, MAX_SIDE};
+pub use layout::{Layout, LayoutLimits, MAX_SIDE, SAFE_SIDE};
 pub use manifest::Manifest;
 pub use mesh::{Primitive, StaticMesh};
 pub use mesh_file::MeshFormat;

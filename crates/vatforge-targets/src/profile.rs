@@ -37,6 +37,8 @@ pub struct Profile {
     pub plays_fbx: bool,
     /// Whether our player can switch parts and spare them a tint.
     pub plays_parts: bool,
+    /// Whether the importer joins equal vertices whose UVs differ by 1/1024 or less.
+    pub welds_close_uvs: bool,
     /// Whether the importer keeps all 16 bits of a PNG.
     keeps_png16: bool,
 }
@@ -58,10 +60,11 @@ impl Target {
             index_uv_sets: 1..=1,
             plays_fbx: false,
             plays_parts: false,
+            welds_close_uvs: false,
             keeps_png16: true,
         };
         match self {
-            Self::Unreal => Profile { index_uv_sets: 0..=7, ..usual("Unreal") },
+            Self::Unreal => Profile { index_uv_sets: 0..=7, welds_close_uvs: true, ..usual("Unreal") },
             Self::Unity => Profile { plays_fbx: true, ..usual("Unity") },
             Self::Godot => Profile { keeps_png16: false, ..usual("Godot") },
             // Every web loader reads an 8-bit PNG, and png8x2 takes no more memory than exr16.

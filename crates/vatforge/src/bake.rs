@@ -157,5 +157,10 @@ pub(crate) fn stage_package(
     asset.add_findings(
         findings::half_uvs(&manifest, &bake.mesh).into_iter().chain(options.doubts(bake.plan(), &manifest)),
     );
+    asset.add_findings(vatforge_check::uv_welds(
+        &manifest,
+        &bake.mesh,
+        options.target.map(vatforge_targets::Target::profile).as_ref(),
+    ));
     Ok(Staged { asset, manifest: Some(manifest), staging })
 }

@@ -240,7 +240,7 @@ pub struct BakeOptions {
     #[serde(deserialize_with = "lenient::switch")]
     pub shared_range: bool,
 
-    /// Texels across one frame. By default at most 1024, which survives half-float UVs.
+    /// Texels across one frame. By default at most 1023, which survives half-float UVs and Unreal's welding.
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXELS", help_heading = "Textures"))]
     #[serde(deserialize_with = "lenient::whole")]
     pub columns: Option<u32>,

@@ -84,7 +84,7 @@ fn half_float_uvs_are_counted_and_a_safe_layout_says_so() {
     let wide = Baked::new(&rig, json!({"rest-pose": true, "columns": 4096}));
     let warning = wide.finding("uv-half-precision").unwrap();
     assert_eq!((warning.severity, warning.count), (Severity::Warning, 1023 + 512));
-    assert!(warning.fix.contains("full-precision UVs") && warning.fix.contains("--columns 1024"));
+    assert!(warning.fix.contains("full-precision UVs") && warning.fix.contains("--columns 1023"));
 }
 
 #[test]

@@ -146,6 +146,28 @@ fn half_float_uvs_are_an_error_only_where_they_are_forced() {
 }
 
 #[test]
+fn pieces_that_unreal_would_weld_are_found_by_the_bake_and_the_check() {
+    let mut rig = Rig::default();
+    // The pieces share a corner, which is the last point of one and the first of the next.
+    let [_, falling] =
+        [0.0, 1.0].map(|x| rig.mesh_node(None, json!({}), &[[x, 0.0, 0.0], [x + 0.5, -1.0, 0.0], [x + 1.0, 0.0, 0.0]]));
+    rig.clip("Fall").keys(falling, "translation", &[0.0, 1.0], &[[0.0; 3], [0.0, -1.0, 0.0]]);
+    let found = |keys: Value| {
+        let baked = Baked::new(&rig, keys);
+        let weld = |asset: &Asset| asset.findings.iter().find(|one| one.rule == "uv-weld").map(|one| one.severity);
+        assert_eq!(weld(&baked.asset), weld(&baked.check()));
+        weld(&baked.asset)
+    };
+    assert_eq!(found(json!({"mode": "soft", "target": "unreal"})), None);
+    assert_eq!(found(json!({"mode": "soft", "target": "unreal", "columns": 4096})), Some(Severity::Error));
+    assert_eq!(found(json!({"mode": "soft", "target": "godot", "columns": 4096})), None);
+    assert_eq!(found(json!({"columns": 4096})), Some(Severity::Warning));
+
+    let whole = Baked::new(&turning(), json!({"target": "unreal", "columns": 1024}));
+    assert_eq!(said(&whole.asset, "uv-weld", "none were found").severity, Severity::Warning);
+}
+
+#[test]
 fn lods_and_the_shadow_mesh_are_held_to_the_full_mesh() {
     let baked = walking_scout(json!({"lods": [0.5], "shadow-mesh": true, "fps": 5}));
     assert_eq!(broken(&baked.check_alone()), [""; 0]);
