@@ -39,6 +39,12 @@ pub struct Profile {
     pub plays_parts: bool,
     /// Whether the importer joins equal vertices whose UVs differ by 1/1024 or less.
     pub welds_close_uvs: bool,
+    /// Whether our player has fluid mode.
+    pub plays_fluid: bool,
+    /// Whether our player has sprite mode, with cards and with meshes.
+    pub plays_sprite: bool,
+    /// Whether our player hands attributes to the material.
+    pub plays_attributes: bool,
     /// Whether the importer keeps all 16 bits of a PNG.
     keeps_png16: bool,
 }
@@ -61,6 +67,9 @@ impl Target {
             plays_fbx: false,
             plays_parts: false,
             welds_close_uvs: false,
+            plays_fluid: false,
+            plays_sprite: false,
+            plays_attributes: false,
             keeps_png16: true,
         };
         match self {

@@ -42,7 +42,12 @@ impl Manifest {
     fn validate(&self) -> Result<()> {
         expect(self.version == VERSION, "there is no such format version").at("version")?;
         super::bones::fault(self).map_or(Ok(()), |fault| expect(false, fault)).at("bones")?;
-        let blocks = self.bones.as_ref().map_or(self.frame_count, |bones| bones.influences);
+        self.validate_simulation()?;
+        let blocks = match &self.bones {
+            Some(bones) => bones.influences,
+            None if self.fluid.is_some() => 1,
+            None => self.frame_count,
+        };
         expect(self.layout.holds(blocks), "the points and frames do not fit the image").at("layout")?;
         expect(!self.clips.is_empty(), "there are none").at("clips")?;
         for (index, clip) in self.clips.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The list of modes.
 
-use vatforge_core::{ErrorKind, Finding, Result, Rule};
+use vatforge_core::{Error, ErrorKind, Finding, Result, Rule};
 use vatforge_deform::Binding;
 use vatforge_package::manifest::Mode;
 
@@ -42,6 +42,9 @@ pub(crate) struct Prepared {
 /// Makes ready the mode that the settings ask for, or every mode that can play the model.
 pub(crate) fn prepare(plan: &mut Plan<'_>) -> Result<Prepared> {
     let wanted = plan.settings.search.mode.fixed();
+    if let Some(mode) = wanted.filter(|mode| mode.is_transient()) {
+        return Err(Error::options(format!("the source cannot be baked in {mode} mode"), "leave out --mode"));
+    }
     let mut prepared = Prepared { encodings: Vec::new(), refusals: Vec::new() };
     for registration in MODES.iter().filter(|one| wanted.is_none_or(|mode| mode == one.mode)) {
         match ((registration.prepare)(plan), registration.refusal.filter(|_| wanted.is_none())) {
