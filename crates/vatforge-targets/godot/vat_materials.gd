@@ -1,10 +1,63 @@
+@tool
 extends RefCounted
-## Turns a mesh's standard materials into VAT materials that look the same.
+## Turns standard materials into ones that look the same and play the package.
+
+## Each of these lists is in the order of its enum in BaseMaterial3D.
+const RENDER_MODES := {
+	"blend_mode": ["blend_mix", "blend_add", "blend_sub", "blend_mul", "blend_premul_alpha"],
+	"depth_draw_mode": ["depth_draw_opaque", "depth_draw_always", "depth_draw_never"],
+	"cull_mode": ["cull_back", "cull_front", "cull_disabled"],
+	"diffuse_mode": ["diffuse_burley", "diffuse_lambert", "diffuse_lambert_wrap", "diffuse_toon"],
+	"specular_mode": ["specular_schlick_ggx", "specular_toon", "specular_disabled"],
+	"shading_mode": ["unshaded", "", "vertex_lighting"],
+	"transparency": ["", "", "", "", "depth_prepass_alpha"],
+}
+const FILTERS := [
+	"filter_nearest",
+	"filter_linear",
+	"filter_nearest_mipmap",
+	"filter_linear_mipmap",
+	"filter_nearest_mipmap_anisotropic",
+	"filter_linear_mipmap_anisotropic",
+]
+const ALPHAS := ["", "VAT_BLEND", "VAT_CUTOUT", "VAT_HASH", "VAT_BLEND"]
+const CHANNELS: Array[Vector4] = [
+	Vector4(1, 0, 0, 0),
+	Vector4(0, 1, 0, 0),
+	Vector4(0, 0, 1, 0),
+	Vector4(0, 0, 0, 1),
+	Vector4(1, 1, 1, 0) / 3.0,
+]
+## vat_surface.gdshaderinc has a uniform with the name of each of these properties.
+const COPIED := [
+	"albedo_texture",
+	"metallic",
+	"metallic_specular",
+	"metallic_texture",
+	"roughness",
+	"roughness_texture",
+	"emission",
+	"emission_enabled",
+	"emission_energy_multiplier",
+	"emission_on_uv2",
+	"emission_texture",
+	"normal_scale",
+	"normal_texture",
+	"ao_enabled",
+	"ao_light_affect",
+	"ao_on_uv2",
+	"ao_texture",
+	"uv1_offset",
+	"uv1_scale",
+	"alpha_hash_scale",
+	"vertex_color_is_srgb",
+]
+
+# Shaders by their code, so that all crowds compile each one once.
+static var _variants := {}
 
 var _shader: Shader
 var _uniforms: Dictionary
-var _variants := {}
-var _materials: Array[ShaderMaterial] = []
 
 
 func _init(shader: Shader, uniforms: Dictionary) -> void:
@@ -12,64 +65,89 @@ func _init(shader: Shader, uniforms: Dictionary) -> void:
 	_uniforms = uniforms
 
 
-## One for each surface. They ride in [param socket] unless that is -1.
-func for_mesh(mesh: Mesh, socket: int) -> Array[ShaderMaterial]:
-	var converted: Array[ShaderMaterial] = []
+## Replaces each of a mesh's materials with one that plays, and has these uniforms too.
+func dress(mesh: ArrayMesh, uniforms := {}) -> void:
 	for surface in mesh.get_surface_count():
-		var standard := mesh.surface_get_material(surface) as BaseMaterial3D
-		var material := _convert_material(standard if standard else StandardMaterial3D.new())
-		material.set_shader_parameter("vat_socket", socket)
-		converted.append(material)
-	_materials.append_array(converted)
-	return converted
+		var source := mesh.surface_get_material(surface)
+		var material: ShaderMaterial
+		if source is ShaderMaterial and _plays(source.shader):
+			material = source.duplicate()
+		else:
+			if source and source is not BaseMaterial3D:
+				push_error("A material's shader must include vat_vertex.gdshaderinc to play.")
+			material = _convert(source if source is BaseMaterial3D else StandardMaterial3D.new())
+		for values: Dictionary in [_uniforms, uniforms]:
+			for key: String in values:
+				material.set_shader_parameter(key, values[key])
+		mesh.surface_set_material(surface, material)
 
 
-func set_clock(clock: float) -> void:
-	for material in _materials:
-		material.set_shader_parameter("vat_clock", clock)
+## A material with which one plain mesh casts the same shadow as these, or null if there is none.
+static func for_shadow(mesh: Mesh) -> Material:
+	var plain := StandardMaterial3D.new()
+	for surface in mesh.get_surface_count():
+		var source := mesh.surface_get_material(surface)
+		if source == null:
+			continue
+		if source is not BaseMaterial3D or source.transparency != plain.transparency:
+			return null
+		if source.cull_mode != BaseMaterial3D.CULL_BACK:
+			plain.cull_mode = BaseMaterial3D.CULL_DISABLED
+	return plain
 
 
-func _convert_material(source: BaseMaterial3D) -> ShaderMaterial:
+func _plays(shader: Shader) -> bool:
+	return shader and ("vat_vertex.gdshaderinc" in shader.code or "vat_spatial" in shader.code)
+
+
+func _convert(source: BaseMaterial3D) -> ShaderMaterial:
 	var values := {
 		"albedo": source.albedo_color,
-		"albedo_texture": source.albedo_texture,
-		"metallic": source.metallic,
-		"roughness": source.roughness,
-		"metallic_roughness_texture": source.roughness_texture,
 		"alpha_scissor": source.alpha_scissor_threshold,
+		"emission_is_added": source.emission_operator == BaseMaterial3D.EMISSION_OP_ADD,
+		"metallic_channel": CHANNELS[source.metallic_texture_channel],
+		"roughness_channel": CHANNELS[source.roughness_texture_channel],
+		"ao_channel": CHANNELS[source.ao_texture_channel],
+		"use_vertex_color": source.vertex_color_use_as_albedo,
 	}
-	if source.normal_enabled:
-		values["normal_texture"] = source.normal_texture
-		values["normal_scale"] = source.normal_scale
-	if source.emission_enabled:
-		# Godot imports an emissive texture as one that is added to black.
-		var added := source.emission_operator == BaseMaterial3D.EMISSION_OP_ADD
-		values["emission"] = Color.WHITE if source.emission_texture and added else source.emission
-		values["emission_texture"] = source.emission_texture
-	values.merge(_uniforms)
+	for property: String in COPIED:
+		values[property] = source.get(property)
+	if source is ORMMaterial3D:
+		for map: Array in [["ao", 0], ["roughness", 1], ["metallic", 2]]:
+			values[map[0]] = 1.0
+			values[map[0] + "_texture"] = source.orm_texture
+			values[map[0] + "_channel"] = CHANNELS[map[1]]
 
 	var material := ShaderMaterial.new()
+	material.resource_name = source.resource_name
+	material.render_priority = source.render_priority
 	material.shader = _variant(source)
 	for key: String in values:
 		material.set_shader_parameter(key, values[key])
 	return material
 
 
-# Culling and cut-outs are fixed when a shader compiles, so each pairing needs its own.
+# What is fixed when a shader compiles goes in front of its code, as defines.
 func _variant(source: BaseMaterial3D) -> Shader:
-	var defines := ""
-	if source.cull_mode == BaseMaterial3D.CULL_DISABLED:
-		defines += "#define VAT_TWO_SIDED\n"
-	if source.transparency != BaseMaterial3D.TRANSPARENCY_DISABLED:
-		defines += "#define VAT_CUTOUT\n"
-	if defines.is_empty():
-		return _shader
-	if defines not in _variants:
-		# A shader that is not a file cannot use relative includes.
-		var absolute := (
-			'#include "' + _shader.resource_path.get_base_dir().path_join("vatforge-godot")
-		)
-		var variant := Shader.new()
-		variant.code = defines + _shader.code.replace('#include "vatforge-godot', absolute)
-		_variants[defines] = variant
-	return _variants[defines]
+	var modes := PackedStringArray()
+	for property: String in RENDER_MODES:
+		if RENDER_MODES[property][source.get(property)]:
+			modes.append(RENDER_MODES[property][source.get(property)])
+	var repeat := "repeat_enable" if source.texture_repeat else "repeat_disable"
+	var code := ""
+	for define: String in [
+		"VAT_RENDER_MODES " + ", ".join(modes),
+		"VAT_SAMPLER %s, %s" % [FILTERS[source.texture_filter], repeat],
+		ALPHAS[source.transparency],
+		"VAT_TWO_SIDED" if source.cull_mode == BaseMaterial3D.CULL_DISABLED else "",
+		"VAT_NORMAL_MAP" if source.normal_enabled else "",
+	]:
+		code += "#define %s\n" % define if define else ""
+	# A shader that is not a file cannot use relative includes.
+	var includes := RegEx.create_from_string('#include "(?!res://)')
+	var folder := _shader.resource_path.get_base_dir().path_join("").replace("$", "$$")
+	code += includes.sub(_shader.code, '#include "' + folder, true)
+	if code not in _variants:
+		_variants[code] = Shader.new()
+		_variants[code].code = code
+	return _variants[code]

@@ -6,14 +6,19 @@ use vatforge_core::{Result, Staging};
 use crate::{Description, GLSL_DECODER, embed, write_folder};
 
 const FOLDER: &str = "vatforge-godot";
-const FILES: &[(&str, &str)] =
-    &embed!("godot": "vat_crowd.gd", "vat_materials.gd", "vat_spatial.gdshaderinc", "vat_states.gd");
+const NODES: &[(&str, &str)] = &embed!("godot": "vat_crowd.gd", "vat_field.gd");
+const SCRIPTS: &[(&str, &str)] = &embed!("godot":
+    "vat_agenda.gd", "vat_cells.gd", "vat_clips.gd", "vat_drawing.gd", "vat_layer.gd", "vat_materials.gd",
+    "vat_meshes.gd", "vat_states.gd",
+);
+const INCLUDES: &[(&str, &str)] =
+    &embed!("godot": "vat_spatial.gdshaderinc", "vat_surface.gdshaderinc", "vat_vertex.gdshaderinc");
+const DECODER: &[(&str, &str)] = &[("vat.gdshaderinc", GLSL_DECODER)];
 const MESH_IMPORT: &str = include_str!("../godot/mesh.import");
 const TEXTURE_IMPORT: &str = include_str!("../godot/texture.import");
 
 pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {
-    write_folder(staging, FOLDER, FILES)?;
-    write_folder(staging, FOLDER, &[("vat.gdshaderinc", GLSL_DECODER)])?;
+    write_folder(staging, FOLDER, &[NODES, SCRIPTS, INCLUDES, DECODER].concat())?;
     for texture in &description.inputs.textures {
         staging.write(&format!("{}.import", texture.file), TEXTURE_IMPORT.as_bytes())?;
     }
@@ -52,11 +57,18 @@ fn scene(description: &Description) -> Result<String> {
     let textures: Vec<_> = (description.inputs.textures.iter())
         .map(|texture| format!("\"{}\": {}", texture.name, link("Texture2D", &texture.file)))
         .collect();
+    // Godot does not count a preload or an include as a dependency, so an export would leave these out.
+    let sources: Vec<_> = [("Script", SCRIPTS), ("ShaderInclude", INCLUDES), ("ShaderInclude", DECODER)]
+        .into_iter()
+        .flat_map(|(kind, files)| files.iter().map(move |(file, _)| (kind, file)))
+        .map(|(kind, file)| link(kind, &format!("{FOLDER}/{file}")))
+        .collect();
     // The script comes first, because it declares the other properties.
     let mut properties = vec![
         format!("script = {}", link("Script", &format!("{FOLDER}/vat_crowd.gd"))),
         format!("shader = {}", link("Shader", &shader_file(description))),
         format!("meshes = Array[PackedScene]([{}])", meshes.join(", ")),
+        format!("sources = Array[Resource]([{}])", sources.join(", ")),
         format!("textures = {{\n{}\n}}", textures.join(",\n")),
         format!("package = {}", description.to_json()?),
     ];

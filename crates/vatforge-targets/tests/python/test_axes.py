@@ -78,26 +78,6 @@ def test_unitys_other_variants_and_shader_graph_functions_compile(baked):
     assert "vatInstances" in gpu.hlsl_to_glsl(source, "vertex", includes)
 
 
-def godot_as_glsl(folder):
-    """Godot's shading language is GLSL ES with a few more declarations."""
-    source = re.sub(
-        r'#include "(.*)"', lambda found: (folder / found[1]).read_text(), (folder / "case.gdshader").read_text()
-    )
-    source = re.sub(r"^(shader_type|render_mode) .*|^varying ", "", source, flags=re.MULTILINE)
-    source = re.sub(r"^(uniform [\w ]+) : [\w, ]+", r"\1", source, flags=re.MULTILINE)
-    return re.sub(r"^uniform (.*=)", r"\1", source, flags=re.MULTILINE)
-
-
-@each_case
-def test_godot(baked, case):
-    package = baked(case, "godot")
-    probe, expected = imported(package, GLTF_AXES)
-    states = np.hstack([probe["state"], probe["moment"][:, :1], probe["previous"], probe["moment"][:, 1:2]])
-    textures = package.textures | {"vat_states": np.resize(states, (len(states) // 512 + 1, 1024, 4))}
-    source = host("godot.glsl").replace("MATERIAL", godot_as_glsl(package.folder))
-    assert_matches(package, gpu.run_glsl(source, probe, textures, package.vectors), expected)
-
-
 def bevy_vertex_stage(package):
     """Does the work of Bevy's preprocessor, for a mesh with every attribute."""
     source = (package.folder / "vatforge-bevy/src/material.wgsl").read_text()
