@@ -10,4 +10,5 @@ mod keeping;
 mod project;
 mod recipes;
 mod runs;
+mod simulations;
 mod starting;

@@ -47,7 +47,16 @@ impl Archive {
 
     /// Samples a second in the time sampling that has the most.
     pub fn sample_rate(&self) -> Option<f64> {
-        self.samplings.iter().max_by_key(|sampling| sampling.most_samples)?.rate()
+        self.longest_sampling()?.rate()
+    }
+
+    /// The same, if those samples are evenly spaced.
+    pub fn even_rate(&self) -> Option<f64> {
+        self.longest_sampling().filter(|sampling| sampling.is_even())?.rate()
+    }
+
+    fn longest_sampling(&self) -> Option<&Sampling> {
+        self.samplings.iter().max_by_key(|sampling| sampling.most_samples)
     }
 
     /// The metadata that a header names by its index, or holds after a length of `length_bytes`.

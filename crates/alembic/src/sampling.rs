@@ -39,6 +39,12 @@ impl Sampling {
         (1e-6..=1e6).contains(&rate).then_some(rate)
     }
 
+    /// Some exporters list every time, even when the steps between them are all the same.
+    pub fn is_even(&self) -> bool {
+        let is_one_step = |[from, to]: &[f64; 2], rate: f64| ((to - from) * rate - 1.0).abs() < 1e-3;
+        self.rate().is_some_and(|rate| self.times.array_windows().all(|pair| is_one_step(pair, rate)))
+    }
+
     /// The times of the first samples, in seconds.
     pub fn times(&self, count: usize) -> Result<Vec<f64>> {
         let listed = self.times.len();
@@ -68,6 +74,8 @@ mod tests {
         let uneven = Sampling { cycle: f64::MAX / 32.0, times: vec![0.0, 0.5, 3.0], most_samples: 3 };
         assert_eq!(uneven.times(3).unwrap(), [0.0, 0.5, 3.0]);
         assert_eq!([shutter.rate(), uneven.rate()], [Some(2.0), Some(2.0 / 3.0)]);
+        let halves = Sampling { cycle: 1.0, times: vec![0.25, 0.75], most_samples: 5 };
+        assert_eq!([&shutter, &uneven, &halves].map(Sampling::is_even), [false, false, true]);
         assert!(uneven.times(4).unwrap_err().cause().contains("4 samples, and times for 3"));
     }
 }

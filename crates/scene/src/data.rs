@@ -15,6 +15,8 @@ pub struct SceneData {
     pub skins: Vec<Skin>,
     pub parts: Vec<Part>,
     pub animations: Vec<Animation>,
+    /// The steady rate at which a simulation was recorded, which is the best to bake it at.
+    pub frame_rate: Option<f64>,
     pub appearance: Appearance,
     /// Applied above every root node.
     pub root: DAffine3,

@@ -92,9 +92,24 @@ pub trait VertexCache: Debug + Send + Sync {
         false
     }
 
+    /// Whether it plays stored frames, and so looks at nothing of a pose but its animation and time.
+    fn is_recorded(&self) -> bool {
+        false
+    }
+
+    /// Whether it holds only the little that its mesh's joints miss, so that they can play the mesh without it.
+    fn is_residual(&self) -> bool {
+        false
+    }
+
     /// The times of its own frames in an animation, between which it moves points in straight lines.
     fn key_times(&self, _animation: usize) -> Vec<f64> {
         Vec::new()
+    }
+
+    /// Each point's velocity in units a second. It gives none if they were not stored.
+    fn velocities(&self, _animation: usize, _time: f64) -> Result<Vec<[f32; 3]>> {
+        Ok(Vec::new())
     }
 
     /// Fills every list that this cache has with `point_count` values. Threads call this in no particular order.

@@ -32,7 +32,8 @@ mod visibility;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
 pub use cache::{
-    ArrayClip, CacheOptions, UpAxis, first_frame, is_houdini_geometry, read_arrays, sequence_files, source_name,
+    ArrayClip, CacheOptions, UpAxis, first_frame, is_houdini_geometry, read_arrays, sequence_files, sequence_start,
+    source_name, with_rigid_pieces,
 };
 pub use cast::{Cast, Casting};
 pub use colors::{ColorBinding, ColorCache};

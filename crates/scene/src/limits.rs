@@ -35,3 +35,9 @@ pub fn check_magnitude(values: impl IntoIterator<Item = f64>, what: &str) -> Res
         )),
     }
 }
+
+/// The same for a long list. Without an early exit, the usual case vectorizes.
+pub fn check_floats(values: &[f32], what: &str) -> Result<()> {
+    let is_sane = values.iter().fold(true, |is_sane, value| is_sane & (value.abs() <= MAGNITUDE as f32));
+    if is_sane { Ok(()) } else { check_magnitude(values.iter().map(|&value| value.into()), what) }
+}

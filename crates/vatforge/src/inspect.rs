@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vatforge_bake::{Bake, PartChoice, Timeline, findings, trade_offs};
+use vatforge_bake::{Bake, PartChoice, Plan, Timeline, findings, trade_offs};
 use vatforge_core::{Error, ErrorKind, Finding, Result, Rule};
 use vatforge_interop::Export;
 use vatforge_package::Package;
@@ -57,7 +57,10 @@ fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     settings.clips.adds_rest_pose |= timeline.is_err();
     let mut ways = Vec::new();
     let planned = source.plan(&settings, options.target, &options.workers()).and_then(|plan| {
-        ways = trade_offs(&plan)?;
+        ways = match source.in_pieces(&settings, &plan.workers)? {
+            Some(scene) => trade_offs(&Plan::new(&scene, &settings, &plan.workers)?)?,
+            None => trade_offs(&plan)?,
+        };
         let mut bake = Bake::new(plan, &options.package_name(&source.stem()))?;
         let proof = bake.prove()?;
         let manifest = bake.manifest();

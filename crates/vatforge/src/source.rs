@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 use vatforge_bake::settings::Normals;
-use vatforge_bake::{Plan, Settings};
+use vatforge_bake::{PartChoice, Plan, Settings, Timeline};
 use vatforge_check::Original;
 use vatforge_core::names::glob;
 use vatforge_core::{Context, Error, Result, Workers};
@@ -13,12 +13,14 @@ use vatforge_interop::{Details, Export, ExportOptions, Hints};
 use vatforge_package::manifest::{self, ModeChoice};
 use vatforge_package::texture::Format;
 use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
-use vatforge_scene::{Scene, SourceFile};
+use vatforge_scene::{Scene, SourceFile, first_frame, sequence_start, source_name, with_rigid_pieces};
 use vatforge_targets::Target;
 
 use crate::clip_files;
 use crate::input::{Input, Origin};
 use crate::options::BakeOptions;
+use crate::options::record::Found;
+use crate::options::resolve::source_rate;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -30,6 +32,8 @@ pub(crate) struct Source {
     clip_files: Vec<PathBuf>,
     /// What else there is to know when the source is another tool's export.
     pub export: Option<Details>,
+    /// Whether its caches were found to be rigid pieces, and were given joints.
+    has_pieces: bool,
 }
 
 impl Source {
@@ -45,6 +49,9 @@ impl Source {
     }
 
     pub fn load(path: &Path, options: &BakeOptions) -> Result<Self> {
+        // Whichever frame names a sequence, the package is the same. With caches to play, a frame is only the mesh.
+        let named = first_frame(path)?;
+        let path = &sequence_start(&named).filter(|_| options.cache.is_empty()).unwrap_or(named);
         let Some(export) = Export::find(path)? else {
             options.for_exports().require_none()?;
             return Self::with_clips(vatforge_scene::read_with(path, &options.for_caches())?, path, true, options);
@@ -73,6 +80,7 @@ impl Source {
             inputs: import.files,
             clip_files: Vec::new(),
             export: Some(import.details),
+            has_pieces: false,
         })
     }
 
@@ -83,12 +91,44 @@ impl Source {
         let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
         let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
-        Self { scene, path: path.to_owned(), inputs, clip_files, export: None }.scaled(options.scale)
+        let source = Self { scene, path: path.to_owned(), inputs, clip_files, export: None, has_pieces: false };
+        source.scaled(options.scale)?.with_pieces(options)
+    }
+
+    fn with_pieces(self, options: &BakeOptions) -> Result<Self> {
+        let settings = options.resolve();
+        let may_use_joints = matches!(settings.search.mode, ModeChoice::Bone | ModeChoice::Auto);
+        if !options.found.map_or(may_use_joints && options.cast.is_empty(), |found| found.has_pieces) {
+            return Ok(self);
+        }
+        Ok(match self.in_pieces(&settings, &options.workers()).in_file(&self.path)? {
+            Some(scene) => Self { scene, has_pieces: true, ..self },
+            None => self,
+        })
+    }
+
+    /// The scene with joints in place of the caches that would be baked, if those all move as rigid pieces.
+    pub fn in_pieces(&self, settings: &Settings, workers: &Workers) -> Result<Option<Scene>> {
+        let scene = &self.scene;
+        if self.has_pieces || scene.parts.iter().all(|part| part.geometry.cache.is_none()) {
+            return Ok(None);
+        }
+        // A choice that cannot be made is for the plan to refuse.
+        let chosen =
+            Timeline::new(scene, &settings.clips).and_then(|it| PartChoice::new(scene, &settings.parts, &it.clips));
+        chosen.map_or(Ok(None), |parts| with_rigid_pieces(scene, &parts.baked, settings.search.max_error, workers))
     }
 
     /// Another model that plays this one's clips.
     pub fn with_model(&self, scene: Scene, path: &Path, inputs: Vec<PathBuf>) -> Self {
-        Self { scene, path: path.to_owned(), inputs, clip_files: self.clip_files.clone(), export: None }
+        Self {
+            scene,
+            path: path.to_owned(),
+            inputs,
+            clip_files: self.clip_files.clone(),
+            export: None,
+            has_pieces: false,
+        }
     }
 
     fn scaled(mut self, scale: f64) -> Result<Self> {
@@ -100,7 +140,7 @@ impl Source {
         Ok(self)
     }
 
-    /// Gives the options the clip files that were found, and bones for an export of rigid pieces whose colours are still.
+    /// Gives the options what was found in the source, and bones for an export of rigid pieces whose colours are still.
     pub fn suit(&self, options: &BakeOptions) -> BakeOptions {
         let is_rigid = self.export.as_ref().is_some_and(|export| export.is_rigid);
         let has_colors = self.scene.parts.iter().any(|part| part.geometry.colors.is_some());
@@ -108,6 +148,7 @@ impl Source {
         BakeOptions {
             mode: options.mode.or(takes_bones.then_some(ModeChoice::Bone)),
             clips_from: self.clip_files.clone(),
+            found: Some(Found { fps: self.scene.frame_rate.and_then(source_rate), has_pieces: self.has_pieces }),
             ..options.clone()
         }
     }
@@ -122,8 +163,7 @@ impl Source {
     }
 
     pub fn stem(&self) -> String {
-        let of_file = || self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        self.export.as_ref().map_or_else(of_file, |export| export.name.clone())
+        self.export.as_ref().map_or_else(|| source_name(&self.path), |export| export.name.clone())
     }
 
     pub fn for_manifest(&self) -> Vec<manifest::Source> {

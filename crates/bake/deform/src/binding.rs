@@ -1,11 +1,14 @@
 //! The model as a shader can skin it: one fixed shape, which each joint moves by one matrix.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use glam::DAffine3;
 use vatforge_core::{Result, UnionFind};
 use vatforge_scene::{Influence, Ragged};
 
 use crate::blocks::{JointWeights, weight_blocks};
+use crate::deformer::whole_blocks;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
 use crate::runs::{Run, runs};
@@ -58,9 +61,12 @@ impl Binding {
         Palette { matrices, morph_weights: self.placed.morph_weights.clone(), ..Palette::default() }
     }
 
-    /// The squares of the longest gaps in position, normal and tangent. `posed` holds whole blocks from `first` on.
-    pub(crate) fn compare(&self, model: &Model<'_>, skinning: &Skinning, first: usize, posed: &Planes) -> [f32; 3] {
-        dispatch!(model.settings.level, simd => simd::compare(simd, &self.shape, &self.weights, skinning, first, posed))
+    /// The squares of the longest gaps in position, normal and tangent. `source` has posed the points.
+    pub(crate) fn compare(&self, skinning: &Skinning, source: &Deformer<'_>, points: &Range<usize>) -> [f32; 3] {
+        let (points, first, posed) = (whole_blocks(points), source.posed.start, &source.planes);
+        dispatch!(source.model.settings.level, simd => {
+            simd::compare(simd, &self.shape, &self.weights, skinning, points, first, posed)
+        })
     }
 }
 

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
 use vatforge_core::{Error, Result};
-use vatforge_scene::limits::check_magnitude;
+use vatforge_scene::limits::check_floats;
 use vatforge_scene::{CacheFrame, Pose};
 
 use crate::Model;
@@ -12,6 +11,7 @@ use crate::blocks::BLOCK;
 use crate::control_point::CachePoint;
 use crate::planes::{Planes, Span};
 use crate::rig::Palette;
+use crate::surface::Scratch;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -28,7 +28,7 @@ pub struct Deformer<'a> {
     /// The points that `planes` holds in the current pose.
     pub(crate) posed: Range<usize>,
     cache_frames: Vec<CacheFrame>,
-    face_normals: Vec<Vec3>,
+    scratch: Scratch,
 }
 
 impl<'a> Deformer<'a> {
@@ -39,7 +39,7 @@ impl<'a> Deformer<'a> {
             planes: Planes::new(if detail == Detail::Positions { 1 } else { model.tables.unposed.kinds() }),
             posed: 0..0,
             cache_frames: vec![CacheFrame::default(); model.rig.caches.len()],
-            face_normals: Vec::new(),
+            scratch: Scratch::default(),
         }
     }
 
@@ -74,7 +74,7 @@ impl<'a> Deformer<'a> {
             model.tables.deform(model.settings.level, &self.palette, self.posed.clone(), &mut self.planes);
         }
         if follows_faces {
-            model.surface.apply(&self.palette, &mut self.planes, &mut self.face_normals);
+            model.surface.apply(&self.palette, &mut self.planes, &mut self.scratch);
         }
         Ok(())
     }
@@ -105,13 +105,20 @@ impl<'a> Deformer<'a> {
                 if values.len() != cache.point_count() {
                     return Err(Error::malformed("the cache's point count changes"));
                 }
-                check_magnitude(values.as_flattened().iter().map(|&value| value.into()), "the cache")?;
+                check_floats(values.as_flattened(), "the cache")?;
             }
             lists.push(own);
         }
-        for &(point, cached) in &self.model.tables.cached {
-            for (kind, values) in lists[cached.cache as usize].iter().enumerate() {
-                self.planes.set(kind, point, values[cached.point as usize].into());
+        for (kind, axes) in self.planes.0.iter_mut().enumerate() {
+            let [x, y, z] = axes.each_mut().map(Vec::as_mut_slice);
+            let of_caches: Vec<&[[f32; 3]]> = lists.iter().map(|own| own.get(kind).map_or(&[][..], |it| it)).collect();
+            if of_caches.iter().all(|values| values.is_empty()) {
+                break;
+            }
+            for &(point, cached) in &self.model.tables.cached {
+                if let Some(&value) = of_caches[cached.cache as usize].get(cached.point as usize) {
+                    [x[point as usize], y[point as usize], z[point as usize]] = value;
+                }
             }
         }
         // A hidden part may have been put on a cached point, whose place is only known now.
@@ -121,6 +128,6 @@ impl<'a> Deformer<'a> {
     }
 }
 
-fn whole_blocks(points: &Range<usize>) -> Range<usize> {
+pub(crate) fn whole_blocks(points: &Range<usize>) -> Range<usize> {
     points.start / BLOCK * BLOCK..points.end.next_multiple_of(BLOCK)
 }

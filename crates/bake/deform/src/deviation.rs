@@ -36,13 +36,13 @@ impl Deviation {
 impl Deformer<'_> {
     /// The farthest that some points of a skinned binding are from the last pose that was set.
     pub fn distance_from(&mut self, binding: &Binding, skinning: &Skinning, points: std::ops::Range<usize>) -> f32 {
-        self.span(points);
-        binding.compare(self.model, skinning, self.posed.start, &self.planes)[0].sqrt()
+        self.span(points.clone());
+        binding.compare(skinning, self, &points)[0].sqrt()
     }
 
     /// How far a skinned binding is from the last pose that was set, or `known` where that is worse.
     pub fn deviation(&mut self, binding: &Binding, skinning: &Skinning, known: Deviation) -> Deviation {
-        let ([distance, chord], mut worst, mut compared) = (known.squares(), [0f32; 3], 0);
+        let ([distance, chord], mut worst) = (known.squares(), [0f32; 3]);
         for Run { points, rigid } in &binding.runs {
             if let Some(rigid) = rigid
                 && rigid.is_within(&self.palette, skinning, distance.max(worst[0]))
@@ -50,12 +50,9 @@ impl Deformer<'_> {
             {
                 continue;
             }
-            // A model that is posed whole is compared whole, once.
-            if points.end > compared {
-                self.span(points.clone());
-                let squares = binding.compare(self.model, skinning, self.posed.start, &self.planes);
-                (worst, compared) = (std::array::from_fn(|kind| f32::max(worst[kind], squares[kind])), self.posed.end);
-            }
+            self.span(points.clone());
+            let squares = binding.compare(skinning, self, points);
+            worst = std::array::from_fn(|kind| f32::max(worst[kind], squares[kind]));
         }
         Deviation::of_squares(worst).worst(known)
     }

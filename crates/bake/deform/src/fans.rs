@@ -1,6 +1,6 @@
 //! Groups triangle corners into fans: the faces whose normals are averaged at one point.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use vatforge_core::UnionFind;
 use vatforge_scene::Ragged;
 
@@ -84,8 +84,8 @@ impl FanBuilder {
 
     /// Weighting by angle makes a normal independent of how its polygons were cut into triangles.
     fn corner_angle(&self, corner: u32, positions: &[Vec3]) -> f32 {
-        let [here, after, before] =
-            [corner, next(corner), next(next(corner))].map(|corner| positions[self.control_point(corner) as usize]);
+        let at = |corner| positions[self.control_point(corner) as usize];
+        let (here, after, before) = (at(corner), at(next(corner)), at(next(next(corner))));
         let cosine = (after - here).normalize_or_zero().dot((before - here).normalize_or_zero());
         // A face that is flat at rest may open later, and must count then.
         libm::acosf(cosine.clamp(-1.0, 1.0)).max(1e-3)
@@ -135,12 +135,13 @@ fn next(corner: u32) -> u32 {
 }
 
 /// Nothing when the faces have collapsed or cancel out, as the two sides of a card do.
-pub(crate) fn fan_normal(blades: &[Blade], face_normals: &[Vec3]) -> Option<Vec3> {
-    let (mut sum, mut weights) = (Vec3::ZERO, 0.0);
+#[inline]
+pub(crate) fn fan_normal(blades: &[Blade], face_normals: &[Vec3A]) -> Option<Vec3> {
+    let (mut sum, mut weights) = (Vec3A::ZERO, 0.0);
     for blade in blades {
         sum += face_normals[blade.face as usize] * blade.weight;
         weights += blade.weight;
     }
     let length = sum.length();
-    (length > 1e-3 * weights).then(|| sum / length)
+    (length > 1e-3 * weights).then(|| (sum / length).into())
 }

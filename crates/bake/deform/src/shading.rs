@@ -1,6 +1,6 @@
 //! Decides where each part's normals and tangents come from, and gives them corner by corner.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 use vatforge_scene::{Geometry, Part, Scene};
 
 use crate::control_point::ControlPoints;
@@ -125,7 +125,7 @@ pub(crate) fn usable_tangent(normal: Vec3, tangent: Vec3) -> Vec3 {
 
 pub(crate) fn unposed_fan_normals(fans: &Fans, control_points: &ControlPoints) -> Vec<Option<Vec3>> {
     let normal = |face: &[u32; 3]| winding_normal(face.map(|control_point| control_points.get(control_point).position));
-    let face_normals: Vec<Vec3> = fans.faces.iter().map(normal).collect();
+    let face_normals: Vec<Vec3A> = fans.faces.iter().map(normal).map(Vec3A::from).collect();
     fans.blades.iter().map(|blades| fan_normal(blades, &face_normals)).collect()
 }
 

@@ -3,6 +3,8 @@
 //! Multiplies and adds stay apart, and there are no estimates, so that every CPU gives the same bits.
 //! Everything is `inline(always)` and free of closures, or it would be compiled without the wide instructions.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use vatforge_scene::Ragged;
 
@@ -49,21 +51,22 @@ pub(crate) fn skin<S: Simd>(
     }
 }
 
-/// Skins a binding as a shader does, and keeps only the squares of its longest gaps from `posed`, which holds whole blocks
-/// from point `first` on.
+/// Skins whole blocks of a binding's `points` as a shader does, and keeps only the squares of their longest gaps from
+/// `posed`, which starts at point `first`.
 #[inline(always)]
 pub(crate) fn compare<S: Simd>(
     simd: S,
     shape: &Planes,
     weights: &Ragged<JointWeights>,
     skinning: &Skinning,
+    points: Range<usize>,
     first: usize,
     posed: &Planes,
 ) -> [f32; 3] {
     let (shape, zero) = (&shape.0, S::f32s::splat(simd, 0.0));
     let mut worst = [zero; 3];
-    for at in (0..posed.0[POSITIONS][0].len()).step_by(S::f32s::LEN) {
-        let (point, lane) = (first + at, at % BLOCK);
+    for point in points.step_by(S::f32s::LEN) {
+        let (at, lane) = (point - first, point % BLOCK);
         let joints = &weights[point / BLOCK];
         let matrix = blend(simd, joints, lane, &skinning.matrices);
         let moved = Wide::load(simd, &shape[POSITIONS], point).turned(&matrix);

@@ -1,10 +1,10 @@
 //! Normals and tangents that follow the deformed faces instead of the skin.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 use vatforge_scene::Ragged;
 
 use crate::control_point::ControlPoints;
-use crate::fans::{Blade, Fans, fan_normal, winding_normal};
+use crate::fans::{Blade, Fans, fan_normal};
 use crate::planes::{NORMALS, POSITIONS, Planes, TANGENTS};
 use crate::rig::{Palette, Rig};
 use crate::scalar::across;
@@ -23,6 +23,13 @@ struct Anchor {
     point: u32,
     face: Face,
     shares: Vec3,
+}
+
+/// One thread's room for [`Surface::apply`]. Faces gather their corners from all over, so each vector is in one piece here.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    positions: Vec<Vec3A>,
+    face_normals: Vec<Vec3A>,
 }
 
 #[derive(Debug, Default)]
@@ -86,21 +93,33 @@ impl Surface {
     }
 
     /// `planes` holds every point, skinned. Where the faces give no direction, the skinned one stays.
-    pub fn apply(&self, palette: &Palette, planes: &mut Planes, face_normals: &mut Vec<Vec3>) {
-        let corners = |planes: &Planes, face: &Face| face.points.map(|point| planes.get(POSITIONS, point));
+    pub fn apply(&self, palette: &Palette, planes: &mut Planes, scratch: &mut Scratch) {
+        let Scratch { positions, face_normals } = scratch;
+        let [x, y, z] = &planes.0[POSITIONS];
+        positions.clear();
+        positions.extend(x.iter().zip(y).zip(z).map(|((&x, &y), &z)| Vec3A::new(x, y, z)));
+        let positions = positions.as_slice();
         face_normals.clear();
-        face_normals
-            .extend(self.faces.iter().map(|face| palette.outwards(face.joint, winding_normal(corners(planes, face)))));
+        face_normals.extend(self.faces.iter().map(|&Face { points: [a, b, c], .. }| {
+            let first = positions[a as usize];
+            (positions[b as usize] - first).cross(positions[c as usize] - first).normalize_or_zero()
+        }));
+        if palette.mirrored.contains(&true) {
+            for (normal, face) in face_normals.iter_mut().zip(&self.faces) {
+                *normal = palette.outwards(face.joint, (*normal).into()).into();
+            }
+        }
+        let [x, y, z] = planes.0[NORMALS].each_mut().map(Vec::as_mut_slice);
         for &(point, fan) in &self.fanned {
             if let Some(normal) = fan_normal(&self.blades[fan as usize], face_normals) {
-                planes.set(NORMALS, point, normal);
+                (x[point as usize], y[point as usize], z[point as usize]) = normal.into();
             }
         }
         if planes.kinds() <= TANGENTS {
             return;
         }
         for anchor in &self.anchors {
-            let mut moved = axes(corners(planes, &anchor.face));
+            let mut moved = axes(anchor.face.points.map(|point| positions[point as usize].into()));
             moved.z_axis = palette.outwards(anchor.face.joint, moved.z_axis);
             planes.set(TANGENTS, anchor.point, across(planes.get(NORMALS, anchor.point), moved * anchor.shares));
         }

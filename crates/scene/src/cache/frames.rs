@@ -189,6 +189,10 @@ impl VertexCache for Playback {
         self.range.len()
     }
 
+    fn is_recorded(&self) -> bool {
+        true
+    }
+
     fn key_times(&self, animation: usize) -> Vec<f64> {
         self.clips.get(animation).map_or(Vec::new(), |clip| clip.times.to_vec())
     }

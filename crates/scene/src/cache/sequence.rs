@@ -146,6 +146,12 @@ pub fn sequence_files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(sequence.into_iter().flat_map(|sequence| sequence.files).map(|(_, path)| path).collect())
 }
 
+/// The first file of the sequence of Houdini's geometry that a file is a frame of.
+pub fn sequence_start(path: &Path) -> Option<PathBuf> {
+    let sequence = (is_houdini_geometry(path) && path.is_file()).then(|| Sequence::around(path).ok())???;
+    Some(sequence.first().to_owned())
+}
+
 /// What a source is called: its file's name without the extension and, for Houdini's geometry, without the frame.
 pub fn source_name(path: &Path) -> String {
     if !is_houdini_geometry(path) {

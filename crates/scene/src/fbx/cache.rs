@@ -70,6 +70,10 @@ impl VertexCache for GeometryCache {
         self.points
     }
 
+    fn is_recorded(&self) -> bool {
+        true
+    }
+
     fn key_times(&self, _: usize) -> Vec<f64> {
         self.frames.iter().map(|frame| frame.time).collect()
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 import lz4.block
 import numpy as np
 import pytest
-from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved
+from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved, write_obj
 from scipy.spatial import cKDTree
 
 pytestmark = pytest.mark.corpus
@@ -66,7 +66,7 @@ def test_alembic_moves_and_faces_as_blender_reads_it(tmp_path, name):
         ("abc/c4d_changing_topology.abc", "the topology changes at frame"),
         ("abc/cortex_points.abc", "no polygons"),
         ("abc/cortex_animatedCube_hdf5.abc", "HDF5"),
-        ("bgeo/labs_splatter/splatter_demoscene.24.bgeo.sc", "loose points"),
+        ("bgeo/labs_splatter/splatter_demoscene.$F.bgeo.sc", "loose points"),
         ("bgeo/laika/packed_disk_16_5.bgeo", "PackedDisk"),
         ("bgeo/laika/pack_level2_16_5.geo", "Sphere (4)"),
     ],
@@ -150,9 +150,16 @@ def test_groups_and_names_choose_faces(tmp_path):
     assert joints(frames_of("labs_retime")[0], tmp_path, "--include", "piece1?") == 10
 
 
-def test_thirty_pieces_are_thirty_joints(tmp_path):
+def test_thirty_pieces_are_thirty_joints_whether_packed_or_not(tmp_path):
     packed = frames_of("labs_retime")[0]
     assert joints(packed, tmp_path / "packed") == 30
+    soft = Baked(packed, tmp_path / "soft", *EXACT)
+    paths = np.stack([soft.pose(soft.clip, k).positions.reshape(-1, 3) for k in range(11)], 1)
+    # Hard edges have split the points. Those that always lie together are one again.
+    points, faces = np.unique(paths.round(5), axis=0, return_inverse=True)
+    for k in range(11):
+        write_obj(tmp_path / f"loose_{k}.obj", points[:, k], faces.reshape(-1, 3))
+    assert joints(tmp_path / "loose_0.obj", tmp_path / "loose") == 30
 
 
 def write_geo(path, points, quads):

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use vatforge_core::{Error, Result, excerpt, file_name, hash_file, open_file, walk, walk_where};
 use vatforge_package::{Manifest, manifest};
+use vatforge_scene::{first_frame, sequence_start};
 
 use crate::cast::Models;
 use crate::options::BakeOptions;
@@ -35,9 +36,14 @@ impl Sources {
                     sources.by_name.entry(file_name(&file)).or_default().push(file);
                 }
             } else {
+                let path = &first_frame(path)?;
                 open_file(path)?;
                 sources.files.push((path.clone(), OnceLock::new()));
                 sources.by_name.entry(file_name(path)).or_default().push(path.clone());
+                // A package names a sequence by its first frame, whichever one its bake was given.
+                if let Some(start) = sequence_start(path).filter(|start| start != path) {
+                    sources.by_name.entry(file_name(&start)).or_default().push(start);
+                }
             }
         }
         Ok(sources)

@@ -349,6 +349,11 @@ pub struct BakeOptions {
     #[serde(skip)]
     pub(crate) promises_frames_only: bool,
 
+    /// What was found in the source, once it has been read or a package has recorded it.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    #[serde(skip)]
+    pub(crate) found: Option<super::record::Found>,
+
     /// Receives progress, and may cancel.
     #[cfg_attr(feature = "clap", arg(skip))]
     #[serde(skip)]
@@ -414,6 +419,7 @@ impl Default for BakeOptions {
             threads: 0,
             limits: Limits::default(),
             promises_frames_only: false,
+            found: None,
             monitor: Monitor::default(),
         }
     }

@@ -5,7 +5,7 @@ mod choices;
 mod doubts;
 mod fps;
 pub(crate) mod record;
-mod resolve;
+pub(crate) mod resolve;
 mod target;
 mod validate;
 

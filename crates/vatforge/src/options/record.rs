@@ -8,13 +8,25 @@ use vatforge_core::{Error, Result, file_name};
 use vatforge_package::Manifest;
 
 use super::bake::BakeOptions;
-use super::resolve::DEFAULT_BETWEEN_FRAMES;
+use super::resolve::{DEFAULT_BETWEEN_FRAMES, source_rate};
 
 /// The error limit in metres, whichever way it was given.
 pub(crate) const ERROR_LIMIT: &str = "error-limit";
 
 /// Says that `max-error` holds at every instant. Without it, a package promises that error on its frames only.
 const HOLDS_IN_PLAY: &str = "max-error-holds-in-play";
+
+const SOURCE_FPS: &str = "source-fps";
+const RIGID_PIECES: &str = "rigid-pieces";
+
+/// What a bake found in its source and went by. A check must go by the same, whatever it would find itself.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Found {
+    /// The simulation's own rate, which takes the place of the usual one.
+    pub fps: Option<f64>,
+    /// Whether caches are played as rigid pieces, which turn between their frames instead of cutting the corner.
+    pub has_pieces: bool,
+}
 
 /// Keys that must not change a package's bytes.
 const UNRECORDED: [&str; 1] = ["threads"];
@@ -35,6 +47,9 @@ impl BakeOptions {
         if self.resolve().search.is_between_stated && self.limits.between_frames.is_none() {
             settings.insert(HOLDS_IN_PLAY.into(), true.into());
         }
+        let found = self.found.unwrap_or_default();
+        settings.extend(found.fps.map(|fps| (SOURCE_FPS.into(), fps.into())));
+        settings.extend(found.has_pieces.then(|| (RIGID_PIECES.into(), true.into())));
         settings.insert(ERROR_LIMIT.into(), error_limit.into());
         settings
     }
@@ -45,6 +60,10 @@ impl BakeOptions {
         let mut settings = manifest.settings.clone();
         settings.retain(|key, value| parse(Map::from_iter([(key.clone(), value.clone())])).is_some());
         let mut options = parse(settings).unwrap_or_default();
+        options.found = Some(Found {
+            fps: manifest.settings.get(SOURCE_FPS).and_then(Value::as_f64).and_then(source_rate),
+            has_pieces: manifest.settings.contains_key(RIGID_PIECES),
+        });
         if options.resolve().search.is_between_stated && !manifest.settings.contains_key(HOLDS_IN_PLAY) {
             let is_thinned = options.fps.is_some() || options.budget.is_some();
             options.limits.between_frames = options.max_error.filter(|_| is_thinned).or(Some(DEFAULT_BETWEEN_FRAMES));

@@ -29,6 +29,11 @@ const DEFAULT_LOOP_SEAM: Length = Length::Percent(0.05);
 /// Leaves room for the longest suffix within a file name's 255 bytes.
 pub(super) const MAX_NAME_BYTES: usize = 200;
 
+/// A simulation's rate, if a bake should start from it. Lower ones are keys, and higher ones are substeps.
+pub(crate) fn source_rate(fps: f64) -> Option<f64> {
+    Some((fps * 1e3).round() / 1e3).filter(|fps| (10.0..=60.0).contains(fps))
+}
+
 impl BakeOptions {
     pub(crate) fn resolve(&self) -> Settings {
         Settings {
@@ -66,7 +71,7 @@ impl BakeOptions {
         ClipSettings {
             choices: self.clips.clone(),
             adds_rest_pose: self.rest_pose,
-            fps: self.fixed_fps().unwrap_or(max_fps.min(DEFAULT_FPS)),
+            fps: self.fixed_fps().unwrap_or(max_fps.min(self.found.and_then(|found| found.fps).unwrap_or(DEFAULT_FPS))),
             max_fps,
             looping: self.looping.clone(),
             once: self.once.clone(),

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use vatforge_core::yaml::folded;
 use vatforge_core::{Error, Result, excerpt};
 use vatforge_package::manifest;
+use vatforge_scene::{first_frame, is_houdini_geometry, sequence_files, source_name};
 
 use super::entry::Entry;
 use super::{Recipe, pattern};
@@ -94,7 +95,7 @@ impl Recipe {
         for entry in &self.entries {
             let blame = |error| self.yaml.locate(&entry.key, error);
             for source in self.sources(entry, &mut jobs.folders).map_err(blame)? {
-                let name = entry.bake.package_name(&source.file_stem().unwrap_or_default().to_string_lossy());
+                let name = entry.bake.package_name(&source_name(&source));
                 let members = self.members(entry, &source, &mut jobs.folders).map_err(blame)?;
                 let mut job = Job { members, ..Job::new(entry, source, name) };
                 // A folder without clips fails this asset when it is baked, and not the whole build now.
@@ -123,7 +124,8 @@ impl Recipe {
     fn sources(&self, entry: &Entry, folders: &mut BTreeSet<PathBuf>) -> Result<Vec<PathBuf>> {
         let typed = &entry.source;
         if !pattern::has_wildcards(typed) {
-            return Ok(vec![self.yaml.path(typed)]);
+            let path = self.yaml.path(typed);
+            return Ok(vec![first_frame(&path).unwrap_or(path)]);
         }
         let mut files = pattern::expand(self.folder(), typed, folders)?;
         let remedy = match files.len() {
@@ -134,6 +136,15 @@ impl Recipe {
         if files.is_empty() {
             return Err(Error::new(format!("{} matches no file", excerpt(typed)), remedy));
         }
+        // The frames of a sequence of Houdini's geometry are one source.
+        let mut taken = BTreeSet::new();
+        files.retain(|file| {
+            let is_new = !taken.contains(file);
+            if is_new && is_houdini_geometry(file) {
+                taken.extend(sequence_files(file).unwrap_or_default());
+            }
+            is_new
+        });
         Ok(files)
     }
 

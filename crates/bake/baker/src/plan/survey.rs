@@ -70,6 +70,8 @@ impl Plan<'_> {
     ) -> Result<Reach> {
         let (scene, quantizer) = (self.model.scene, Quantizer(self.model.settings.level));
         let mut reach = Reach { bounds: Box3::EMPTY, range: Box3::EMPTY, size: 0.0, gap: 0.0 };
+        // A palette has only the joints, so it cannot stand for the pose of a model that has caches too.
+        let palettes = if self.model.rig.caches.is_empty() { palettes } else { &[] };
         let pose = |deformer: &mut Deformer<'_>, k: u32| match palettes.get((planned.clip.first_frame + k) as usize) {
             Some(palette) => deformer.set_palette(palette),
             None => deformer.set_pose(&planned.frame_pose(scene, k)),

@@ -1,10 +1,16 @@
 //! Finds the smallest way that meets the limits.
 
 use vatforge_core::Result;
+use vatforge_package::manifest::ModeChoice;
 use vatforge_package::texture::Format;
 
 use super::candidate::{Candidate, Limits};
 use super::mode_search::{ModeSearch, unless_unfit};
+use crate::encoding::Tolerance;
+use crate::plan::Plan;
+
+/// Pieces have scattered when some frame is this many times as large as the model at rest.
+const SCATTERED: f64 = 2.0;
 
 /// One mode in one format.
 struct Way<'s, 'a> {
@@ -18,6 +24,28 @@ struct Way<'s, 'a> {
 
 /// The first way that meets the limits, or else the nearest. With a choice of modes, the smallest comes first.
 pub(super) fn smallest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Candidate<'a>> {
+    for limits in scattered_limits(&modes[0].plan, limits).into_iter().chain([limits]) {
+        if let Some(candidate) = first_meeting(modes, limits)? {
+            return Ok(candidate);
+        }
+    }
+    nearest(modes, limits)
+}
+
+/// The usual limits are shares of the largest frame. One piece that falls far would make them so wide that those which stay
+/// in view shake, so the same shares of the model at rest are tried first.
+fn scattered_limits(plan: &Plan<'_>, limits: Limits) -> Option<Limits> {
+    let (search, model) = (&plan.settings.search, &plan.model);
+    let may_use_joints = matches!(search.mode, ModeChoice::Bone | ModeChoice::Auto) && model.rig.joints.len() > 1;
+    let at_rest = Some(plan.rest_bounds().diagonal()).filter(|&size| size > 0.0 && SCATTERED * size < plan.size())?;
+    let is_rigid = || (0..model.point_count()).all(|point| model.influences(point).len() == 1);
+    (may_use_joints && !search.is_error_stated && is_rigid()).then(|| Limits {
+        stored: Tolerance { metres: search.max_error.metres(at_rest), ..limits.stored },
+        between: search.between_limit.metres(at_rest),
+    })
+}
+
+fn first_meeting<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Option<Candidate<'a>>> {
     let search = &modes[0].plan.settings.search;
     let mut ways = Vec::new();
     for mode in modes {
@@ -39,19 +67,19 @@ pub(super) fn smallest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<C
         }
         let Way { mode, format, .. } = ways.remove(next);
         match unless_unfit(mode.meeting(format, limits))? {
-            Some(Some(candidate)) => return Ok(candidate),
+            Some(Some(candidate)) => return Ok(Some(candidate)),
             Some(None) => {}
             // The frames that the limit asks for do not fit, so this format gets those that do.
             None if modes.len() == 1 => {
                 let cramped = unless_unfit(mode.unchecked(format, limits.between))?;
                 if let Some(candidate) = cramped.filter(|candidate| candidate.is_within(limits)) {
-                    return Ok(candidate);
+                    return Ok(Some(candidate));
                 }
             }
             None => {}
         }
     }
-    nearest(modes, limits)
+    Ok(None)
 }
 
 fn nearest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Candidate<'a>> {

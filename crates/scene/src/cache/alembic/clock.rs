@@ -11,7 +11,7 @@ use crate::cache::CacheOptions;
 #[derive(Clone)]
 pub(super) struct Clock {
     /// The scene's seconds in one of the file's.
-    stretch: f64,
+    pub stretch: f64,
     /// The author's frames in one of the scene's seconds.
     frame_rate: f64,
     path: Arc<Path>,

@@ -56,6 +56,7 @@ pub(super) fn read(object: &Object, place: &str, clock: &Clock, notes: &mut Vec<
     };
     let (kinds, face_kinds) = reader.kinds(object)?;
     let mesh = SampledMesh {
+        velocities: reader.velocities()?,
         positions,
         source_points: None,
         kinds,
@@ -121,6 +122,21 @@ impl Reader<'_> {
             read(sample as usize).map_err(|error| clock.locate(error.at(&place), own_times[sample as usize]))
         };
         Stream { times, changes, read: Arc::new(read) }
+    }
+
+    /// They only tell which way a piece has turned, so those that do not fit the points count as zero.
+    fn velocities(&self) -> Result<Option<Stream>> {
+        let Some(property) = self.shape.velocities()?.filter(|property| property.extent() == 3) else {
+            return Ok(None);
+        };
+        let changes = property.changes().map(|sample| Change { sample, address: sample as u64 }).collect();
+        let (count, stretch) = (self.point_count, self.clock.stretch as f32);
+        let times = self.clock.times(property.times().at("velocities")?);
+        Ok(Some(self.stream(times, changes, "velocities", move |sample| {
+            let mut values = property.vectors(sample)?;
+            values.as_flattened_mut().iter_mut().for_each(|part| *part /= stretch);
+            Ok(if values.len() == count { values } else { vec![[0.0; 3]; count] })
+        })))
     }
 
     /// The scope that the file states, or else one that has this many values.

@@ -28,6 +28,8 @@ pub(super) struct PieceTrack {
     first_frame: f64,
     pub last_sample: usize,
     points: Spooled,
+    /// A packed piece has none, and neither has a mesh that lacks them on any frame.
+    velocities: Option<Spooled>,
     /// In the order of [`ATTRIBUTE_NAMES`].
     attributes: [Option<AttributeTrack>; 4],
     pub motion: Motion,
@@ -104,6 +106,7 @@ impl PieceTrack {
             first_frame,
             last_sample: 0,
             points: Spooled::default(),
+            velocities: packing.key.is_empty().then(Spooled::default),
             attributes: attributes(piece).map(|found| found.map(start)),
             motion: Motion::default(),
             switches: Vec::new(),
@@ -144,6 +147,7 @@ impl PieceTrack {
     pub fn record(&mut self, shelf: &mut Shelf, sample: usize, piece: &Piece, fingerprint: &Fingerprint) -> Result<()> {
         self.motion.record(sample, &piece.packing)?;
         self.points.record(shelf, sample, fingerprint.points, || piece.mesh.points.clone())?;
+        self.record_velocities(shelf, sample, &piece.mesh)?;
         for ((slot, now), hash) in self.attributes.iter_mut().zip(attributes(piece)).zip(fingerprint.attributes) {
             let (Some(track), Some(Found { owner, values })) = (slot.as_mut(), now) else {
                 // Only normals get here when they come and go, and they can be computed instead.
@@ -155,11 +159,19 @@ impl PieceTrack {
                 continue;
             }
             let hash = if owner == Owner::Detail { hash_triples(values) } else { hash };
-            // A collapsed face has a normal of NaN.
-            let usable = |part: f32| if f64::from(part.abs()) < limits::MAGNITUDE { part } else { 0.0 };
             track.values.record(shelf, sample, hash, || values.iter().map(|value| value.map(usable)).collect())?;
         }
         Ok(())
+    }
+
+    fn record_velocities(&mut self, shelf: &mut Shelf, sample: usize, mesh: &Mesh) -> Result<()> {
+        let Some(track) = &mut self.velocities else { return Ok(()) };
+        let Some(found) = mesh.detail.floats_on(Owner::Point, "v")? else {
+            self.velocities = None;
+            return Ok(());
+        };
+        let values: Vec<_> = mesh.source_points.iter().map(|&point| found.triple(point as usize).map(usable)).collect();
+        track.record(shelf, sample, hash_triples(&values), || values)
     }
 
     pub fn visibility(&self, times: &[f64]) -> Vec<(f64, bool)> {
@@ -184,9 +196,11 @@ impl PieceTrack {
             let stream = Stream { times: times.clone(), changes, read: Arc::new(move |_| Ok(values.clone())) };
             normals = Some(Attribute { scope: Scope::Corner, stream });
         }
+        let velocities = self.velocities.map(|track| track.into_stream(store, times, source_points.len()));
         let source_points = Some(source_points);
         Ok(SampledMesh {
             positions,
+            velocities,
             source_points,
             face_sizes: sizes,
             corner_points,
@@ -198,6 +212,11 @@ impl PieceTrack {
             alphas,
         })
     }
+}
+
+/// A collapsed face has a normal of NaN.
+fn usable(part: f32) -> f32 {
+    if f64::from(part.abs()) < limits::MAGNITUDE { part } else { 0.0 }
 }
 
 fn scope(owner: Owner) -> Scope {

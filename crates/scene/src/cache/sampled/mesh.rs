@@ -43,6 +43,8 @@ pub(in crate::cache) struct FaceKind {
 /// Every index is in range.
 pub(in crate::cache) struct SampledMesh {
     pub positions: Stream,
+    /// One for each point, in units a second.
+    pub velocities: Option<Stream>,
     /// The file's number for each point, if that is not its place in the stream.
     pub source_points: Option<Vec<u32>>,
     pub face_sizes: Vec<u32>,
@@ -114,8 +116,12 @@ impl SampledMesh {
         limits::check(self.corner_points.len(), 3 * limits::TRIANGLES, "face corners")?;
         let places = self.places();
         let mut points = self.positions.first()?;
-        let mut playback =
-            PointPlayback { positions: self.positions.clone(), point_count: points.len(), normals: None };
+        let mut playback = PointPlayback {
+            positions: self.positions.clone(),
+            point_count: points.len(),
+            normals: None,
+            velocities: self.velocities.clone(),
+        };
         let mut corner_points: Vec<u32> = places.iter().map(|place| place.point).collect();
         let mut source_points = self.source_points.clone().unwrap_or_else(|| (0..points.len() as u32).collect());
         if let Some(normals) = self.normals.as_ref().filter(|normals| normals.stream.moves()) {

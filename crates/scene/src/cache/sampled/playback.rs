@@ -23,6 +23,7 @@ pub(super) struct PointPlayback {
     pub point_count: usize,
     /// Without these, normals are recomputed from the faces.
     pub normals: Option<StoredNormals>,
+    pub velocities: Option<Stream>,
 }
 
 /// A point whose corners ever differ in their normals is played as several.
@@ -48,8 +49,21 @@ impl VertexCache for PointPlayback {
         self.normals.is_some()
     }
 
+    fn is_recorded(&self) -> bool {
+        true
+    }
+
     fn key_times(&self, animation: usize) -> Vec<f64> {
         key_times([&self.positions].into_iter().chain(self.normals.iter().map(|normals| &normals.stream)), animation)
+    }
+
+    fn velocities(&self, animation: usize, time: f64) -> Result<Vec<[f32; 3]>> {
+        let Some(stream) = self.velocities.as_ref().filter(|_| animation == 0) else { return Ok(Vec::new()) };
+        let of_points = stream.at(Some(time))?;
+        Ok(match &self.normals {
+            Some(normals) => normals.splits.iter().map(|split| of_points[split.point as usize]).collect(),
+            None => of_points,
+        })
     }
 
     fn sample(&self, pose: &Pose, frame: &mut CacheFrame) -> Result<()> {

@@ -126,7 +126,11 @@ impl Encoded for EncodedJoints {
                 let joints: Vec<JointPose> = self.table.frame(&self.bones, planned, k).collect();
                 self.skin().pose(skinning, |joint| joints[joint].matrices(self.table.pivots[joint]));
                 let frame = planned.clip.first_frame + k;
-                source.set_palette(&self.palettes()[frame as usize])?;
+                if plan.model.rig.caches.is_empty() {
+                    source.set_palette(&self.palettes()[frame as usize])?;
+                } else {
+                    source.set_pose(&planned.frame_pose(plan.model.scene, k))?;
+                }
                 let worst = source.deviation(&self.skin().binding, skinning, errors.worst);
                 errors = errors.with(FrameErrors { worst, frame });
                 missed.fetch_or(!tolerance.allows(worst, self.has_excused_normals()), Relaxed);

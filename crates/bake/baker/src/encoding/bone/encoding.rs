@@ -57,6 +57,9 @@ struct BoneEncoding(Arc<JointFrames>);
 impl Encoding for BoneEncoding {
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64> {
         let skeleton = &self.0.skeleton;
+        if plan.model.rig.joints.len() as u64 * frames > obstacles::MAX_JOINT_FRAMES {
+            return None;
+        }
         let joints = joint_limits(plan).fit(skeleton.pivots.len() as u32 * self.0.texels_per_joint, frames + 1)?;
         let influences = influence_layout(plan, &skeleton.skin.influences).ok()?;
         Some(joints.texels() * format.gpu_bytes_per_texel() + influences.texels() * Format::Png8.gpu_bytes_per_texel())

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use vatforge_core::{Error, Result, excerpt};
 use vatforge_deform::Palette;
 use vatforge_package::manifest::Bones;
-use vatforge_scene::Property;
+use vatforge_scene::{CacheBinding, Property};
 
 use super::layouts::joint_layout;
 use crate::plan::Plan;
 use crate::settings::{Normals, Pace};
 
 /// Joints times frames. Each takes about 130 bytes of memory while it is baked.
-const MAX_JOINT_FRAMES: u64 = 1 << 24;
+pub(super) const MAX_JOINT_FRAMES: u64 = 1 << 24;
 /// Exporters leave about this much noise in a weight that was never keyed.
 const WEIGHT_NOISE: f32 = 1e-5;
 const USE_SOFT: &str = "use --mode soft";
@@ -29,10 +29,13 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
         let name = excerpt(&scene.node_label(part.node));
         return refusal(format!("the colours of {name} change, and only soft mode has a colour texture"), USE_SOFT);
     }
-    if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.is_some()) {
+    let moves_freely = |binding: &CacheBinding| !binding.cache.is_residual();
+    if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.as_ref().is_some_and(moves_freely)) {
         let name = excerpt(&scene.node_label(part.node));
         return refusal(
-            format!("{name} moves point by point, by a cache or a deformer that is not a plain skin"),
+            format!(
+                "{name} moves point by point, by a cache or a deformer, and not as rigid pieces within --max-error"
+            ),
             USE_SOFT,
         );
     }
