@@ -7,5 +7,6 @@ mod fbx_mesh;
 mod gltf_reader;
 mod layouts;
 mod model;
+mod rigid;
 mod shaders;
 mod workshop;

@@ -8,8 +8,9 @@ use std::collections::HashSet;
 use glam::Vec3;
 use vatforge_bake::parts_by_material;
 use vatforge_core::{Finding, KdTree, Result, Rule, squared_distance};
-use vatforge_deform::{MeshPart, Model};
+use vatforge_deform::{MeshPart, Model, Span};
 use vatforge_package::StaticMesh;
+use vatforge_package::manifest::Box3;
 use vatforge_package::play::{Player, UniqueVertex, UniqueVertices};
 
 use crate::poses::Poses;
@@ -139,10 +140,20 @@ fn keys(reference: &Reference<'_>, player: &Player<'_>) -> Result<[Vec<Key>; 2]>
         (0..3).for_each(|place| put(&mut key, place, vectors[place] * weights[place]));
         key
     };
-    let of_point =
-        |point| [rest.position(point), rest.normal(point).unwrap_or_default(), rest.tangent(point).unwrap_or_default()];
     let mut ours: Vec<Key> =
         vertices.list.iter().map(|vertex| key([vertex.position, vertex.normal, vertex.tangent])).collect();
+    // Another tool's mesh may be the first frame instead of the rest pose.
+    let own_box = Box3::around(vertices.list.iter().map(|vertex| vertex.position));
+    let gap = |shape: &Span<'_>| {
+        let Box3 { min, max } = Box3::around((0..count).map(|point| shape.position(point)));
+        squared_distance(&min, &own_box.min) + squared_distance(&max, &own_box.max)
+    };
+    let mut at_start = Poses::new(reference, player);
+    let first = at_start.on_frame(0)?.map(|[_, theirs]| theirs);
+    let shape = first.filter(|first| 100.0 * gap(first) < gap(&rest)).unwrap_or(rest);
+    let of_point = |point| {
+        [shape.position(point), shape.normal(point).unwrap_or_default(), shape.tangent(point).unwrap_or_default()]
+    };
     let mut theirs: Vec<Key> = (0..count).map(|point| key(of_point(point))).collect();
 
     let mut poses = Poses::new(reference, player);

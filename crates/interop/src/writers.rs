@@ -16,6 +16,9 @@ use crate::{labs3, legacy, openvat};
 /// Stages all of an export's files. The player has a vertex at the origin for each texel that the mesh fetches.
 pub fn write(player: Player<'_>, mesh: StaticMesh, staging: &mut Staging, options: &WriteOptions) -> Result<Written> {
     options.check()?;
+    if player.manifest.bones.is_some() && !options.layout.has_other_modes() {
+        return Err(Error::options("this layout holds soft bakes only", "bake its source with --layout"));
+    }
     let mut frames = Frames::new(player, mesh)?;
     let mut written = stage(&mut frames, staging, options)?;
     if options.half_float_limit.is_some_and(|limit| written.max_error > limit) {

@@ -63,7 +63,7 @@ pub fn convert_and_check(
 /// Writes a package that is already on disk in the layout that `options` name.
 fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<Asset> {
     let manifest = &package.manifest;
-    if !manifest.has_texel_per_point() {
+    if !manifest.has_texel_per_point() && manifest.bones.is_none() {
         return Err(Error::new("the other tools' layouts hold soft bakes only", "bake its source with --layout"));
     }
     options.require_only_layout_options()?;

@@ -2,10 +2,10 @@
 
 use vatforge_bake::settings::SearchSettings;
 use vatforge_bake::{Bake, Jump, Plan, PlannedClip, Proof, WorstInPlay, findings, frame_count, ladder};
-use vatforge_core::{Finding, Result, Rule, Severity, Staging};
+use vatforge_core::{ErrorKind, Finding, Result, Rule, Severity, Staging};
 use vatforge_interop::{WriteOptions, Written};
 use vatforge_package::StaticMesh;
-use vatforge_package::manifest::Clip;
+use vatforge_package::manifest::{Clip, ModeChoice};
 use vatforge_package::play::{Player, UniqueVertices};
 use vatforge_package::texture::Format;
 
@@ -13,19 +13,46 @@ use crate::options::BakeOptions;
 use crate::report::{Asset, TextureInfo};
 use crate::source::{Source, lossless};
 
-/// Stages a source in a layout, from frames that are posed as they are written.
+/// Stages a source in a layout. Pieces are written as Rigid where the layout has that mode, unless the user wants Soft.
 pub(crate) fn bake(
     source: &Source,
     writing: WriteOptions,
     options: &BakeOptions,
     staging: &mut Staging,
 ) -> Result<Asset> {
+    let suited = source.suit(options);
+    let in_mode = |mode| BakeOptions { mode: Some(mode), ..suited.clone() };
+    let was_rigid = source.export.as_ref().is_some_and(|export| export.is_rigid) && options.mode.is_none();
+    let obstacle = if !writing.layout.has_other_modes() {
+        "this layout has no other mode".into()
+    } else if was_rigid || matches!(options.mode, Some(ModeChoice::Bone | ModeChoice::Auto)) {
+        match bake_in_mode(source, writing.clone(), &in_mode(ModeChoice::Bone), staging) {
+            Err(error) if error.kind == ErrorKind::Options && options.mode != Some(ModeChoice::Bone) => {
+                error.cause.to_string()
+            }
+            rigid => return rigid,
+        }
+    } else {
+        String::new()
+    };
+    staging.discard();
+    let mut asset = bake_in_mode(source, writing, &in_mode(ModeChoice::Soft), staging)?;
+    let message = format!("the rigid pieces were written as Soft, with a texel for every point: {obstacle}");
+    let fix = "convert the export to a package instead, or add --mode soft if this is what you want";
+    asset.add_findings(was_rigid.then(|| Finding::new(Rule::LayoutLimit, 1, message, fix)));
+    Ok(asset)
+}
+
+/// The frames are posed as they are written.
+fn bake_in_mode(source: &Source, writing: WriteOptions, options: &BakeOptions, staging: &mut Staging) -> Result<Asset> {
     let wanted = options.resolve();
     let settings = lossless(wanted.clone());
     let mut plan = source.plan(&settings, None, &options.workers())?;
+    let is_rigid = settings.search.mode == ModeChoice::Bone;
+    let texels = if is_rigid { plan.model.rig.joints.len() } else { plan.model.point_count() };
     let fits = |&fps: &f64| {
         let frames = plan.timeline.clips.iter().map(|planned| frame_count(planned.clip.duration, fps) as usize).sum();
-        vatforge_interop::fits(&writing, plan.model.point_count(), frames, plan.model.settings.normals)
+        vatforge_interop::fits(&writing, texels, frames, plan.model.settings.normals)
     };
     plan.max_fps = ladder(settings.clips.fps, plan.max_fps).into_iter().rfind(fits).unwrap_or(settings.clips.fps);
     let mut bake = Bake::new(plan, &writing.name)?;
@@ -81,13 +108,16 @@ pub(crate) fn stage(
         let fix = "cut the clip in two at each jump, or play the package itself";
         asset.add_findings([Finding::new(Rule::LayoutLimit, 1, "this layout slides over the package's jumps", fix)]);
     }
-    let writing = WriteOptions { half_float_limit: (!search.is_format_stated).then_some(limit), ..writing };
-    let written = vatforge_interop::write(player, mesh, staging, &writing)?;
+    // Joints may have missed the source a little already.
+    let missed = asset.metrics.max_error.filter(|_| player.manifest.bones.is_some()).unwrap_or(0.0);
+    let writing = WriteOptions { half_float_limit: (!search.is_format_stated).then_some(limit - missed), ..writing };
+    let mut written = vatforge_interop::write(player, mesh, staging, &writing)?;
+    asset.metrics.max_error_between_frames = blending.map(|blending| blending + written.max_error);
+    written.max_error += missed;
     let too_far = (written.max_error > limit).then(|| position_error(&written, limit, search));
     asset.add_findings(written.notes.iter().cloned().chain(too_far));
     asset.path = staging.path(&writing.layout.metadata_file(&writing.name)).display().to_string();
     asset.metrics.file_bytes = Some(staging.bytes());
-    asset.metrics.max_error_between_frames = blending.map(|blending| blending + written.max_error);
     Ok(described(asset, written))
 }
 

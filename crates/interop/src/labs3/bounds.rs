@@ -40,6 +40,8 @@ pub(super) struct Codes {
     pub rows: usize,
     /// What a rigid piece's greatest stored scale stands for.
     pub max_scale: f32,
+    /// What the mode keeps in the highest X face.
+    pub of_mode: f64,
 }
 
 impl Codes {
@@ -56,12 +58,13 @@ impl Codes {
             active: [lower.z, lower.x].map(|code| if code > 0.75 { 1.0 } else { 1.0 - code }),
             rows: hundredths(lower.y),
             max_scale: if (0.001..0.999).contains(&upper.y) { (1.0 / (1.0 - upper.y)) as f32 } else { 1.0 },
+            of_mode: hundredths(upper.x) as f64 / 100.0,
         }
     }
 
     /// A box that encloses `content` and carries these codes.
     pub fn write(&self, content: Bounds) -> Bounds {
-        let upper = DVec3::new(0.0, 1.0 - 1.0 / f64::from(self.max_scale), self.format_code());
+        let upper = DVec3::new(self.of_mode, 1.0 - 1.0 / f64::from(self.max_scale), self.format_code());
         let lower = DVec3::new(1.0 - self.active[1], (self.rows % 100) as f64 / 100.0, 1.0 - self.active[0]);
         // A float holds multiples of half a metre exactly, so a code of 0 is never read as 0.9999.
         let face = |reach: f32, code: f64| {
@@ -95,12 +98,22 @@ mod tests {
     #[test]
     fn codes_a_rounding_error_short_are_read_as_meant() {
         let codes = Codes::read(Bounds { min: Vec3::new(-1.4, -0.301, -2.1), max: Vec3::new(1.6, 4.0, 1.349_999_9) });
-        assert_eq!(codes, Codes { is_hdr: true, is_split: None, active: [1.0; 2], rows: 1, max_scale: 1.0 });
+        assert_eq!(
+            codes,
+            Codes { is_hdr: true, is_split: None, active: [1.0; 2], rows: 1, max_scale: 1.0, of_mode: 0.0 }
+        );
     }
 
     #[test]
     fn every_code_lands_on_its_face() {
-        let codes = Codes { is_hdr: false, is_split: Some(true), active: [0.75, 0.6], rows: 1042, max_scale: 2.0 };
+        let codes = Codes {
+            is_hdr: false,
+            is_split: Some(true),
+            active: [0.75, 0.6],
+            rows: 1042,
+            max_scale: 2.0,
+            of_mode: 0.0,
+        };
         let written = codes.write(Bounds::cube(-0.12, 0.61));
         assert_eq!((written.min.to_array(), written.max.to_array()), ([-0.24, -0.242, -0.225], [1.0, 0.75, 0.739]));
         let read = Codes::read(written);

@@ -8,9 +8,9 @@ use crate::read::{
     Choices, Grid, Image, Log, Mesh, Piece, PiecePose, Reading, SoftTextures, TextureAnimation, piece_of,
 };
 
-const PIVOT_SETS: [usize; 2] = [2, 3];
+pub(super) const PIVOT_SETS: [usize; 2] = [2, 3];
 /// The part of each quarter of the position's alpha that holds the scale.
-const SCALE_SPAN: f32 = 0.2495;
+pub(super) const SCALE_SPAN: f32 = 0.2495;
 
 pub(super) struct Stored {
     pub textures: SoftTextures,
@@ -26,9 +26,16 @@ pub(super) fn decode(stored: Stored, mesh: &mut Mesh, choices: &Choices, log: &m
     let first_places = |reading: &Reading| -> Vec<Vec3> {
         grid.distinct.iter().map(|&texel| reading.vector(position.get(texel).truncate())).collect()
     };
-    let reading = choose(choices, &boxes, first_places, log);
+    let stated = stated_pivots(mesh, grid);
+    // A hinge may be far from its piece, and is still right if the UVs name the same place.
+    let misfit = |reading: &Reading| {
+        let first = first_places(reading);
+        let is_stated = |pivots: &Vec<Vec3>| mean_distance(pivots, first.iter().copied(), &boxes) < 0.05;
+        if stated.iter().any(is_stated) { 0.0 } else { misplacement(&first, &boxes) }
+    };
+    let reading = choose(choices, boxes.len(), misfit, log);
     let first = first_places(&reading);
-    let pivots = plain_pivots(mesh, grid, &boxes).unwrap_or(first);
+    let pivots = plain_pivots(stated, &boxes).unwrap_or(first);
     let has_scale = has_scale(position, grid);
     let piece = |(&texel, pivot): (&usize, Vec3)| {
         let poses = (0..grid.frames).map(|frame| stored.pose(&reading, texel + frame * grid.stride, has_scale));
@@ -54,7 +61,7 @@ impl Stored {
 }
 
 /// The largest component was dropped, and w took its place. `largest` counts w, x, y, z.
-fn rotation(stored: Vec3, largest: usize, axes: Axes) -> Quat {
+pub(super) fn rotation(stored: Vec3, largest: usize, axes: Axes) -> Quat {
     let three = axes.load_rotation(Quat::from_vec4(stored.extend(0.0))).xyz();
     let mut components = three.extend((1.0 - three.length_squared()).max(0.0).sqrt()).to_array();
     if largest > 0 {
@@ -65,7 +72,7 @@ fn rotation(stored: Vec3, largest: usize, axes: Axes) -> Quat {
 
 /// Eight bits cannot hold 0.75, and would make a piece at full size look like one that has vanished.
 fn has_scale(position: &Image, grid: &Grid) -> bool {
-    let tolerance = if position.is_float() { 1e-4 } else { 0.6 * position.step() };
+    let tolerance = if position.is_float() { 1e-4 } else { 0.8 * position.step() };
     grid.addressed()
         .map(|texel| 4.0 * position.get(texel).w)
         .any(|place| (place - place.round()).abs() > 4.0 * tolerance)
@@ -82,32 +89,40 @@ fn piece_boxes(mesh: &Mesh, grid: &Grid) -> Vec<Bounds> {
 
 /// The mean distance of pivots from their pieces, in piece sizes.
 fn misplacement(pivots: &[Vec3], boxes: &[Bounds]) -> f32 {
-    let distances = pivots.iter().zip(boxes).map(|(pivot, piece)| pivot.distance(piece.at(Vec3::splat(0.5))));
+    mean_distance(pivots, boxes.iter().map(|piece| piece.at(Vec3::splat(0.5))), boxes)
+}
+
+fn mean_distance(pivots: &[Vec3], places: impl Iterator<Item = Vec3>, boxes: &[Bounds]) -> f32 {
+    let distances = pivots.iter().zip(places).map(|(pivot, place)| pivot.distance(place));
     distances.sum::<f32>() / boxes.iter().map(|piece| piece.extent().length()).sum::<f32>().max(f32::MIN_POSITIVE)
 }
 
-/// Pivots that the UVs hold as plain numbers. Otherwise they are encoded, and the first frame has to stand in.
-fn plain_pivots(mesh: &Mesh, grid: &Grid, boxes: &[Bounds]) -> Option<Vec<Vec3>> {
-    let (first, second) = (mesh.uvs(PIVOT_SETS[0])?, mesh.uvs(PIVOT_SETS[1])?);
-    let mut pivots = vec![Vec3::ZERO; boxes.len()];
-    for (vertex, ([x, _], [y, z])) in first.iter().copied().zip(second).enumerate() {
+/// What the UVs hold if it is plain numbers, taken as metres and as centimetres.
+fn stated_pivots(mesh: &Mesh, grid: &Grid) -> Vec<Vec<Vec3>> {
+    let first = mesh.uvs(PIVOT_SETS[0]).filter(|first| first.iter().all(|uv| uv[1].abs() < 1e-6));
+    let Some((first, second)) = first.zip(mesh.uvs(PIVOT_SETS[1])) else { return Vec::new() };
+    let mut pivots = vec![Vec3::ZERO; grid.distinct.len()];
+    for (vertex, ([x, _], [y, z])) in first.into_iter().zip(second).enumerate() {
         pivots[piece_of(grid, vertex)] = Vec3::new(x, y, z);
     }
-    let in_units = |units: f32| pivots.iter().map(|&pivot| pivot / units).collect::<Vec<_>>();
-    let best =
-        [1.0, 100.0].map(in_units).into_iter().min_by(|a, b| misplacement(a, boxes).total_cmp(&misplacement(b, boxes)));
-    best.filter(|pivots| first.iter().all(|uv| uv[1].abs() < 1e-6) && misplacement(pivots, boxes) < 0.5)
+    [1.0, 100.0].map(|units| pivots.iter().map(|&pivot| pivot / units).collect()).into()
+}
+
+/// Pivots that the UVs hold as plain numbers. Otherwise they are encoded, and the first frame has to stand in.
+fn plain_pivots(stated: Vec<Vec<Vec3>>, boxes: &[Bounds]) -> Option<Vec<Vec3>> {
+    let best = stated.into_iter().min_by(|a, b| misplacement(a, boxes).total_cmp(&misplacement(b, boxes)));
+    best.filter(|pivots| misplacement(pivots, boxes) < 0.5)
 }
 
 /// Pieces keep their edge lengths under any reading, but only the right one starts them where the mesh has them.
-fn choose(choices: &Choices, boxes: &[Bounds], first_places: impl Fn(&Reading) -> Vec<Vec3>, log: &mut Log) -> Reading {
+fn choose(choices: &Choices, pieces: usize, misfit: impl Fn(&Reading) -> f32, log: &mut Log) -> Reading {
     let readings = choices.scales.iter().flatten();
-    let mut ranked: Vec<_> = readings.map(|reading| (*reading, misplacement(&first_places(reading), boxes))).collect();
+    let mut ranked: Vec<_> = readings.map(|reading| (*reading, misfit(reading))).collect();
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
     let (best, least) = ranked[0];
     let (reading, misfit) = *ranked.iter().find(|(other, _)| Some(other.axes) == choices.stated).unwrap_or(&ranked[0]);
     let has_wrong_axes = misfit > 2.0 * least + 0.1;
-    if has_wrong_axes || (misfit > 1.0 && boxes.len() > 1) {
+    if has_wrong_axes || (misfit > 1.0 && pieces > 1) {
         let message = format!("read as {}, the pieces do not start where the mesh has them", reading.axes.title());
         let fix = if has_wrong_axes {
             format!("they do as {}: give --export-axes {}", best.axes.title(), best.axes)

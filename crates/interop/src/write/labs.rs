@@ -1,5 +1,7 @@
 //! What every version of Labs writes alike: the grid, and the position and colour textures.
 
+use std::ops::Range;
+
 use glam::{Vec3, Vec4};
 use serde_json::json;
 use vatforge_core::{Result, Rule};
@@ -18,6 +20,7 @@ const USUAL_WIDTH: usize = 1024;
 const MAX_ROWS: usize = 1980;
 
 pub(crate) struct Grid {
+    pub points: usize,
     pub columns: usize,
     pub rows: usize,
     pub frames: usize,
@@ -25,12 +28,52 @@ pub(crate) struct Grid {
     pub size: [usize; 2],
 }
 
-/// How offsets become texels.
+/// How offsets or places become texels.
 pub(crate) struct Encoding {
     pub axes: Axes,
     pub units: f32,
     /// In those axes and units.
     pub range: Bounds,
+}
+
+/// Which of a position's digits a texture holds.
+#[derive(Clone, Copy)]
+enum Digits {
+    All,
+    Coarse,
+    Fine,
+}
+
+impl Digits {
+    fn of(format: Format) -> &'static [Self] {
+        if format == Format::Png8x2 { &[Self::Coarse, Self::Fine] } else { &[Self::All] }
+    }
+
+    fn suffix(self) -> &'static str {
+        if let Self::Fine = self { "pos2" } else { "pos" }
+    }
+}
+
+impl Encoding {
+    /// How far a change of 1 in a texel moves a point. Eight bits hold the coarse digits exactly.
+    fn metres(&self, digits: Digits) -> Vec3 {
+        let weight = match digits {
+            Digits::All => 1.0,
+            Digits::Coarse => 0.0,
+            Digits::Fine => FINE_WEIGHT,
+        };
+        weight * (self.range.extent() / self.units)
+    }
+
+    /// `vector` is in source axes and metres, and has the alpha with it.
+    fn texel(&self, digits: Digits, vector: Vec4) -> Vec4 {
+        let value = self.range.shares_of(self.axes.store(vector.truncate()) * self.units);
+        match digits {
+            Digits::All => value.extend(vector.w),
+            Digits::Coarse => value.map(|value| split(value)[0]).extend(vector.w),
+            Digits::Fine => value.map(|value| split(value)[1]).extend(1.0),
+        }
+    }
 }
 
 impl Grid {
@@ -45,7 +88,7 @@ impl Grid {
         if columns.max(rows * frames) > side || rows > MAX_ROWS {
             return Err(options.too_large(points, frames));
         }
-        Ok(Self { columns, rows, frames, size: options.padded([columns, rows * frames]) })
+        Ok(Self { points, columns, rows, frames, size: options.padded([columns, rows * frames]) })
     }
 
     pub fn active(&self) -> [usize; 2] {
@@ -71,15 +114,48 @@ impl Grid {
         metres: Vec3,
         texel: impl Fn(&Frame, usize) -> Vec4,
     ) -> Result<()> {
-        let format = if output.options.format == Format::Png8x2 { Format::Png8 } else { output.options.format };
-        output.image(stem, format, [self.size[0], self.size[1], 4], |y| {
+        self.rows(output, stem, metres, |frame, points| {
+            let frame = played.frame(frame)?;
+            Ok(points.map(|point| texel(frame, point)).collect())
+        })
+    }
+
+    /// The same for texels that are known by their number, counted frame by frame.
+    pub fn table(&self, output: &mut Output, stem: &str, metres: Vec3, texel: impl Fn(usize) -> Vec4) -> Result<()> {
+        self.rows(output, stem, metres, |frame, points| {
+            Ok(points.map(|point| texel(frame * self.points + point)).collect())
+        })
+    }
+
+    /// `texels` gives some of one frame's points.
+    fn rows(
+        &self,
+        output: &mut Output,
+        stem: &str,
+        metres: Vec3,
+        mut texels: impl FnMut(usize, Range<usize>) -> Result<Vec<Vec4>>,
+    ) -> Result<()> {
+        output.image(stem, output.options.plain_format(), [self.size[0], self.size[1], 4], |y| {
             if y >= self.rows * self.frames {
                 return Ok(Row::default());
             }
             let first = y % self.rows * self.columns;
-            let points = first..played.point_count().min(first + self.columns);
-            let frame = played.frame(y / self.rows)?;
-            Ok(Row { texels: points.map(|point| texel(frame, point)).collect(), metres })
+            Ok(Row { texels: texels(y / self.rows, first..self.points.min(first + self.columns))?, metres })
+        })
+    }
+
+    /// Writes `_pos`, and `_pos2` if it is needed, from a table of places in source axes and metres, each with its alpha.
+    pub fn places(
+        &self,
+        output: &mut Output,
+        stem: &str,
+        encoding: &Encoding,
+        place: impl Fn(usize) -> Vec4,
+    ) -> Result<()> {
+        Digits::of(output.options.format).iter().try_for_each(|&file| {
+            self.table(output, &format!("{stem}_{}", file.suffix()), encoding.metres(file), |index| {
+                encoding.texel(file, place(index))
+            })
         })
     }
 
@@ -90,19 +166,18 @@ impl Grid {
         played: &mut Frames,
         output: &mut Output,
         stem: &str,
-        Encoding { axes, units, range }: Encoding,
+        encoding: Encoding,
     ) -> Result<()> {
-        let value = |frame: &Frame, point: usize| range.shares_of(axes.store(frame.offsets[point]) * units);
         let alpha =
             |frame: &Frame, point: usize| frame.normals.get(point).map_or(1.0, |&n| pack_normal(Axes::Unreal.store(n)));
-        let (metres, position) = (range.extent() / units, format!("{stem}_pos"));
-        if output.options.format == Format::Png8x2 {
-            let part = |frame: &Frame, point: usize, part: usize| value(frame, point).map(|value| split(value)[part]);
-            self.texture(played, output, &position, Vec3::ZERO, |f, point| part(f, point, 0).extend(alpha(f, point)))?;
-            let fine = format!("{stem}_pos2");
-            self.texture(played, output, &fine, FINE_WEIGHT * metres, |f, point| part(f, point, 1).extend(1.0))?;
-        } else {
-            self.texture(played, output, &position, metres, |f, point| value(f, point).extend(alpha(f, point)))?;
+        for &file in Digits::of(output.options.format) {
+            self.texture(
+                played,
+                output,
+                &format!("{stem}_{}", file.suffix()),
+                encoding.metres(file),
+                |frame, point| encoding.texel(file, frame.offsets[point].extend(alpha(frame, point))),
+            )?;
         }
         if played.has_colors() {
             self.texture(played, output, &format!("{stem}_col"), Vec3::ZERO, |frame, point| frame.colors[point])?;

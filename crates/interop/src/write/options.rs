@@ -8,9 +8,9 @@ vatforge_core::choice! {
     /// Another tool's way to arrange a VAT, which its own shaders play.
     #[non_exhaustive]
     Layout {
-        /// SideFX Labs VAT 3 Soft, with its Unreal preset.
+        /// SideFX Labs VAT 3, with its Unreal preset.
         Labs3Unreal,
-        /// SideFX Labs VAT 3 Soft, with its Unity preset.
+        /// SideFX Labs VAT 3, with its Unity preset.
         Labs3Unity,
         /// Houdini's VAT 1 and 2 Soft, for Unreal.
         LabsLegacy,
@@ -20,6 +20,12 @@ vatforge_core::choice! {
 }
 
 impl Layout {
+    /// Whether it has modes besides Soft.
+    #[doc(hidden)]
+    pub fn has_other_modes(self) -> bool {
+        matches!(self, Self::Labs3Unreal | Self::Labs3Unity)
+    }
+
     /// The path, within the output folder, of the JSON file that stands for the whole export.
     #[doc(hidden)]
     pub fn metadata_file(self, name: &str) -> String {
@@ -61,6 +67,11 @@ impl WriteOptions {
             _ => return Ok(()),
         };
         Err(Error::options(cause, remedy))
+    }
+
+    /// The format of each texture. Two bytes of a position are two textures.
+    pub(crate) fn plain_format(&self) -> Format {
+        if self.format == Format::Png8x2 { Format::Png8 } else { self.format }
     }
 
     pub(crate) fn longest_side(&self) -> usize {

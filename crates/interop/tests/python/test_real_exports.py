@@ -88,6 +88,15 @@ def test_a_conversion_plays_as_the_export_does(vatforge, corpus, name, shader, f
     )
 
 
+def test_rigid_pieces_stay_rigid_in_a_labs_layout(vatforge, corpus):
+    folder = corpus / "vat/labs_rigid"
+    written = vatforge.report("convert", folder, "-o", "out", "--layout", "labs3-unreal", "--check")
+    assert written["metrics"]["gpuBytes"] <= 2 * vatforge.report("check", folder)["metrics"]["gpuBytes"]
+    assert "Rigid" in vatforge.report("check", "out")["export"]
+    found = vatforge.sample("out", 70 / 30).corners("POSITION", 3)
+    assert np.linalg.norm(found - labs_rigid(Export(folder), 70)[0], axis=-1).max() <= written["metrics"]["errorLimit"]
+
+
 def test_check_fails_on_the_motion_that_labs_soft_lost(vatforge, corpus):
     finding = vatforge.report("check", corpus / "vat/labs_soft", status=1)["findings"][0]
     assert (finding["rule"], finding["severity"]) == ("clipped-range", "error")

@@ -41,7 +41,8 @@ pub(crate) fn check_export(
     options: &CheckOptions,
     keeps_clip_errors: bool,
 ) -> Result<CheckedExport> {
-    let defaults = BakeOptions::default();
+    // Rigid pieces turn between their frames, and so must those of a cache that they are held against.
+    let defaults = BakeOptions { mode: export.suit(&BakeOptions::default()).mode, ..BakeOptions::default() };
     let model = match sources {
         [] => None,
         [model] => Some(Source::load(model, &defaults)?),
@@ -109,7 +110,7 @@ fn describe(source: &Source, options: &CheckOptions, asset: &mut Asset) {
 
 /// Plays the export's frames, and holds each clip against the model's clip of that name.
 fn compare(export: &Source, model: &Source, standards: &Standards<'_>) -> Result<(Examined, Comparison)> {
-    let mut settings = lossless(BakeOptions::default().resolve());
+    let mut settings = lossless(export.suit(&BakeOptions::default()).resolve());
     settings.search.pace = Pace::Fixed;
     let mut caches = export.scene.parts.iter().filter_map(|part| part.geometry.cache.as_ref());
     if !caches.all(|binding| binding.cache.has_tangents()) {

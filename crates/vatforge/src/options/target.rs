@@ -57,7 +57,7 @@ impl BakeOptions {
         let ours_only = [
             ("target", self.target.is_some()),
             ("index-uv", self.index_uv != Self::default().index_uv),
-            ("mode", self.mode.is_some_and(|mode| mode != ModeChoice::Soft)),
+            ("mode", self.mode.is_some_and(|mode| mode != ModeChoice::Soft) && !writing.layout.has_other_modes()),
             ("budget", self.budget.is_some()),
             ("fps", self.fps == Some(Fps::Auto)),
             ("lods", !self.lods.is_empty()),
