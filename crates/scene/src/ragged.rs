@@ -15,14 +15,24 @@ impl<T> Default for Ragged<T> {
 
 impl<T> Ragged<T> {
     /// Sorts `(row, item)` pairs into `rows` lists, keeping their order within each.
-    pub fn grouped(rows: usize, mut pairs: Vec<(u32, T)>) -> Self {
-        pairs.sort_by_key(|pair| pair.0);
-        let mut end = 0;
-        let ends = (0..rows).map(|row| {
-            end += pairs[end..].iter().take_while(|pair| pair.0 as usize == row).count();
-            end
-        });
-        Self { ends: ends.collect(), items: pairs.into_iter().map(|pair| pair.1).collect() }
+    pub fn grouped(rows: usize, mut pairs: Vec<(u32, T)>) -> Self
+    where
+        T: Copy,
+    {
+        pairs.retain(|pair| (pair.0 as usize) < rows);
+        let mut ends = vec![0; rows];
+        pairs.iter().for_each(|pair| ends[pair.0 as usize] += 1);
+        // Each row's count becomes its start, which then moves to its end as the row is filled.
+        let mut total = 0;
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
+        }
+        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        for (row, item) in pairs {
+            items[ends[row as usize]] = item;
+            ends[row as usize] += 1;
+        }
+        Self { items, ends }
     }
 
     pub fn push(&mut self, row: impl IntoIterator<Item = T>) {

@@ -1,9 +1,9 @@
 //! Turns polygons with values at their corners, as OBJ and USD have them, into triangles and vertices.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use earcut::Earcut;
+use foldhash::HashMap;
 use glam::{Vec2, Vec3};
 use vatforge_core::Result;
 
@@ -40,7 +40,7 @@ pub(super) struct Polygons {
 /// The triangles of one material.
 struct Batch {
     geometry: Geometry,
-    known: HashMap<(u32, u32, [u32; 8]), u32, foldhash::fast::RandomState>,
+    known: HashMap<(u32, u32, [u32; 8]), u32>,
     /// Each vertex's entry among the changing colours.
     color_entries: Vec<u32>,
 }
@@ -63,7 +63,7 @@ impl Polygons {
         let smooth = self.smooth_normals();
         let has_uvs = self.corners.items().iter().any(|corner| corner.uv.is_some());
         let has_colors = self.corners.items().iter().any(|corner| corner.color.is_some());
-        let (mut batches, mut batch_of) = (Vec::new(), HashMap::new());
+        let (mut batches, mut batch_of) = (Vec::new(), HashMap::default());
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
         let mut entries_left = colors.as_ref().map_or(&[][..], |binding| &binding.entries);
         for (face, corners) in self.faces.iter().zip(self.corners.iter()) {
@@ -113,7 +113,7 @@ impl Polygons {
     }
 
     fn smooth_normals(&self) -> HashMap<(u32, u32), Vec3> {
-        let mut sums = HashMap::new();
+        let mut sums = HashMap::default();
         for (face, corners) in self.faces.iter().zip(self.corners.iter()) {
             let Some(group) = face.smoothing else { continue };
             let area = self.area(corners);

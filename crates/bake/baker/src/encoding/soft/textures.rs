@@ -14,6 +14,9 @@ use crate::settings::Normals;
 
 /// Enough to pay for a Huffman table and a write, and few enough to stay in the CPU's second cache.
 const STRIP_TEXELS: usize = 1 << 16;
+/// How many frames a strip should have when each is posed whole, and the texels that may take.
+const STRIP_FRAMES: usize = 4;
+const MOST_STRIP_TEXELS: usize = 1 << 18;
 /// Keeps a narrow image in enough strips to share out.
 const MOST_STRIP_ROWS: usize = 512;
 
@@ -88,8 +91,9 @@ pub(super) fn write(
 /// Depends on the image alone, because strips are compressed apart and so shape the files' bytes.
 fn strip_rows(plan: &Plan<'_>, layout: &Layout) -> usize {
     let rows = (STRIP_TEXELS / layout.width as usize).clamp(1, MOST_STRIP_ROWS);
-    // A shorter strip would pose the whole frame for a part of it.
-    let least = if plan.model.poses_whole_frames() { layout.rows_per_frame as usize } else { 1 };
+    // A frame that two strips share is posed whole for each, so a strip has several if they are not too large.
+    let frames = (MOST_STRIP_TEXELS / (layout.width * layout.rows_per_frame) as usize).clamp(1, STRIP_FRAMES);
+    let least = if plan.model.poses_whole_frames() { frames * layout.rows_per_frame as usize } else { 1 };
     rows.max(least).next_multiple_of(STRIP_ROW_MULTIPLE)
 }
 
