@@ -9,7 +9,8 @@ const FOLDER: &str = "vatforge-bevy";
 const CARGO_TOML: &str = include_str!("../bevy/Cargo.toml.in");
 const FILES: &[(&str, &str)] = &embed!("bevy":
     "examples/crowd.rs",
-    "src/lib.rs", "src/material.rs", "src/material.wgsl", "src/package.rs", "src/player.rs", "src/states.rs",
+    "src/clip.rs", "src/drawing.rs", "src/field.rs", "src/lib.rs", "src/material.rs", "src/material.wgsl",
+    "src/package.rs", "src/playback.rs", "src/player.rs", "src/states.rs",
 );
 
 pub(crate) fn write(description: &Description, staging: &mut Staging) -> Result<()> {

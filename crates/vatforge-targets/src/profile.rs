@@ -86,7 +86,7 @@ impl Target {
                 ..usual("the web")
             },
             // Bevy widens every EXR to 32 bits, so exr16 would lose precision and save nothing.
-            Self::Bevy => Profile { auto_formats: &[Png8x2, Exr32], ..usual("Bevy") },
+            Self::Bevy => Profile { plays_parts: true, auto_formats: &[Png8x2, Exr32], ..usual("Bevy") },
         }
     }
 }

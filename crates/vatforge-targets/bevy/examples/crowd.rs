@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use vatforge_bevy::{VatPackage, VatPlayer, VatPlugin};
 
 #[derive(Resource)]
-struct Crowd(Handle<VatPackage>);
+pub struct Crowd(pub Handle<VatPackage>);
 
 fn main() -> std::io::Result<()> {
     let path = std::env::args_os().nth(1).ok_or_else(|| std::io::Error::other("name a .vatplay file"))?;
@@ -20,7 +20,7 @@ fn main() -> std::io::Result<()> {
     Ok(())
 }
 
-fn spawn(mut commands: Commands, crowd: Res<Crowd>, packages: Res<Assets<VatPackage>>) {
+pub fn spawn(mut commands: Commands, crowd: Res<Crowd>, packages: Res<Assets<VatPackage>>) {
     let Some(package) = packages.get(&crowd.0) else { return };
     let size = package.bounds.half_extents.max_element() * 2.0;
     for index in 0..100 {

@@ -1,9 +1,16 @@
-//! What every player plays, in one buffer that is written only when something changes.
+//! What every player plays and wears, in one buffer that is written only when something changes.
 
 use bevy::prelude::*;
 use bevy::render::storage::ShaderBuffer;
 
-use crate::{VatMaterial, VatPackage, VatPlayer};
+use crate::drawing::Spawned;
+use crate::playback::Track;
+use crate::{VatLook, VatMaterial, VatPackage, VatPlayback, VatPlayer};
+
+/// As `material.wgsl` describes them.
+const PER_SLOT: usize = 4;
+/// As many bits as a float holds exactly.
+const PARTS_PER_FLOAT: usize = 24;
 
 /// A player's place in the buffer.
 #[derive(Component)]
@@ -11,27 +18,34 @@ pub(crate) struct Slot(pub u32);
 
 #[derive(Resource, Default)]
 pub(crate) struct States {
-    /// Two for each slot: (clip, position, speed, fade start), (the previous three, fade seconds).
     values: Vec<Vec4>,
     free: Vec<u32>,
     changed: bool,
     capacity: usize,
     pub buffer: Handle<ShaderBuffer>,
-    /// How many times Bevy's shader clock has wrapped.
-    wraps: u64,
 }
 
 impl States {
     fn allocate(&mut self) -> u32 {
         self.free.pop().unwrap_or_else(|| {
-            self.values.extend([Vec4::ZERO; 2]);
-            self.values.len() as u32 / 2 - 1
+            self.values.extend([Vec4::ZERO; PER_SLOT]);
+            (self.values.len() / PER_SLOT - 1) as u32
         })
     }
 
-    fn pair(&mut self, slot: u32) -> &mut [Vec4] {
+    fn write(&mut self, slot: &Slot, offset: usize, pair: [Vec4; 2]) {
         self.changed = true;
-        &mut self.values[slot as usize * 2..][..2]
+        self.values[slot.0 as usize * PER_SLOT + offset..][..2].copy_from_slice(&pair);
+    }
+}
+
+pub(crate) fn give_slots(
+    mut commands: Commands,
+    players: Query<Entity, (With<VatPlayer>, Without<Slot>)>,
+    mut states: ResMut<States>,
+) {
+    for entity in &players {
+        commands.entity(entity).insert(Slot(states.allocate()));
     }
 }
 
@@ -41,50 +55,40 @@ pub(crate) fn release(removed: On<Remove, Slot>, slots: Query<&Slot>, mut states
     }
 }
 
-/// The shader's clock is `globals.time`, which returns to zero every hour. Carries every clip across that.
-pub(crate) fn follow_clock(
+/// The shader's clock is `globals.time`, which returns to zero every hour. Then every player is written again.
+pub(crate) fn write_timing(
     time: Res<Time>,
-    packages: Res<Assets<VatPackage>>,
-    players: Query<(&VatPlayer, &Slot)>,
+    players: Query<(Ref<VatPlayback>, &Slot)>,
     mut states: ResMut<States>,
+    mut known_wraps: Local<u128>,
 ) {
-    let wraps = (time.elapsed().as_nanos() / time.wrap_period().as_nanos()) as u64;
-    if wraps == states.wraps {
-        return;
-    }
-    let step = (wraps as f64 - states.wraps as f64) * time.wrap_period().as_secs_f64();
-    states.wraps = wraps;
-    for (player, slot) in &players {
-        let clips = packages.get(&player.package).map_or(&[][..], |package| &package.clips);
-        let pair = states.pair(slot.0);
-        pair[0].w -= step as f32;
-        for state in pair {
-            let position = f64::from(state.y) + f64::from(state.z) * step;
-            let looped = clips.get(state.x as usize).filter(|clip| clip.looping && clip.duration > 0.0);
-            state.y = looped.map_or(position, |clip| position.rem_euclid(clip.duration.into())) as f32;
-        }
+    let wraps = time.elapsed().as_nanos() / time.wrap_period().as_nanos();
+    let has_wrapped = std::mem::replace(&mut *known_wraps, wraps) != wraps;
+    let clock = time.elapsed_secs_wrapped();
+    let triple = |Track { clip, time, speed }| Vec3::new(clip as f32, time as f32 - speed * clock, speed);
+    for (playback, slot) in players.iter().filter(|(playback, _)| has_wrapped || playback.is_changed()) {
+        let (current, previous) = (triple(playback.current), triple(playback.previous));
+        states.write(slot, 0, [current.extend(clock - playback.faded), previous.extend(playback.fade)]);
     }
 }
 
-pub(crate) fn start_clips(
-    mut commands: Commands,
-    time: Res<Time>,
-    players: Query<(Entity, &VatPlayer, Option<&Slot>), Changed<VatPlayer>>,
+type NewLook = (With<Spawned>, Or<(Changed<VatLook>, Added<Spawned>)>);
+
+pub(crate) fn write_looks(
+    players: Query<(&VatPlayer, &VatLook, &Slot), NewLook>,
+    packages: Res<Assets<VatPackage>>,
     mut states: ResMut<States>,
 ) {
-    let clock = time.elapsed_secs_wrapped();
-    for (entity, player, slot) in &players {
-        let (slot, fade) = match slot {
-            Some(slot) => (slot.0, player.fade),
-            None => {
-                let slot = states.allocate();
-                commands.entity(entity).insert(Slot(slot));
-                (slot, 0.0)
+    for (player, look, slot) in &players {
+        let Some(package) = packages.get(&player.package) else { continue };
+        let mut mask = [0_u32; 4];
+        for name in look.parts.as_ref().unwrap_or(&package.parts) {
+            match package.parts.iter().position(|part| part == name) {
+                Some(part) => mask[part / PARTS_PER_FLOAT] |= 1 << (part % PARTS_PER_FLOAT),
+                None => error!("there is no part {name:?}: the package has {:?}", package.parts),
             }
-        };
-        let pair = states.pair(slot);
-        pair[1] = pair[0].with_w(fade);
-        pair[0] = Vec4::new(player.clip as f32, player.from - player.speed * clock, player.speed, clock);
+        }
+        states.write(slot, 2, [look.tint.to_linear().to_vec4(), UVec4::from(mask).as_vec4()]);
     }
 }
 

@@ -9,7 +9,7 @@ import gpu
 import numpy as np
 import pytest
 from cases import CRATE, ENGINE_CASES
-from decoders import SWITCHES, define, host
+from decoders import define, host
 from fake_unreal import import_in_fake_editor
 from moments import all_moments, assert_matches
 from scipy.spatial.transform import Rotation
@@ -17,7 +17,6 @@ from scipy.spatial.transform import Rotation
 INSTANCE = Rotation.from_euler("yxz", [70, 20, -35], degrees=True).as_matrix() @ np.diag([1.5, 0.5, 1.0])
 UNREAL_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])
 UNITY_AXES = np.diag([-1, 1, 1])
-GLTF_AXES = np.eye(3)
 PIXEL_MAIN = "float4 main(float4 pixel : SV_Position) : SV_Target { return float4(shade(pixel.xy), 1.0); }"
 
 each_case = pytest.mark.parametrize("case", ENGINE_CASES)
@@ -76,29 +75,6 @@ def test_unitys_other_variants_and_shader_graph_functions_compile(baked):
     main = "float4 main(Attributes input) : SV_Position { return ShadowVertex(input).previousCS; }"
     source = f"{passes}\nfloat4 _TimeParameters;\n{graph}\n{main}"
     assert "vatInstances" in gpu.hlsl_to_glsl(source, "vertex", includes)
-
-
-def bevy_vertex_stage(package):
-    """Does the work of Bevy's preprocessor, for a mesh with every attribute."""
-    source = (package.folder / "vatforge-bevy/src/material.wgsl").read_text()
-    source = source[source.index("const VAT_SPLIT") : source.index("#ifndef PREPASS_PIPELINE\n@fragment")]
-    present = "VERTEX_NORMALS|VERTEX_TANGENTS|VERTEX_UVS_B|VERTEX_COLORS"
-    source = re.sub(rf"#ifdef (?!{present}).*?#endif", "", source, flags=re.DOTALL)
-    source = re.sub(
-        r"^#(ifdef|endif).*|.*@binding\(10[12]\).*|@vertex|mesh_functions::", "", source, flags=re.MULTILINE
-    )
-    bits = sum(1 << bit for bit, name in enumerate(SWITCHES) if f"VAT_{name}" in package.defines)
-    return source.replace("#{VAT_DEFINES}", str(bits)).replace("#{MATERIAL_BIND_GROUP}", "0")
-
-
-@each_case
-def test_bevy(baked, case):
-    package = baked(case, "bevy")
-    probe, expected = imported(package, GLTF_AXES)
-    source = (
-        bevy_vertex_stage(package) + (package.folder / "vatforge-bevy/src/vat.wgsl").read_text() + host("bevy.wgsl")
-    )
-    assert_matches(package, gpu.run_wgsl(source, probe, package.textures, package.vectors), expected)
 
 
 def wall(axes, u_sign, v):

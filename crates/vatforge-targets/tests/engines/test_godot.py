@@ -1,0 +1,97 @@
+"""Imports the bakes into a real Godot, and plays them in each of its renderers."""
+
+import functools
+import re
+import shutil
+from os import environ
+from pathlib import Path
+
+import cv2
+import observations
+import pytest
+import scenes
+from pictures import compare
+
+COMPATIBILITY = "gl_compatibility"
+# The other two renderers take several seconds to compile each shader, so they draw fewer cases.
+EVERYWHERE = ["soft", "bone", "mid_fade"]
+CASES = {"forward_plus": EVERYWHERE, "mobile": EVERYWHERE, COMPATIBILITY: [*scenes.ALIKE, "last_of_many"]}
+# In Compatibility alone, a normal map on Godot's own skin is lit a little otherwise than on a mesh that is not skinned.
+SKINNED_AND_NORMAL_MAPPED = ["soft", "a_day_later", "bone"]
+# The virtual screen cannot wait for the display.
+HARMLESS = "Could not set V-Sync mode"
+
+
+def godot(*arguments):
+    """A script that fails leaves the engine running, so each run has a time limit."""
+    log = scenes.run("timeout", 600, environ["GODOT"], "--quit-after", 1000, *arguments)
+    assert not [line for line in log.splitlines() if re.search("ERROR|WARNING", line) and HARMLESS not in line], log
+    return log
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder, sources = tmp_path_factory.mktemp("godot", numbered=False), tmp_path_factory.mktemp("sources")
+    shutil.copytree(Path(__file__).parent / "godot", folder, dirs_exist_ok=True)
+    scenes.bake(folder, sources, "godot")
+    cases = scenes.write_cases(folder, sources)
+    godot("--path", folder, "--headless", "--import")
+    return folder, cases
+
+
+@pytest.fixture(scope="module")
+def drawn(project, tmp_path_factory):
+    @functools.cache
+    def draw(renderer):
+        pictures = tmp_path_factory.mktemp(renderer, numbered=False)
+        names = [*CASES[renderer], "wrong_time", *["own_multimesh", "square"] * (renderer == COMPATIBILITY)]
+        arguments = ["--rendering-method", renderer, "--script", "pictures.gd", "--", pictures, *names]
+        return pictures, godot("--path", project[0], *arguments)
+
+    return draw
+
+
+@pytest.fixture(scope="module")
+def seen(project):
+    return observations.parse(godot("--path", project[0], "--headless", "--script", "behaviour.gd"))
+
+
+@pytest.mark.parametrize(("renderer", "case"), [(renderer, case) for renderer in CASES for case in CASES[renderer]])
+def test_a_bake_looks_like_its_reference(project, drawn, renderer, case):
+    difference = compare(drawn(renderer)[0], case, project[1].get(case, {"reference": case})["reference"])
+    is_lit_otherwise = renderer == COMPATIBILITY and case in SKINNED_AND_NORMAL_MAPPED
+    assert difference.is_small(2.5, 0.03) if is_lit_otherwise else difference.is_small()
+
+
+@pytest.mark.parametrize("renderer", CASES)
+def test_a_tenth_of_a_second_shows(drawn, renderer):
+    assert compare(drawn(renderer)[0], "wrong_time", "soft").noticeable > 0.1
+
+
+def test_the_shader_alone_draws_a_white_model(drawn):
+    picture, empty = (cv2.imread(str(drawn(COMPATIBILITY)[0] / f"{name}.png")) for name in ("own_multimesh", "empty"))
+    sky = (empty == empty[0, 0]).all(2)
+    assert (picture[sky].min(1) > 120).sum() > 300
+
+
+def test_from_inside_a_crowd_of_5000_a_quarter_of_it_is_drawn_at_most(drawn):
+    observations.check_triangles(drawn(COMPATIBILITY)[1])
+
+
+@pytest.mark.parametrize("subject", ["signals", "motion", "field"])
+def test_a_script_sees(project, seen, subject):
+    getattr(observations, f"check_{subject}")(seen[subject], project[0])
+
+
+PLAYING = {"moves": True, "clip": 2, "instances": 4, "choices": "Walk,Wave,Stride"}
+
+
+def test_the_crowd_plays_in_the_editor(project):
+    log = godot("--path", project[0], "--headless", "--editor", "game.tscn", "--quit-after", 60)
+    assert observations.parse(log) == PLAYING
+
+
+def test_an_export_of_one_scene_and_its_dependencies_plays(project, tmp_path):
+    godot("--path", project[0], "--headless", "--export-pack", "game", tmp_path / "game.pck")
+    log = godot("--main-pack", tmp_path / "game.pck", "--rendering-method", COMPATIBILITY, "res://game.tscn")
+    assert observations.parse(log) == PLAYING | {"is_drawn": True}
