@@ -56,6 +56,13 @@ static func travel(clip: Dictionary, from: float, to: float) -> Transform3D:
 	return move * on_ground(track_at(clip, end))
 
 
+## The scale is kept apart, so that neither a turn nor hours of rounding change an instance's shape.
+static func after_move(placement: Transform3D, move: Transform3D) -> Transform3D:
+	var turned := (placement.basis.orthonormalized() * move.basis).orthonormalized()
+	var scale := Basis.from_scale(placement.basis.get_scale().abs())
+	return Transform3D(turned * scale, placement * move.origin)
+
+
 ## A socket's origin, rotation and scale. They stay apart, because a scale may be zero.
 static func socket_pose(package: Dictionary, socket: int, clip: Dictionary, time: float) -> Array:
 	var frames := _frames_at(clip, time)

@@ -97,7 +97,9 @@ func advance(delta: float) -> void:
 	var since := _states.clock
 	_states.advance(delta)
 	for index: int in _travellers:
-		_cells.place(index, _cells.placements[index] * _states.travel(index, since))
+		_cells.place(
+			index, Clips.after_move(_cells.placements[index], _states.travel(index, since))
+		)
 	_queue_flush()
 	# All are found before any is told, since a listener may start another clip.
 	for news: Array in _agenda.collect() if _agenda else []:

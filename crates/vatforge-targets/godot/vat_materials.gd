@@ -97,7 +97,8 @@ static func for_shadow(mesh: Mesh) -> Material:
 
 
 func _plays(shader: Shader) -> bool:
-	return shader and ("vat_vertex.gdshaderinc" in shader.code or "vat_spatial" in shader.code)
+	var uniforms := shader.get_shader_uniform_list() if shader else []
+	return uniforms.any(func(uniform: Dictionary) -> bool: return uniform["name"] == "vat_states")
 
 
 func _convert(source: BaseMaterial3D) -> ShaderMaterial:
