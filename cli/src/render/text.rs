@@ -61,6 +61,9 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
             (skipped > 0).then(|| format!("{} skipped", counted(skipped, "node"))),
         ],
     );
+    let switchable: Vec<_> = asset.switchable_parts.iter().map(|part| Some(part.name.clone())).collect();
+    line("parts", &switchable);
+    line("untinted", &asset.untinted.iter().cloned().map(Some).collect::<Vec<_>>());
     for (lod, number) in asset.lods.iter().zip(1..) {
         let error = format!("{} off at worst", millimetres(lod.error));
         line(

@@ -15,7 +15,7 @@ use crate::reference::{Reference, posing_attempts};
 use crate::standards::{Original, Standards};
 use crate::uv_welds::uv_welds;
 use crate::verdicts::{Accuracy, Verdicts};
-use crate::{colors, images, index_uv, mesh, motion, stale};
+use crate::{colors, images, index_uv, mesh, motion, parts, stale};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -51,8 +51,10 @@ pub fn examine_package(
         mesh.as_ref().map(|mesh| index_uv::examine(manifest, &manifest.mesh.file, mesh, limits, &mut findings));
     findings.extend(mesh.iter().filter_map(|mesh| half_uvs(manifest, mesh)));
     findings.extend(mesh.iter().filter_map(|mesh| uv_welds(manifest, mesh, standards.profile.as_ref())));
+    findings.extend(mesh.iter().filter_map(|mesh| parts::torn_triangles(manifest, &manifest.mesh.file, mesh)));
     for file in manifest.mesh_files().skip(1) {
         let Some(lighter) = mesh::read(package, file, limits, &mut findings) else { continue };
+        findings.extend(parts::torn_triangles(manifest, file, &lighter));
         let own = index_uv::examine(manifest, file, &lighter, limits, &mut findings);
         findings.extend(vertices.as_ref().and_then(|full| index_uv::strays(&own, full, file)));
     }
@@ -139,6 +141,9 @@ impl Play<'_, '_> {
         if accuracy.max_error.is_some() && findings.iter().all(|one| one.rule != Rule::PositionError) {
             findings
                 .extend(matched.zip(self.mesh).and_then(|(matched, mesh)| matched.topology(mesh, &player.vertices)));
+            if let Some((matched, limit)) = matched.zip(accuracy.error_limit).filter(|_| !standards.is_foreign) {
+                findings.extend(parts::differences(player, matched, limit)?);
+            }
         }
         let has_clip_errors = standards.keeps_clip_errors && accuracy.worst.is_some();
         let clip_errors = has_clip_errors.then(|| errors::by_clip(manifest, &player.vertices, tally));

@@ -13,6 +13,7 @@ mod limits;
 mod matching;
 mod mesh;
 mod motion;
+mod parts;
 mod pass;
 mod poses;
 mod rates;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use vatforge_core::{Error, Result};
 
+use crate::compression::packing;
 use crate::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 
 /// A number type that an accessor can hold.
@@ -37,16 +38,23 @@ pub struct GlbBuilder {
     pub json: Value,
     binary: Vec<u8>,
     trailing_bytes: usize,
+    /// When vertices and indices are compressed, what they would take if they were not.
+    expanded_bytes: Option<usize>,
 }
 
 impl Default for GlbBuilder {
     fn default() -> Self {
         let json = json!({"asset": {"version": "2.0", "generator": "vatforge"}, "scene": 0, "scenes": [{}]});
-        Self { json, binary: Vec::new(), trailing_bytes: 0 }
+        Self { json, binary: Vec::new(), trailing_bytes: 0, expanded_bytes: None }
     }
 }
 
 impl GlbBuilder {
+    /// A builder that compresses the accessors of vertices and indices with meshopt.
+    pub fn compressing() -> Self {
+        Self { expanded_bytes: Some(0), ..Self::default() }
+    }
+
     /// Appends to a top-level list, such as `"meshes"`, and gives the item's index.
     pub fn push(&mut self, list: &str, item: Value) -> usize {
         append(&mut self.json[list], item)
@@ -87,6 +95,27 @@ impl GlbBuilder {
         self.push("bufferViews", view)
     }
 
+    /// Replaces the bytes with their stream. The view then lies in a second buffer, which has a length and no data.
+    fn compress_last_view(&mut self, view: usize, stride: usize, count: usize, target: Target) {
+        let Some(expanded) = self.expanded_bytes.as_mut().filter(|_| count > 0) else { return };
+        let room = (stride * count).next_multiple_of(4);
+        let start = self.binary.len() - room;
+        let Some((mode, stream)) = packing::pack(&self.binary[start..][..stride * count], stride, target) else {
+            return;
+        };
+        let view = &mut self.json["bufferViews"][view];
+        view["buffer"] = 1.into();
+        view["byteOffset"] = (*expanded).into();
+        view["extensions"][packing::EXTENSION] = json!({
+            "buffer": 0, "byteOffset": start, "byteLength": stream.len(),
+            "byteStride": stride, "count": count, "mode": mode,
+        });
+        *expanded += room;
+        self.binary.truncate(start);
+        self.binary.extend(stream);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+    }
+
     /// An accessor in a view of its own. `N` is 1 to 4, or 16 for matrices.
     pub fn accessor<T: Component, const N: usize>(&mut self, elements: &[[T; N]], target: Target) -> usize {
         let shape = const {
@@ -100,6 +129,7 @@ impl GlbBuilder {
             }
         };
         let view = self.view_of(target, |binary| T::append_to(elements.as_flattened(), binary));
+        self.compress_last_view(view, size_of::<[T; N]>(), elements.len(), target);
         self.push(
             "accessors",
             json!({"bufferView": view, "componentType": T::CODE, "count": elements.len(), "type": shape}),
@@ -125,6 +155,11 @@ impl GlbBuilder {
         let binary_length = self.binary.len() + self.trailing_bytes;
         if binary_length > 0 {
             self.json["buffers"] = json!([{"byteLength": binary_length}]);
+        }
+        if let Some(length) = self.expanded_bytes.filter(|&length| length > 0) {
+            self.push("buffers", json!({"byteLength": length, "extensions": {packing::EXTENSION: {"fallback": true}}}));
+            self.push("extensionsUsed", packing::EXTENSION.into());
+            self.push("extensionsRequired", packing::EXTENSION.into());
         }
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');

@@ -178,7 +178,6 @@ impl<'a> Document<'a> {
     }
 }
 
-#[cfg(feature = "compressed")]
 impl Document<'_> {
     /// How many more bytes the compressed data may expand to.
     pub(crate) fn room_to_decompress(&self) -> u64 {

@@ -41,7 +41,15 @@ impl Primitive {
 
 impl StaticMesh {
     pub fn to_glb(&self) -> Result<Vec<u8>> {
-        let mut builder = GlbBuilder::default();
+        self.build(GlbBuilder::default())
+    }
+
+    /// With `EXT_meshopt_compression`, which keeps every bit.
+    pub fn to_compressed_glb(&self) -> Result<Vec<u8>> {
+        self.build(GlbBuilder::compressing())
+    }
+
+    fn build(&self, mut builder: GlbBuilder) -> Result<Vec<u8>> {
         let mut primitives: Vec<_> = (self.primitives.iter())
             .map(|primitive| builder.primitive(&primitive.vertices, &primitive.triangles, primitive.material))
             .collect();

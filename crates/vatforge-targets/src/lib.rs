@@ -8,6 +8,7 @@ mod bevy;
 mod clip_table;
 mod description;
 mod godot;
+mod materials;
 mod preview;
 mod profile;
 mod root_track;
@@ -20,6 +21,7 @@ use vatforge_core::{Result, Staging};
 use vatforge_package::Manifest;
 
 use crate::description::Description;
+pub use crate::materials::Materials;
 pub use crate::preview::{ClipPlots, ErrorPlot, Preview};
 pub use crate::profile::{Profile, Target};
 

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 use vatforge_package::texture::Format::{self, Exr16, Exr32, Png8x2, Png16};
 
+use crate::materials::Materials;
+
 vatforge_core::choice! {
     /// An engine, whose importer decides which formats and sizes survive.
     #[non_exhaustive]
@@ -45,6 +47,10 @@ pub struct Profile {
     pub plays_sprite: bool,
     /// Whether our player hands attributes to the material.
     pub plays_attributes: bool,
+    /// Whether meshes are compressed with meshopt, unless `--mesh-format` is given.
+    pub compresses_meshes: bool,
+    /// What our player draws of glTF's materials.
+    pub materials: Materials,
     /// Whether the importer keeps all 16 bits of a PNG.
     keeps_png16: bool,
 }
@@ -56,7 +62,29 @@ impl Profile {
     }
 }
 
+/// What both three.js and Babylon.js load.
+const WEB_EXTENSIONS: &[&str] =
+    &["anisotropy", "clearcoat", "dispersion", "ior", "iridescence", "sheen", "specular", "transmission", "volume"];
+const BEVY_EXTENSIONS: &[&str] = &["anisotropy", "clearcoat", "ior", "specular", "transmission", "volume"];
+
 impl Target {
+    fn materials(self) -> Materials {
+        let core = Materials {
+            has_second_uv_set: true,
+            transforms_each_map: true,
+            rotates_textures: true,
+            ..Materials::default()
+        };
+        match self {
+            Self::Unreal | Self::Unity => core,
+            Self::Godot => Materials { has_other_images: true, ..Materials::default() },
+            Self::Web => {
+                Materials { extensions: WEB_EXTENSIONS, has_extension_maps: true, has_other_images: true, ..core }
+            }
+            Self::Bevy => Materials { extensions: BEVY_EXTENSIONS, rotates_textures: true, ..Materials::default() },
+        }
+    }
+
     pub fn profile(self) -> Profile {
         let usual = |title| Profile {
             title,
@@ -70,6 +98,8 @@ impl Target {
             plays_fluid: false,
             plays_sprite: false,
             plays_attributes: false,
+            compresses_meshes: false,
+            materials: self.materials(),
             keeps_png16: true,
         };
         match self {
@@ -82,6 +112,10 @@ impl Target {
                 default_max_size: 4096,
                 index_uv_sets: 0..=3,
                 plays_parts: true,
+                plays_fluid: true,
+                plays_sprite: true,
+                plays_attributes: true,
+                compresses_meshes: true,
                 keeps_png16: false,
                 ..usual("the web")
             },

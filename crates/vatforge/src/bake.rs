@@ -162,5 +162,7 @@ pub(crate) fn stage_package(
         &bake.mesh,
         options.target.map(vatforge_targets::Target::profile).as_ref(),
     ));
+    let dropped = options.target.map(|target| target.profile().dropped_materials(&bake.mesh, manifest.mesh.index_uv));
+    asset.add_findings(dropped.into_iter().flatten());
     Ok(Staged { asset, manifest: Some(manifest), staging })
 }

@@ -24,7 +24,7 @@
 //! Nothing here prints. Results come back as an [`Asset`], and bad input as an [`Error`] with its cause and remedy. A
 //! [`Monitor`] in the options gets progress, and may cancel.
 //!
-//! The cargo features `compressed` (Draco and meshopt), `fbx` and `usd` add those readers. `fbx` needs a C compiler.
+//! The cargo features `compressed` (Draco), `fbx` and `usd` add those readers. `fbx` needs a C compiler.
 //! The features `recipes`, `scatter` and `preview` are on by default; without them a build is shorter.
 #![deny(missing_docs)]
 #![cfg_attr(
@@ -74,8 +74,8 @@ pub use preview::preview;
 #[cfg(feature = "recipes")]
 pub use recipe::{Recipe, init};
 pub use report::{
-    Asset, BuildState, ClipInfo, JointInfo, LodInfo, Metrics, PairingInfo, Report, ScatterInfo, TextureInfo,
-    VariantInfo, Waived,
+    Asset, BuildState, ClipInfo, JointInfo, LodInfo, Metrics, PairingInfo, Report, ScatterInfo, SwitchablePart,
+    TextureInfo, VariantInfo, Waived,
 };
 pub use report_file::ReportFile;
 pub use sample::{SampleOptions, sample};

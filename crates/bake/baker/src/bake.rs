@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::Deviation;
 use vatforge_package::fbx::Style;
-use vatforge_package::manifest::{Box3, Source};
+use vatforge_package::manifest::{Box3, MESHOPT, Source};
 use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
 
@@ -82,6 +82,7 @@ impl<'a> Bake<'a> {
     fn manifest_with(&self, additions: Additions) -> Manifest {
         let mut manifest = self.chosen.manifest(&self.name, additions);
         parts::describe(&mut manifest, &self.chosen.plan, &*self.chosen.encoded, &self.section_bounds);
+        manifest.requires.extend(self.chosen.plan.settings.mesh.is_compressed.then(|| MESHOPT.into()));
         manifest
     }
 
@@ -137,7 +138,10 @@ impl<'a> Bake<'a> {
         };
         let manifest = self.manifest_with(additions);
         for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {
-            staging.write(file, &mesh.encode(plan.settings.mesh.format, Style::Metres)?)?;
+            let own = &plan.settings.mesh;
+            let bytes =
+                if own.is_compressed { mesh.to_compressed_glb() } else { mesh.encode(own.format, Style::Metres) };
+            staging.write(file, &bytes?)?;
         }
         let mut proof = self.proof(errors)?;
         proof.findings.extend(lods.finding);

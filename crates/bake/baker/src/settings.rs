@@ -62,6 +62,8 @@ pub struct MeshSettings {
     pub tangents: Option<bool>,
     pub index_uv: usize,
     pub format: MeshFormat,
+    /// Whether the meshes are GLBs that are compressed with meshopt.
+    pub is_compressed: bool,
 }
 
 vatforge_core::choice! {

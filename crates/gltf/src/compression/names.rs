@@ -11,5 +11,5 @@ pub const COMPRESSION_EXTENSIONS: [&str; 3] = [DRACO, MESHOPT[0], MESHOPT[1]];
 /// Whether a buffer only repeats compressed data for readers that cannot decode it. People leave such files behind.
 pub(crate) fn is_unneeded_fallback(buffer: &json::Buffer) -> bool {
     let mut extensions = MESHOPT.iter().filter_map(|&name| buffer.extensions.get(name));
-    cfg!(feature = "compressed") && extensions.any(|extension| extension["fallback"] == true)
+    extensions.any(|extension| extension["fallback"] == true)
 }

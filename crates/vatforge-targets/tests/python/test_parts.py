@@ -16,7 +16,7 @@ FLAGS = "--rest-pose --part hat_* --part gear_* --untinted body --untinted gear_
 
 @pytest.fixture(scope="module", params=["soft", "bone"])
 def ranger(request, tmp_path_factory):
-    return Baked(RANGER, f"{FLAGS} --mode {request.param}", "web", tmp_path_factory.mktemp("ranger"))
+    return Baked(RANGER, f"{FLAGS} --mesh-format glb --mode {request.param}", "web", tmp_path_factory.mktemp("ranger"))
 
 
 def mask_of(bits):

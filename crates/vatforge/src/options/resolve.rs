@@ -45,6 +45,7 @@ impl BakeOptions {
                 tangents: (self.tangents != Tangents::Auto).then_some(self.tangents == Tangents::On),
                 index_uv: self.index_uv,
                 format: self.mesh_format.unwrap_or(MeshFormat::Glb),
+                is_compressed: self.mesh_format.is_none() && self.profile().is_some_and(|own| own.compresses_meshes),
             },
             textures: TextureSettings {
                 normals: self.normals,

@@ -74,6 +74,12 @@ pub struct Asset {
     /// The source's mesh nodes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<PartInfo>,
+    /// What each instance can show or hide.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub switchable_parts: Vec<super::SwitchablePart>,
+    /// The mesh nodes that an instance's tint spares.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub untinted: Vec<String>,
     /// How the joints of the clip files were paired with the model's.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pairings: Vec<PairingInfo>,

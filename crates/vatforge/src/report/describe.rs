@@ -10,6 +10,7 @@ use vatforge_package::manifest::{Clip, Lod, Texture};
 use vatforge_package::{Layout, Manifest, StaticMesh};
 
 use super::asset::{Asset, ClipInfo, LodInfo, Metrics, TextureInfo};
+use super::parts::{switchable_parts, untinted_nodes};
 
 impl Asset {
     pub(crate) fn new(path: &Path) -> Self {
@@ -49,6 +50,8 @@ impl Asset {
             textures: manifest.textures().map(texture).collect(),
             clips,
             lods,
+            switchable_parts: switchable_parts(manifest, mesh),
+            untinted: untinted_nodes(manifest),
             ..Self::new(path)
         }
     }

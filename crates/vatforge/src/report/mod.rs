@@ -4,8 +4,10 @@ mod asset;
 mod describe;
 mod jobs;
 mod pairing;
+mod parts;
 mod retarget;
 
 pub use self::asset::{Asset, ClipInfo, LodInfo, Metrics, Report, TextureInfo, Waived};
 pub use self::jobs::{BuildState, ScatterInfo, VariantInfo};
 pub use self::pairing::{JointInfo, PairingInfo};
+pub use self::parts::SwitchablePart;

@@ -11,6 +11,7 @@ mod harness;
 mod library;
 mod lods;
 mod motion;
+mod parts;
 mod pieces;
 mod properties;
 mod reading;

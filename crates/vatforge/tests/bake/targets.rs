@@ -34,6 +34,19 @@ fn each_target_gets_its_format_and_its_files() {
 }
 
 #[test]
+fn the_webs_mesh_is_compressed_without_loss_unless_a_format_is_named() {
+    let [(packed, compressed), (plain, whole)] = [None, Some(vatforge::MeshFormat::Glb)].map(|format| {
+        let folder = TempDir::new().unwrap();
+        let manifest = baked(folder.path(), &options(Target::Web, |options| options.mesh_format = format));
+        let path = folder.path().join("scout_mesh.glb");
+        ((manifest["requires"].clone(), path.metadata().unwrap().len()), crate::harness::read_mesh(&path))
+    });
+    assert_eq!((&packed.0[0], &plain.0[0]), (&Value::from("meshopt"), &Value::Null));
+    assert!(packed.1 < plain.1);
+    assert!(compressed.primitives == whole.primitives && compressed.appearance.images == whole.appearance.images);
+}
+
+#[test]
 fn a_target_takes_the_smaller_mode_unless_told_otherwise() {
     let mut options = BakeOptions::default();
     let mode = |options: &BakeOptions| baked(TempDir::new().unwrap().path(), options)["mode"].clone();
