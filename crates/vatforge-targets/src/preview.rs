@@ -16,12 +16,12 @@ const STYLE: &str = include_str!("../preview/page.css");
 const SHADERS: &[(&str, &str)] =
     &embed!("preview/shaders": "ground.frag", "ground.vert", "model.frag", "model.vert", "sun.glsl");
 const CORE_MODULES: &[(&str, &str)] = &embed!("web/src/core":
-    "exr.js", "inflate.js", "manifest.js", "parts.js", "playback.js", "png.js", "root-motion.js", "shader-inputs.js",
-    "sockets.js", "time.js",
+    "exr.js", "inflate.js", "manifest.js", "matrix.js", "parts.js", "playback.js", "png.js", "pose.js",
+    "root-motion.js", "shader-inputs.js", "sockets.js", "time.js",
 );
 const VIEWER_MODULES: &[(&str, &str)] = &embed!("preview/src":
-    "camera.js", "clip-list.js", "crowd.js", "dom.js", "findings.js", "gallery.js", "gl.js", "glb.js", "half-uv.js",
-    "heat.js", "keys.js", "main.js", "materials.js", "mesh.js", "overlay.js", "panel.js", "part-list.js",
+    "attributes.js", "camera.js", "clip-list.js", "crowd.js", "dom.js", "findings.js", "gallery.js", "gl.js", "glb.js",
+    "half-uv.js", "heat.js", "keys.js", "main.js", "materials.js", "mesh.js", "overlay.js", "panel.js", "part-list.js",
     "payload.js", "renderer.js", "space.js", "timeline.js", "viewer.js",
 );
 

@@ -1,5 +1,5 @@
 // Lights a glTF material in a small studio. vat.glsl and sun.glsl come before this.
-// One of SHADE_MATERIAL, SHADE_CLAY, SHADE_NORMALS, SHADE_HEAT, SHADE_LINES and SHADE_DEPTH is defined.
+// One of SHADE_MATERIAL, SHADE_CLAY, SHADE_NORMALS, SHADE_HEAT, SHADE_VALUES, SHADE_LINES and SHADE_DEPTH is defined.
 
 in vec3 worldPosition;
 in vec3 worldNormal;
@@ -55,7 +55,11 @@ vec3 studio(vec3 albedo, float metal, float rough, float occlusion, vec3 normal,
     vec3 diffuse = albedo * (1.0 - metal);
     vec3 specular = mix(vec3(0.04), albedo, metal);
     rough = clamp(rough, 0.1, 1.0);
-    vec3 sun = vec3(1.05, 0.96, 0.84) * sunlight(worldPosition, surfaceNormal);
+    vec3 sun = vec3(1.05, 0.96, 0.84);
+    // A card casts its shadow turned to the sun, and that would fall across half of the card itself.
+#ifndef VAT_CARDS
+    sun *= sunlight(worldPosition, surfaceNormal);
+#endif
     return (diffuse * sky(normal) + specular * sky(reflect(-toEye, normal))) * occlusion
         + sun * lamp(sunDirection, toEye, normal, diffuse, specular, rough)
         + vec3(0.3, 0.36, 0.48) * lamp(normalize(vec3(0.7, 0.35, -0.6)), toEye, normal, diffuse, specular, rough)
@@ -85,7 +89,7 @@ void main() {
     fragment.rgb = display(studio(vec3(0.5, 0.46, 0.42), 0.0, 0.5, 1.0, surfaceNormal * side, surfaceNormal * side));
 #elif defined(SHADE_NORMALS)
     fragment.rgb = surfaceNormal * 0.5 + 0.5;
-#elif defined(SHADE_HEAT)
+#elif defined(SHADE_HEAT) || defined(SHADE_VALUES)
     float along = clamp(heat, 0.0, 1.0) * 4.0;
     int stop = min(int(along), 3);
     float relief = 0.7 + 0.3 * abs(dot(surfaceNormal, normalize(eye - worldPosition)));

@@ -16,10 +16,13 @@ layout(location = 12) in vec4 mask;
 layout(location = 13) in vec3 tint;
 
 uniform mat4 viewProjection;
+uniform mat3 viewAxes; // Right, up and back.
 uniform float clock;
 uniform float rootYaw;
 uniform sampler2D heatMap;
 uniform float heatStride;
+uniform vec4 valueChannels; // 1 for each channel of the attribute that is shown.
+uniform vec2 valueRange;
 
 out vec3 worldPosition;
 out vec3 worldNormal;
@@ -47,15 +50,28 @@ void main() {
         return;
     }
     VatPlayback playback = vatCrossFade(state.xyz, previous.xyz, vec2(state.w, previous.w), clock);
-    VatVertex moved = vatVertex(playback, indexUv, position, normal, tangent.xyz);
     float yaw = place.z + rootYaw;
     mat3 turn = mat3(cos(yaw), 0.0, -sin(yaw), 0.0, 1.0, 0.0, sin(yaw), 0.0, cos(yaw));
+#ifdef VAT_CARDS
+    VatVertex moved = vatCard(playback, indexUv, position, transpose(viewAxes) * turn);
+#else
+    VatVertex moved = vatVertex(playback, indexUv, position, normal, tangent.xyz);
+#endif
     worldPosition = turn * moved.position + vec3(place.x, 0.0, place.y);
     worldNormal = turn * moved.normal;
     worldTangent = vec4(turn * moved.tangent, tangent.w);
     vertexColor = color * moved.color * vec4(mix(vec3(1.0), tint, part.tint), 1.0);
     lowUvs = vec4(uv0, uv1);
+#ifdef VAT_UVS
+    lowUvs.xy = vatFluidUv(playback, indexUv);
+#endif
     highUvs = vec4(uv2, uv3);
+#if defined(SHADE_VALUES) && defined(VAT_ATTRIBUTES)
+    vec4 chosen = vatAttributesOf(playback, indexUv) * valueChannels;
+    float value = dot(valueChannels, valueChannels) > 1.0 ? length(chosen) : dot(chosen, valueChannels);
+    heat = (value - valueRange.x) / max(valueRange.y - valueRange.x, 1e-20);
+#else
     heat = heatIn(int(state.x));
+#endif
     gl_Position = viewProjection * vec4(worldPosition, 1.0);
 }

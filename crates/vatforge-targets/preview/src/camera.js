@@ -43,7 +43,7 @@ export class Camera {
   }
 
   get eye() {
-    return add(this.target, this.#axes[2], this.distance);
+    return add(this.target, this.axes[2], this.distance);
   }
 
   /**
@@ -89,10 +89,10 @@ export class Camera {
       [0, 0, (far + near) / (near - far), (2 * far * near) / (near - far)],
       [0, 0, -1, 0],
     ];
-    return viewThrough(projection, this.#axes, this.eye);
+    return viewThrough(projection, this.axes, this.eye);
   }
 
-  get #axes() {
+  get axes() {
     return axesFrom(this.yaw, this.pitch);
   }
 
@@ -127,7 +127,7 @@ export class Camera {
   /** @param {number} right @param {number} down In pixels. */
   #pan(right, down) {
     const perPixel = (2 * HALF_FIELD * this.distance) / this.surface.clientHeight;
-    this.target = add(add(this.target, this.#axes[0], -right * perPixel), this.#axes[1], down * perPixel);
+    this.target = add(add(this.target, this.axes[0], -right * perPixel), this.axes[1], down * perPixel);
     this.#takeOver();
   }
 

@@ -1,4 +1,5 @@
 // The Textures tab: the animation textures, with the frame that is playing marked, and the model's images.
+import { fromHalf } from '../../web/src/core/pose.js';
 import { element, make } from './dom.js';
 
 /** @import { Layout, Manifest } from '../../web/src/core/manifest.js' */
@@ -14,13 +15,19 @@ const [WIDTH, HEIGHT] = [600, 260];
  * @returns {(frame: number) => void} Moves the marks to a frame of the package.
  */
 export function showTextures(manifest, textures, pictures) {
-  const { bones, layout } = manifest;
+  const { bones, fluid } = manifest;
+  // A fluid's frames lie end to end, so no block marks one.
+  const layout = fluid ? null : manifest.layout;
   /** @type {[string, Texels | undefined, Layout | null][]} */
   const baked = [
     [bones ? 'Joints' : 'Positions', textures.vatPositions, bones?.layout ?? layout],
     ['Normals', textures.vatNormals, layout],
     ['Tangents', textures.vatTangents, layout],
     ['Colours', textures.vatColors, layout],
+    ['Attributes', textures.vatAttributes, layout],
+    ['Rotations', textures.vatRotations, layout],
+    ['UVs', textures.vatUvs, null],
+    ['Corners', textures.vatLookup, null],
     ['Influences', textures.vatInfluences, null],
   ];
   /** @type {[HTMLElement, Layout][]} */
@@ -73,6 +80,3 @@ function bitmapThumbnail(bitmap) {
   thumbnail.getContext('2d')?.drawImage(bitmap, 0, 0, WIDTH, height);
   return thumbnail;
 }
-
-/** Close enough for a thumbnail, where negative and tiny values are black anyway. @param {number} bits */
-const fromHalf = (bits) => (bits & 0x8000 ? 0 : 2 ** ((bits >> 10) - 15) * (1 + (bits & 1023) / 1024));

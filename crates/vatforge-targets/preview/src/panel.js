@@ -5,6 +5,9 @@ import { sizeOf } from './space.js';
 /** @import { Manifest } from '../../web/src/core/manifest.js' */
 /** @import { Bake } from './payload.js' */
 
+/** What a point of the layout is. @type {Record<string, string | undefined>} */
+const NOUNS = { fluid: 'corner', sprite: 'slot' };
+
 /** @param {string} name */
 export function showPage(name) {
   document.title = `${name} · vatforge preview`;
@@ -17,7 +20,7 @@ export function showPage(name) {
 /** @param {Bake} bake */
 export function showPackage(bake) {
   const { manifest, report: { metrics } } = bake;
-  const movers = manifest.bones ? counted(manifest.bones.joints, 'joint') : counted(manifest.layout.points, 'point');
+  const movers = manifest.bones ? counted(manifest.bones.joints, 'joint') : counted(manifest.layout.points, NOUNS[manifest.mode] ?? 'point');
   const summary = [`${manifest.mode} VAT`, movers, counted(manifest.frameCount, 'frame')];
   if (metrics.gpuBytes) summary.push(bytes(metrics.gpuBytes));
   element('summary').textContent = summary.join(' · ');
@@ -57,6 +60,7 @@ function details({ manifest, report: { metrics, export: kind } }) {
     ['Normals', bones ? 'skinned' : (manifest.normal?.format ?? 'the mesh’s own')],
     ['Tangents', manifest.tangent?.format],
     ['Colour', manifest.color?.format],
+    ['Attributes', manifest.attributes?.list.map(({ name }) => name).join(', ')],
     ['Sockets', manifest.sockets?.map(({ name }) => name).join(', ')],
     ['Culled from', given(manifest.cullDistance, length)],
     ['On the GPU', given(metrics.gpuBytes, bytes)],

@@ -15,7 +15,8 @@ import { add, axesFrom, middleOf, radiusOf, viewThrough } from './space.js';
  * @typedef {object} Look
  * @property {Mesh} mesh
  * @property {Mesh} shadowMesh
- * @property {string} shading material, clay, normals or heat.
+ * @property {string} shading material, clay, normals, heat or values.
+ * @property {Uniforms} values Which attribute the shading `values` shows.
  * @property {boolean} wireframe
  * @property {GroundMove} travel The ground moves back by this, so that the model stays in view.
  */
@@ -93,7 +94,7 @@ export class Renderer {
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT);
     this.#drawGround(look.travel, { ...sun, viewProjection, radius: groundRadius });
-    const uniforms = { ...pose, ...sun, viewProjection, eye: camera.eye };
+    const uniforms = { ...pose, ...sun, ...look.values, viewProjection, viewAxes: camera.axes.flat(), eye: camera.eye };
     look.mesh.draw(this.#use(look.shading, uniforms), crowd.count, 'surface');
     if (look.wireframe) look.mesh.draw(this.#use('lines', uniforms), crowd.count, 'edges');
     return viewProjection;
@@ -133,7 +134,7 @@ export class Renderer {
       gl.bindFramebuffer(GL.FRAMEBUFFER, this.shadow.framebuffer);
       gl.viewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
       gl.clear(GL.DEPTH_BUFFER_BIT);
-      shadowMesh.draw(this.#use('depth', { ...pose, viewProjection: sunProjection }), crowd.count, 'shadow');
+      shadowMesh.draw(this.#use('depth', { ...pose, viewProjection: sunProjection, viewAxes: SUN_AXES.flat() }), crowd.count, 'shadow');
       gl.bindFramebuffer(GL.FRAMEBUFFER, null);
     }
     const shadowTexel = casts ? (2 * reach) / SHADOW_SIZE : 0;

@@ -1,5 +1,6 @@
 // Joins the controls to the picture. The controls hold the settings, and a picture is drawn only when needed.
 import { framesAt } from '../../web/src/core/time.js';
+import { chosenAttribute, listAttributes } from './attributes.js';
 import { Camera } from './camera.js';
 import { selectClip } from './clip-list.js';
 import { MAX_CROWD } from './crowd.js';
@@ -48,6 +49,7 @@ export class Viewer {
   start() {
     element('ramp').style.background = `linear-gradient(90deg, ${RAMP.map((color) => `rgb(${color})`)})`;
     listParts(this.bake.manifest);
+    listAttributes(this.bake.manifest);
     this.#listen();
     this.#dress();
     this.#chooseClip();
@@ -224,7 +226,8 @@ export class Viewer {
     for (const id of ['view', 'overlay']) fitToScreen(canvas(id));
     const travels = Boolean(crowd.clip.track) && crowd.count === 1 && input('travel').checked;
     const travel = travels ? crowd.travel : { x: 0, z: 0, yaw: 0 };
-    const look = { mesh: this.#mesh, shadowMesh: this.#shadowMesh, shading: choice('shading'), wireframe: input('wireframe').checked, travel };
+    const values = chosenAttribute(this.bake.manifest);
+    const look = { mesh: this.#mesh, shadowMesh: this.#shadowMesh, shading: choice('shading'), values, wireframe: input('wireframe').checked, travel };
     const overlay = new Overlay(canvas('overlay'), renderer.draw(this.camera, look), travel);
     if (travels) overlay.path(crowd, renderer.floor);
     if (input('bounds').checked) overlay.bounds(crowd.clip.bounds);

@@ -1,5 +1,6 @@
 // Fetches a package for any engine.
 import { checkManifest } from './core/manifest.js';
+import { expandGlb } from './core/meshopt.js';
 import { loadShaderInputs, naming } from './core/shader-inputs.js';
 import { decodeOnce } from './sharing.js';
 
@@ -47,7 +48,12 @@ export async function openPackage(location, options) {
     const hash = manifest.cast && manifest.hashes?.[file];
     return hash ? decodeOnce(`${hash} ${urlOf(file)}`, decode) : decode();
   };
-  return { url, manifest, read, inputs: loadShaderInputs(manifest, read, share) };
+  /** @param {string} file */
+  const readMesh = async (file) => {
+    const bytes = await read(file);
+    return manifest.requires?.includes('meshopt') ? naming(file, () => expandGlb(bytes)) : bytes;
+  };
+  return { url, manifest, readMesh, inputs: loadShaderInputs(manifest, read, share) };
 }
 
 /** @param {Uint8Array} bytes */

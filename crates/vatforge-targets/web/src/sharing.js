@@ -37,7 +37,7 @@ export class TexturePool {
   #entries = new WeakMap();
 
   /**
-   * Calling `release` again does nothing.
+   * Calling `release` again frees the textures that nobody else holds, for three.js uploads one anew if it is drawn after all.
    * @param {Record<string, Texels>} wanted
    * @param {(texels: Texels) => Texture} create
    * @returns {{textures: Record<string, Texture>, release: () => void}}
@@ -49,12 +49,15 @@ export class TexturePool {
       entry.users++;
       return { name, data: texels.data, entry };
     });
+    let isHeld = true;
     const release = () => {
-      for (const { data, entry } of held.splice(0)) {
-        if (--entry.users > 0) continue;
-        this.#entries.delete(data);
+      for (const { data, entry } of held) {
+        if (isHeld) entry.users--;
+        if (entry.users > 0) continue;
+        if (this.#entries.get(data) === entry) this.#entries.delete(data);
         entry.texture.dispose();
       }
+      isHeld = false;
     };
     return { textures: Object.fromEntries(held.map(({ name, entry }) => [name, entry.texture])), release };
   }

@@ -65,7 +65,7 @@ test('a manifest that would misplay is refused, and unknown fields are not', () 
   const changed = (change) => () => checkManifest({ ...exr16.manifest, ...change });
   assert.doesNotThrow(changed({ somethingNew: 1 }));
   assert.throws(changed({ version: 2 }), /version 2/);
-  assert.throws(changed({ mode: 'fluid' }), /mode "fluid"/);
+  assert.throws(changed({ mode: 'hologram' }), /mode "hologram"/);
   assert.throws(changed({ requires: ['sprites'] }), /required feature "sprites"/);
   assert.throws(changed({ position: { format: 'ktx2', files: ['a.ktx2'] } }), /position format "ktx2"/);
   assert.throws(changed({ position: { format: 'png8', files: ['../a.png'] } }), /"position.files"/);

@@ -172,7 +172,7 @@ test('10,000 instances take one draw call per material, and a frame neither read
   const seen = await page.evaluate(async (manifest) => {
     const crowd = new stage.VatCrowd(await stage.loadVat(manifest), 10_000);
     for (let i = 0; i < 10_000; i++) {
-      crowd.setMatrixAt(i, stage.at(i % 100, 0, -Math.floor(i / 100)));
+      crowd.setMatrixAt(i, stage.at((i % 100) / 100, 0, -Math.floor(i / 100) / 100));
       crowd.play(i, i % 3, { time: i / 7 });
     }
     const frame = () => stage.countGl(stage.renderer.getContext(), () => (crowd.update(1 / 60, stage.camera), stage.draw(crowd)));
@@ -211,6 +211,45 @@ test('a crowd is culled by its animated bounds, which follow its instances', asy
   assert.deepEqual(draws, [0, 4]);
 });
 
+test('of 20 instances, the picture draws the one in view, the shadows draw theirs too, and another camera misses none', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const asset = await stage.loadVat(manifest);
+    const crowds = [true, false].map((frustumCulled) => Object.assign(new stage.VatCrowd(asset, 20), { frustumCulled }));
+    // Instance 7 is in view. Instance 12 is high up on the way to the sun, out of view, and shades the floor.
+    const places = Array.from({ length: 20 }, (_, i) => ({ 7: [-0.5, 0, 0], 12: [3.2, 3, 2] })[i] ?? [40 + 3 * i, 0, 0]);
+    for (const each of crowds) each.setMatrices(places.flatMap((place) => stage.at(...place).elements));
+    const frame = () => stage.countGl(stage.renderer.getContext(), () => (crowds[0].update(0, stage.camera), stage.draw(crowds[0]))).draws;
+    frame();
+    const draws = frame();
+    const same = stage.versus(...crowds, 'culled');
+    const other = stage.camera.clone().translateX(40);
+    const elsewhere = stage.compare(...crowds.map((each) => stage.draw(each, null, other)), stage.draw(null, null, other));
+    crowds[1].setVisibleAt(12, false);
+    return { draws, same, elsewhere, shadowless: stage.versus(...crowds) };
+  }, web);
+  assert.deepEqual(seen.draws, [2, 2, 1, 1]);
+  assertAlike(seen.same, 0);
+  assertAlike(seen.elsewhere, 0);
+  assertUnlike(seen.shadowless);
+});
+
+test('rays hit where they hit three.js skinning the source, and nowhere else', async () => {
+  const seen = await page.evaluate(async (manifest) => {
+    const [crowd, source] = [await stage.lone(manifest, 'Wave', { time: 0.8 }), await stage.skinned([['Wave', 0.8]])];
+    crowd.position.x = 0.2;
+    source.position.x += 0.2;
+    for (const object of [crowd, source]) object.updateMatrixWorld();
+    const raycaster = new stage.THREE.Raycaster();
+    return Array.from({ length: 60 }, (_, i) => {
+      raycaster.setFromCamera({ x: (i % 6) / 8, y: Math.floor(i / 6) / 6 - 0.7 }, stage.camera);
+      return [crowd, source].map((object) => raycaster.intersectObject(object)[0]?.distance ?? 0);
+    });
+  }, web);
+  const hits = seen.filter(([ours]) => ours > 0).length;
+  assert.ok(hits > 10 && hits < 50, `${hits} of 60 rays hit`);
+  assertClose(seen.map(([ours]) => ours), seen.map(([, theirs]) => theirs), 1e-3);
+});
+
 test('hiding an instance leaves the others their own place, clip and tint, and rays find them', async () => {
   const seen = await page.evaluate(async (manifest) => {
     const { Color, Raycaster, Vector3 } = stage.THREE;
@@ -219,7 +258,7 @@ test('hiding an instance leaves the others their own place, clip and tint, and r
     crowd.setMatrixAt(1, stage.TURNED);
     crowd.play(1, 'Wave', { time: 0.8 });
     crowd.setColorAt(1, new Color(1, 0.2, 0.2));
-    const ray = () => new Raycaster(new Vector3(0, 1, 9), new Vector3(0, 0, -1)).intersectObject(crowd).map(({ instanceId }) => instanceId);
+    const ray = () => new Raycaster(new Vector3(0.05, 1, 9), new Vector3(0, 0, -1)).intersectObject(crowd).map(({ instanceId }) => instanceId);
     const hits = [ray()];
     crowd.setVisibleAt(0, false);
     const source = await stage.skinned([['Wave', 0.8]]);
@@ -264,7 +303,7 @@ test('an animated colour is blended between frames and multiplies the base colou
   assertAlike(seen.tinted, 0.001);
 });
 
-test('disposing frees everything, and one crowd can go while another stays', async () => {
+test('disposing frees everything, one crowd can go while another stays, and one that is drawn again comes back', async () => {
   const seen = await page.evaluate(async (manifest) => {
     const before = { ...stage.renderer.info.memory };
     const asset = await stage.loadVat(manifest);
@@ -274,13 +313,16 @@ test('disposing frees everything, and one crowd can go while another stays', asy
     gone.dispose();
     let after;
     const { uploadedBytes } = stage.countGl(stage.renderer.getContext(), () => (after = stage.draw(kept)));
-    kept.dispose();
-    asset.dispose();
-    return { before, memory: { ...stage.renderer.info.memory }, uploadedBytes, picture: stage.compare(picture, after, stage.draw()) };
+    const freed = () => (kept.dispose(), asset.dispose(), { ...stage.renderer.info.memory });
+    const memory = [freed()];
+    const again = stage.compare(picture, stage.draw(kept), stage.draw());
+    memory.push(freed());
+    return { before, memory, again, uploadedBytes, picture: stage.compare(picture, after, stage.draw()) };
   }, web);
+  assertAlike(seen.again, 0);
   assertAlike(seen.picture, 0);
   assertClose(seen.uploadedBytes, 0);
-  assert.deepEqual(seen.memory, seen.before);
+  assert.deepEqual(seen.memory, [seen.before, seen.before]);
 });
 
 test('a broken package or a wrong call is told with its cause', async () => {

@@ -1,40 +1,26 @@
 // A package as thin instances in a Babylon.js scene.
-import { BoundingInfo } from '@babylonjs/core/Culling/boundingInfo.js';
-import { Constants } from '@babylonjs/core/Engines/constants.js';
-import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
-import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
-import { VertexData } from '@babylonjs/core/Meshes/mesh.vertexData.js';
-import '@babylonjs/core/Meshes/thinInstanceMesh.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
-import '@babylonjs/loaders/glTF/2.0/index.js';
-import { Playback, requireFinite, requireInstance, STATE_SIZE } from '../core/playback.js';
-import { naming } from '../core/shader-inputs.js';
-import { openPackage } from '../fetch-package.js';
-import { TexturePool } from '../sharing.js';
-import { VatMaterialPlugin } from './plugin.js';
+import { pick } from '../crowd/picking.js';
+import { playable } from '../crowd/playable.js';
+import { Troupe } from '../crowd/troupe.js';
+import { loadAsset } from './asset.js';
+import { Batch } from './batch.js';
+import { propParts } from './props.js';
+import { Space } from './space.js';
 
-/** @import { AssetContainer, Mesh, Scene } from '@babylonjs/core' */
-/** @import { Manifest } from '../core/manifest.js' */
-/** @import { PlayOptions } from '../core/playback.js' */
-/** @import { ShaderInputs, Texels } from '../core/shader-inputs.js' */
+/** @import { Camera, Ray, Scene, ShadowGenerator } from '@babylonjs/core' */
+/** @import { PropOptions } from '../crowd/props.js' */
 /** @import { FetchOptions } from '../fetch-package.js' */
-/** @import { Bindings } from './plugin.js' */
+/** @import { Asset } from './asset.js' */
 
 /**
- * `lod` is the level to draw; the default, 0, is the full mesh.
+ * `lod` is the most detailed level to draw; the default, 0, is the full mesh.
  * @typedef {FetchOptions & {lod?: number}} LoadOptions
  */
 
-const scratch = new Matrix();
 /**
- * A texture belongs to its scene, and goes with it.
- * @type {WeakMap<Scene, TexturePool<RawTexture>>}
- */
-const pools = new WeakMap();
-
-/**
- * Loads a package into a scene. Every instance starts at the origin, playing the first clip.
+ * Loads a package into a scene. Every instance starts at the origin, playing the first clip, with all its parts.
  * @param {string | URL} url Of the NAME.vat.json.
  * @param {Scene} scene
  * @param {number} instanceCount
@@ -42,227 +28,162 @@ const pools = new WeakMap();
  * @returns {Promise<VatCrowd>}
  */
 export async function loadVatCrowd(url, scene, instanceCount, options = {}) {
-  const { manifest, read, inputs } = await openPackage(url, options);
-  const loaded = await inputs;
-  const playback = new Playback(manifest, instanceCount);
-  const levels = [manifest.mesh, ...(manifest.lods ?? [])];
   const { lod = 0 } = options;
-  if (!levels[lod]) throw new RangeError(`there is no LOD ${lod}; the package has 0 to ${levels.length - 1}`);
-  /** @param {{file: string}} entry */
-  const load = async ({ file }) => {
-    const bytes = await read(file);
-    return naming(file, () => LoadAssetContainerAsync(bytes, scene, { pluginExtension: '.glb' }));
-  };
-  const [full, coarse] = await Promise.all([load(manifest.mesh), lod > 0 ? load(levels[lod]) : null]);
-  return naming(levels[lod].file, () => new VatCrowd(playback, loaded, coarse ? withShapesOf(coarse, full) : full));
+  return new VatCrowd(await loadAsset(url, scene, options, lod), scene, instanceCount, lod);
 }
 
-/** @param {AssetContainer} container */
-function drawnMeshes({ meshes }) {
-  return /** @type {Mesh[]} */ (meshes.filter((mesh) => mesh.getTotalVertices() > 0));
-}
-
-/**
- * A LOD has the full mesh's primitives in the same order, and none of its materials.
- * @param {AssetContainer} lod
- * @param {AssetContainer} full
- */
-function withShapesOf(lod, full) {
-  const [shapes, meshes] = [drawnMeshes(lod), drawnMeshes(full)];
-  if (shapes.length !== meshes.length) throw new Error("the LOD's parts are not those of the full mesh; bake the package again");
-  meshes.forEach((mesh, i) => VertexData.ExtractFromMesh(shapes[i]).applyToMesh(emptied(mesh)));
-  lod.dispose();
-  return full;
-}
-
-/** @param {Mesh} mesh */
-function emptied(mesh) {
-  mesh.geometry?.releaseForMesh(mesh, true);
-  return mesh;
-}
-
-/** What `loadVatCrowd` gives. */
-export class VatCrowd {
-  /** @type {Set<string>} */
-  #stale = new Set();
-  #playback;
-  #container;
-  #buffers;
-  #gltfToScene;
-  #sceneToGltf;
-  #observer;
-  #releaseTextures;
+/** What `loadVatCrowd` gives. Its matrices are in the scene's own handedness. */
+export class VatCrowd extends playable(class {}) {
+  /** @type {Batch[]} */
+  #batches = [];
+  #asset;
+  #space;
 
   /**
    * @internal
-   * @param {Playback} playback
-   * @param {ShaderInputs} inputs
-   * @param {AssetContainer} container
+   * @param {Asset} asset
+   * @param {Scene} scene
+   * @param {number} instanceCount
+   * @param {number} lod
    */
-  constructor(playback, { defines, uniforms, textures }, container) {
-    const { scene } = container;
-    const { manifest, count } = playback;
-    this.#playback = playback;
-    this.#container = container;
+  constructor(asset, scene, instanceCount, lod) {
+    super();
+    this.#asset = asset;
+    this.#space = new Space('vatCrowd', scene);
+    this.troupe = new Troupe(asset.manifest, instanceCount, {
+      levels: asset.levels,
+      lod,
+      createBatch: (parts, options) => this.#batches[this.#batches.push(new Batch(this.#space, parts, options)) - 1],
+    });
+    // All the character's meshes are made now, so that a loop over `meshes` reaches those of every LOD and mirror.
+    for (const mirrored of [false, true]) for (let level = lod; level < asset.levels.length; level++) this.troupe.roster.squad(level, mirrored);
     /** @readonly */
-    this.manifest = manifest;
+    this.manifest = asset.manifest;
     /** @readonly */
-    this.instanceCount = count;
-    /**
-     * One for each material. Add them to a shadow generator.
-     * @readonly
-     */
-    this.meshes = drawnMeshes(container);
-    for (const mesh of this.meshes) prepare(mesh, manifest);
-    const pool = pools.get(scene) ?? new TexturePool();
-    pools.set(scene, pool);
-    const held = pool.acquire(textures, (texels) => rawTexture(texels, scene));
-    this.#releaseTextures = held.release;
-    /** @type {Bindings} */
-    this.bindings = {
-      defines,
-      uniforms: { ...uniforms, vatClocks: [0, 0, 0, 0] },
-      textures: held.textures,
-    };
-    for (const material of new Set(this.meshes.map((mesh) => mesh.material))) if (material) new VatMaterialPlugin(material, this);
-
-    // In a left-handed scene the loader's root mirrors the model, and thin instances lie below that root.
-    const [gltfRoot] = container.rootNodes.length > 0 ? container.rootNodes : container.meshes;
-    this.#gltfToScene = gltfRoot.computeWorldMatrix(true).clone();
-    this.#sceneToGltf = Matrix.Invert(this.#gltfToScene);
-    container.addAllToScene();
+    this.instanceCount = instanceCount;
+    /** @internal */
+    this.bindings = asset.bindings;
     /**
      * Moves the whole crowd.
      * @readonly
      */
-    this.root = gltfRoot.parent = new TransformNode('vatCrowd', scene);
-    this.root.setEnabled(count > 0);
-    this.#buffers = this.#createBuffers();
-    this.#observer = scene.onBeforeActiveMeshesEvaluationObservable.add(() => this.#upload());
+    this.root = this.#space.root;
+  }
+
+  /** One for each material and LOD, and the same again for mirrored instances; then those of props. Unused ones are disabled. */
+  get meshes() {
+    return [...this.#space.meshes];
+  }
+
+  /**
+   * Casts the crowd's shadows, and those of props that are added later.
+   * @param {ShadowGenerator} generator
+   */
+  castShadows(generator) {
+    this.#space.castInto(generator);
   }
 
   /**
    * Moves time on. Call it once a frame, before rendering.
    * @param {number} seconds Since the last call.
+   * @param {Camera | null} [camera] Give it to cull by instance, and to choose LODs by distance.
    */
-  update(seconds) {
-    requireFinite(seconds, 'seconds');
-    const playback = this.#playback;
-    playback.clock += seconds;
-    if (playback.moveEpochIfDue()) for (let i = 0; i < this.instanceCount; i++) this.#copyState(i);
-    this.bindings.uniforms.vatClocks = [playback.clock, playback.clock - seconds, 0, 0];
+  update(seconds, camera) {
+    this.troupe.update(seconds, (clock) => this.#asset.setClock(clock, seconds), () => {
+      if (!camera) return undefined;
+      const eye = this.#space.eyeOf(camera);
+      const toClip = this.#space.gltf.getWorldMatrix().multiply(camera.getViewMatrix().multiply(camera.getProjectionMatrix()));
+      return { eye, toClip: toClip.m, lodScale: this.lodScale };
+    });
   }
 
   /**
    * @param {number} index
-   * @param {Matrix} matrix In the scene's own handedness.
+   * @param {Matrix} matrix
    */
   setMatrixAt(index, matrix) {
-    requireInstance(index, this.instanceCount);
-    this.#gltfToScene.multiplyToRef(matrix, scratch).multiplyToArray(this.#sceneToGltf, this.#buffers.matrix, index * 16);
-    this.#stale.add('matrix');
+    this.setMatrices(matrix.m, index);
+  }
+
+  /**
+   * Places a run of instances.
+   * @param {ArrayLike<number>} matrices Each as `Matrix.copyToArray` writes it.
+   * @param {number} [first] The instance of the first matrix. Default 0.
+   */
+  setMatrices(matrices, first = 0) {
+    this.troupe.setMatrices(this.#space.convert(matrices), first);
   }
 
   /**
    * @param {number} index
-   * @param {string | number} clip Its name or index.
-   * @param {PlayOptions} [options]
+   * @param {Matrix} target
    */
-  play(index, clip, options) {
-    this.#playback.play(index, clip, options);
-    this.#copyState(index);
+  getMatrixAt(index, target) {
+    return Matrix.FromArrayToRef(this.#space.convert(this.troupe.matrixOf(index)), 0, target);
   }
 
   /**
-   * Changes the playback speed without a jump in the pose.
+   * Where an instance's socket is now, in the space of `root`.
    * @param {number} index
-   * @param {number} speed
+   * @param {string} socket
+   * @param {Matrix} target
    */
-  setSpeedAt(index, speed) {
-    this.#playback.setSpeed(index, speed);
-    this.#copyState(index);
+  getSocketMatrixAt(index, socket, target) {
+    return Matrix.FromArrayToRef(this.#space.convert(this.troupe.socketMatrixOf(index, socket)), 0, target);
   }
 
   /**
-   * The clip that an instance plays, and how far into it it is.
+   * Puts any node in one instance's socket. Its own transform is its offset there.
    * @param {number} index
+   * @param {string} socket
+   * @param {TransformNode} node
    */
-  getPoseAt(index) {
-    return this.#playback.poseAt(index);
-  }
-
-  dispose() {
-    this.#observer.remove();
-    this.#container.dispose();
-    this.root.dispose();
-    this.#releaseTextures();
-  }
-
-  #createBuffers() {
-    const count = this.instanceCount;
-    const buffers = {
-      matrix: new Float32Array(count * 16),
-      previousMatrix: new Float32Array(count * 16),
-      vatState: new Float32Array(count * 4),
-      vatPrevious: new Float32Array(count * 4),
+  mount(index, socket, node) {
+    this.troupe.socketMatrixOf(index, socket);
+    const holder = Object.assign(new TransformNode(socket, this.#space.scene), { parent: this.root });
+    /** @type {(matrix: number[], visible: boolean) => void} */
+    const place = (matrix, visible) => holder.setPreTransformMatrix(Matrix.FromArray(this.#space.convert(matrix))).setEnabled(visible);
+    const remove = () => {
+      if (node.parent === holder) node.parent = null;
+      holder.dispose();
     };
-    this.#buffers = buffers;
-    for (let i = 0; i < count; i++) {
-      Matrix.IdentityReadOnly.copyToArray(buffers.matrix, i * 16);
-      this.#copyState(i);
-    }
-    buffers.previousMatrix.set(buffers.matrix);
-    for (const mesh of count > 0 ? this.meshes : []) {
-      for (const [kind, data] of Object.entries(buffers)) mesh.thinInstanceSetBuffer(kind, data, data.length / count, false);
-    }
-    return buffers;
+    this.troupe.mount(node, { index, socket, place, remove });
+    node.parent = holder;
   }
 
-  /** @param {number} index */
-  #copyState(index) {
-    for (let i = 0; i < 4; i++) {
-      this.#buffers.vatState[index * 4 + i] = this.#playback.states[index * STATE_SIZE + i];
-      this.#buffers.vatPrevious[index * 4 + i] = this.#playback.states[index * STATE_SIZE + 4 + i];
-    }
-    this.#stale.add('vatState').add('vatPrevious');
+  /**
+   * Draws copies of a node's meshes in a socket of the instances, on the GPU. Its own transform is its offset there.
+   * The node itself is left as it is, so disable it if it should not be seen too.
+   * @param {string} socket
+   * @param {TransformNode} node
+   * @param {PropOptions} [options]
+   */
+  addProp(socket, node, options) {
+    this.troupe.props.add(this.troupe.roster, socket, node, (grip) => propParts(node, grip, this.bindings), options);
   }
 
-  #upload() {
-    for (const mesh of this.meshes) {
-      for (const kind of this.#stale) mesh.thinInstanceBufferUpdated(kind);
-      if (this.#stale.has('matrix')) mesh.thinInstanceRefreshBoundingInfo();
-    }
-    const moved = this.#stale.has('matrix');
-    this.#stale.clear();
-    if (!moved) return;
-    // For the next frame's motion vectors. Left to Babylon.js, these would be uploaded again after every draw.
-    this.#buffers.previousMatrix.set(this.#buffers.matrix);
-    this.#stale.add('previousMatrix');
+  /**
+   * The nearest place where a ray of the world meets the triangles that an instance shows, as they are posed now.
+   * @param {Ray} ray
+   * @returns {{index: number, distance: number, point: Vector3, part: string | null} | null}
+   */
+  pick({ origin, direction, length }) {
+    const { poser, levels } = this.#asset;
+    const fromWorld = this.#space.fromWorld();
+    const view = this.#space.scene.activeCamera?.getWorldMatrix() ?? Matrix.Identity();
+    const axes = [direction, Vector3.FromArray(view.m, 0), Vector3.FromArray(view.m, 4)];
+    const [along, right, up] = axes.map((axis) => Vector3.TransformNormal(axis, fromWorld).asArray());
+    const ray = { origin: Vector3.TransformCoordinates(origin, fromWorld).asArray(), direction: along, near: 0, far: length, right, up };
+    const [hit] = pick(this.troupe, poser, (level) => levels[level].map(({ vertices }) => vertices.shape), ray).sort((a, b) => a.distance - b.distance);
+    return hit ? { ...hit, point: origin.add(direction.scale(hit.distance)) } : null;
   }
-}
 
-/**
- * @param {Mesh} mesh
- * @param {Manifest} manifest
- */
-function prepare(mesh, { mesh: { indexUv }, bounds }) {
-  const uvs = mesh.getVerticesData(indexUv === 0 ? 'uv' : `uv${indexUv + 1}`);
-  if (!uvs) throw new Error(`Babylon.js finds no TEXCOORD_${indexUv}; serve the mesh as it was baked, with an --index-uv of at most 5`);
-  mesh.setVerticesData('vatIndex', uvs, false, 2);
-  const [min, max] = [Vector3.FromArray(bounds.min), Vector3.FromArray(bounds.max)];
-  mesh.setBoundingInfo(new BoundingInfo(min, max));
-  mesh.rawBoundingInfo = new BoundingInfo(min, max);
-  mesh.receiveShadows = true;
-}
-
-/**
- * @param {Texels} texels
- * @param {Scene} scene
- */
-function rawTexture({ data, width, height }, scene) {
-  const limit = scene.getEngine().getCaps().maxTextureSize;
-  if (Math.max(width, height) > limit) throw new Error(`this GPU takes textures of at most ${limit} texels a side; bake with --max-size ${limit}`);
-  const types = { 1: Constants.TEXTURETYPE_UNSIGNED_BYTE, 2: Constants.TEXTURETYPE_HALF_FLOAT, 4: Constants.TEXTURETYPE_FLOAT };
-  const type = types[/** @type {1 | 2 | 4} */ (data.BYTES_PER_ELEMENT)];
-  return RawTexture.CreateRGBATexture(data, width, height, scene, false, false, Constants.TEXTURE_NEAREST_SAMPLINGMODE, type);
+  /** Frees everything but the nodes that were mounted or given as props. */
+  dispose() {
+    this.troupe.unmountAll();
+    for (const batch of this.#batches.splice(0)) batch.release();
+    for (const part of this.troupe.props.parts()) part.discard?.();
+    this.root.dispose();
+    this.#asset.dispose();
+  }
 }

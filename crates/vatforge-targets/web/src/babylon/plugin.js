@@ -1,8 +1,9 @@
 // Splices the decoder into Babylon.js's PBR and standard materials.
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
+import { ShaderLanguage } from '@babylonjs/core/Materials/shaderLanguage.js';
 import { ShadowDepthWrapper } from '@babylonjs/core/Materials/shadowDepthWrapper.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
-import decoder from '../decoder.js';
+import { GLSL_FRAGMENT, GLSL_VERTEX, WGSL_FRAGMENT, wgslVertex } from './shader-code.js';
 
 /** @import { AbstractEngine, BaseTexture, Material, PBRMaterial, Scene, SubMesh, UniformBuffer } from '@babylonjs/core' */
 
@@ -10,69 +11,9 @@ import decoder from '../decoder.js';
  * What the materials of one crowd share.
  * @typedef {object} Bindings
  * @property {string[]} defines
- * @property {Record<string, number[]>} uniforms Among them `vatClocks`: this frame's clock, then the last frame's.
+ * @property {Record<string, number[]>} uniforms Among them `vatClocks`: this frame's clock, the last frame's, and -1 if the view looks along +Z.
  * @property {Record<string, BaseTexture>} textures
  */
-
-const COLOR_VARYING = /* glsl */ `
-#ifdef VAT_COLORS
-varying vec4 vVatColor;
-#endif`;
-
-const VERTEX = {
-  // Babylon.js rewrites shaders as text, and would take words in comments for code.
-  CUSTOM_VERTEX_DEFINITIONS: /* glsl */ `
-${decoder.replace(/\/\/.*/g, '')}
-uniform vec4 vatClocks;
-attribute vec2 vatIndex;
-attribute vec4 vatState;
-attribute vec4 vatPrevious;
-${COLOR_VARYING}
-VatVertex vatAt(float clock, vec3 restPosition, vec3 restNormal, vec3 restTangent) {
-    VatPlayback playback = vatCrossFade(vatState.xyz, vatPrevious.xyz, vec2(vatState.w, vatPrevious.w), clock);
-    return vatVertex(playback, vatIndex, restPosition, restNormal, restTangent);
-}`,
-  CUSTOM_VERTEX_UPDATE_POSITION: /* glsl */ `
-vec3 vatRestNormal = vec3(0.0, 1.0, 0.0);
-vec3 vatRestTangent = vec3(1.0, 0.0, 0.0);
-#ifdef NORMAL
-vatRestNormal = normal;
-#endif
-#ifdef TANGENT
-vatRestTangent = tangent.xyz;
-#endif
-VatVertex vatPosed = vatAt(vatClocks.x, position, vatRestNormal, vatRestTangent);
-positionUpdated = vatPosed.position;
-#ifdef NORMAL
-normalUpdated = vatPosed.normal;
-#endif
-#ifdef TANGENT
-tangentUpdated.xyz = vatPosed.tangent;
-#endif
-#ifdef VAT_COLORS
-vVatColor = vatPosed.color;
-#endif`,
-  // Babylon.js's own tangent frame leans under an uneven scale, and its motion vectors know only this frame's pose.
-  CUSTOM_VERTEX_MAIN_END: /* glsl */ `
-#if defined(BUMP) && defined(TANGENT) && defined(NORMAL)
-vTBN = vatTangentFrame(
-    vatTransformNormal(mat3(finalWorld), vatPosed.normal),
-    mat3(finalWorld) * vatPosed.tangent,
-    tangent.w * sign(determinant(mat3(finalWorld))));
-#endif
-#if defined(PREPASS) && (defined(PREPASS_VELOCITY) || defined(PREPASS_VELOCITY_LINEAR))
-vPreviousPosition = previousViewProjection * finalPreviousWorld * vec4(vatAt(vatClocks.y, position, vatRestNormal, vatRestTangent).position, 1.0);
-#endif`,
-};
-
-/** @param {string} code */
-const ifColors = (code) => `#ifdef VAT_COLORS\n${code}\n#endif`;
-
-const FRAGMENT = {
-  CUSTOM_FRAGMENT_DEFINITIONS: COLOR_VARYING,
-  CUSTOM_FRAGMENT_UPDATE_ALBEDO: ifColors('surfaceAlbedo *= vVatColor.rgb;\nalpha *= vVatColor.a;'),
-  CUSTOM_FRAGMENT_UPDATE_DIFFUSE: ifColors('baseColor.rgb *= toGammaSpace(vVatColor.rgb);\nalpha *= vVatColor.a;'),
-};
 
 /** Makes a material play a crowd, in the picture and in its shadows. */
 export class VatMaterialPlugin extends MaterialPluginBase {
@@ -92,6 +33,11 @@ export class VatMaterialPlugin extends MaterialPluginBase {
   }
 
   /** @override */
+  isCompatible() {
+    return true;
+  }
+
+  /** @override */
   getClassName() {
     return 'VatMaterialPlugin';
   }
@@ -101,7 +47,10 @@ export class VatMaterialPlugin extends MaterialPluginBase {
    * @param {string[]} attributes
    */
   getAttributes(attributes) {
-    attributes.push('vatIndex', 'vatState', 'vatPrevious');
+    const { defines } = this.#bindings;
+    if (!defines.includes('VAT_PROP')) attributes.push('vatIndex');
+    attributes.push('vatState', 'vatPrevious', 'vatTint');
+    if (defines.includes('VAT_PROP') || defines.includes('VAT_PARTS')) attributes.push('vatMask');
   }
 
   /**
@@ -133,10 +82,13 @@ export class VatMaterialPlugin extends MaterialPluginBase {
   /**
    * @override
    * @param {string} stage
+   * @param {ShaderLanguage} [language]
    * @returns {Record<string, string>}
    */
-  getCustomCode(stage) {
-    return stage === 'vertex' ? VERTEX : FRAGMENT;
+  getCustomCode(stage, language) {
+    // The base class's constructor asks too, but only for the names of the places, which are the same in both languages.
+    if (language !== ShaderLanguage.WGSL || !(#bindings in this)) return stage === 'vertex' ? GLSL_VERTEX : GLSL_FRAGMENT;
+    return stage === 'vertex' ? wgslVertex(this.#bindings) : WGSL_FRAGMENT;
   }
 }
 

@@ -41,8 +41,24 @@
  */
 
 /**
+ * @typedef {object} Fluid
+ * @property {TextureEntry} lookup
+ * @property {2 | 4} indexBytes
+ * @property {Layout} lookupLayout
+ * @property {Layout} pointLayout
+ * @property {Layout} positionLayout Has two blocks side by side if the source had velocities.
+ * @property {(TextureEntry & {min: number[], max: number[]}) | null} [uv]
+ */
+
+/**
+ * @typedef {{facesCamera: boolean, maxScale: number, spacing: number, rotation?: TextureEntry | null}} Sprite
+ * @typedef {TextureEntry & {list: {name: string, components: number, min: number, max: number}[]}} Attributes
+ */
+
+/**
  * @typedef {object} Manifest
- * @property {'soft' | 'bone'} mode
+ * @property {'soft' | 'bone' | 'fluid' | 'sprite'} mode
+ * @property {string[] | null} [requires]
  * @property {number} fps
  * @property {number} frameCount
  * @property {{file: string, indexUv: number}} mesh
@@ -54,6 +70,9 @@
  * @property {TextureEntry | null} [tangent]
  * @property {TextureEntry | null} [color]
  * @property {Bones | null} [bones]
+ * @property {Fluid | null} [fluid]
+ * @property {Sprite | null} [sprite]
+ * @property {Attributes | null} [attributes] Values for the material, which fill a texel's channels in order.
  * @property {{name: string}[] | null} [parts] What each instance can show or hide.
  * @property {Section[] | null} [sections] Runs of points, each in one part or in none.
  * @property {Socket[] | null} [sockets]
@@ -66,7 +85,7 @@
  * @property {Record<string, string> | null} [hashes]
  */
 
-const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps'];
+const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps', 'meshopt'];
 const POSITION_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
 const MAX_SIDE = 32768;
 const MAX_JUMPS = 4096;
@@ -82,7 +101,7 @@ export function checkManifest(json) {
     throw new Error('this is not a vatforge manifest; give the NAME.vat.json that `vatforge bake` wrote');
   }
   supported(json.version, [1], 'version');
-  supported(json.mode, ['soft', 'bone'], 'mode');
+  supported(json.mode, ['soft', 'bone', 'fluid', 'sprite'], 'mode');
   for (const feature of list(json.requires, 'requires')) supported(feature, KNOWN_FEATURES, 'required feature');
   need(isCount(json.frameCount), 'frameCount');
   need(isFileName(json.mesh?.file) && isIndex(json.mesh.indexUv), 'mesh');
@@ -143,10 +162,45 @@ function checkTextures(json) {
   if (json.normal != null) checkTexture(json.normal, ['png8', 'position-alpha'], 'normal');
   if (json.tangent != null) checkTexture(json.tangent, ['png8'], 'tangent');
   if (json.color != null) checkTexture(json.color, ['png8', 'exr16'], 'color');
-  if (json.mode === 'soft') {
-    checkLayout(json.layout, json.frameCount, 'layout');
-    return;
-  }
+  if (json.attributes != null) checkAttributes(json.attributes);
+  for (const mode of ['fluid', 'sprite']) need((json.mode === mode) === (json[mode] != null), mode);
+  if (json.mode === 'bone') return checkBones(json);
+  if (json.mode === 'fluid') return checkFluid(json);
+  if (json.mode === 'sprite') checkSprite(json.sprite);
+  checkLayout(json.layout, json.frameCount, 'layout');
+}
+
+/** @param {any} json */
+function checkFluid({ fluid, layout, frameCount }) {
+  const { lookup, indexBytes, lookupLayout, pointLayout, positionLayout, uv } = fluid;
+  checkTexture(lookup, ['png8'], 'fluid.lookup');
+  need([2, 4].includes(indexBytes), 'fluid.indexBytes');
+  checkLayout(layout, 1, 'layout');
+  checkLayout(lookupLayout, 1, 'fluid.lookupLayout');
+  need(lookupLayout.points >= 3 * frameCount, 'fluid.lookupLayout');
+  checkLayout(pointLayout, 1, 'fluid.pointLayout');
+  need([1, 2].includes(positionLayout?.framesPerRow) && positionLayout.columns === pointLayout.columns, 'fluid.positionLayout');
+  checkLayout(positionLayout, positionLayout.framesPerRow, 'fluid.positionLayout');
+  if (uv == null) return;
+  checkTexture(uv, ['png8'], 'fluid.uv');
+  need(isVector(uv.min, 2) && isVector(uv.max, 2), 'fluid.uv');
+}
+
+/** @param {any} attributes */
+function checkAttributes(attributes) {
+  checkTexture(attributes, ['exr16', 'exr32'], 'attributes');
+  const entries = list(attributes.list, 'attributes.list');
+  need(entries.length > 0 && entries.every((entry) => typeof entry?.name === 'string' && isCount(entry.components) && isVector([entry.min, entry.max], 2)), 'attributes.list');
+}
+
+/** @param {any} sprite */
+function checkSprite({ facesCamera, maxScale, spacing, rotation }) {
+  need(typeof facesCamera === 'boolean' && Number.isFinite(maxScale) && Number.isFinite(spacing), 'sprite');
+  if (rotation != null) checkTexture(rotation, ['png8', 'exr16', 'exr32'], 'sprite.rotation');
+}
+
+/** @param {any} json */
+function checkBones(json) {
   const { bones } = json;
   need(isCount(bones?.joints) && [2, 4].includes(bones.texelsPerJoint), 'bones');
   need(isCount(bones.influences) && bones.influences <= 8, 'bones.influences');

@@ -1,14 +1,28 @@
 // Which of a package's parts an instance shows: a mask of four numbers, each with the bits of 24 parts.
 import { partIndex } from './manifest.js';
 
-/** @import { Box, Clip, Manifest } from './manifest.js' */
+/** @import { Manifest } from './manifest.js' */
 
 export const MASK_SIZE = 4;
 /** As many as a float32 holds exactly. */
 const BITS = 24;
 
-/** @type {readonly number[]} */
-export const ALL_PARTS = new Array(MASK_SIZE).fill(2 ** BITS - 1);
+/**
+ * A choice that each instance makes: its parts, or whether it holds a prop. The shader reads it as `vatMask`.
+ * @typedef {{initial: readonly number[]}} Choice
+ */
+
+/** @type {Choice} */
+export const PART_CHOICE = { initial: new Array(MASK_SIZE).fill(2 ** BITS - 1) };
+
+/**
+ * What a choice is for each of some instances, before any has made it.
+ * @param {Choice} choice
+ * @param {number} count
+ */
+export function initialValues({ initial }, count) {
+  return new Float32Array(count * initial.length).map((_, i) => initial[i % initial.length]);
+}
 
 /**
  * The mask that shows these parts and no others.
@@ -40,14 +54,4 @@ export function shows(mask, part) {
  */
 export function partsIn({ parts }, mask) {
   return (parts ?? []).filter((_, part) => shows(mask, part)).map(({ name }) => name);
-}
-
-/**
- * The boxes that hold a clip, each with the part that it belongs to.
- * @param {Manifest} manifest
- * @param {Clip} clip
- * @returns {{box: Box, part?: number | null}[]}
- */
-export function boxesOf({ sections }, { bounds, sectionBounds }) {
-  return sections?.length && sectionBounds?.length ? sections.map(({ part }, i) => ({ box: sectionBounds[i], part })) : [{ box: bounds }];
 }

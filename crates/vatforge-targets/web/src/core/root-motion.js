@@ -61,6 +61,12 @@ export function mixMoves(a, b, weight) {
   return { x: a.x + (b.x - a.x) * weight, z: a.z + (b.z - a.z) * weight, yaw: a.yaw + (b.yaw - a.yaw) * weight };
 }
 
+/** @param {GroundMove} move */
+export function moveMatrix({ x, z, yaw }) {
+  const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
+  return [cos, 0, -sin, 0, 0, 1, 0, 0, sin, 0, cos, 0, x, 0, z, 1];
+}
+
 /**
  * @param {GroundMove} move
  * @returns {GroundMove}

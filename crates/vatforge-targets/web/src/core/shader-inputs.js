@@ -3,7 +3,7 @@ import { decodeExr } from './exr.js';
 import { decodePng } from './png.js';
 import { placeOf } from './time.js';
 
-/** @import { Box, Layout, Manifest, Section, TextureEntry } from './manifest.js' */
+/** @import { Layout, Manifest, Section, TextureEntry } from './manifest.js' */
 
 /**
  * RGBA texels, rows from the top: bytes for RGBA8, half-float bits for RGBA16F, or floats for RGBA32F.
@@ -26,13 +26,18 @@ import { placeOf } from './time.js';
  */
 export async function loadShaderInputs(manifest, read, share = (_, decode) => decode()) {
   const bones = manifest.mode === 'bone' ? manifest.bones : null;
-  const { layout, socketTexture } = manifest;
+  const { layout, socketTexture, fluid, sprite } = manifest;
+  const points = fluid?.pointLayout ?? layout;
   /** @type {[string[], TextureEntry | null | undefined, Layout][]} */
   const wanted = [
-    [['vatPositions', 'vatPositionsLow'], manifest.position, bones?.layout ?? layout],
-    [['vatNormals'], manifest.normal, layout],
+    [['vatPositions', 'vatPositionsLow'], manifest.position, bones?.layout ?? fluid?.positionLayout ?? layout],
+    [['vatNormals'], manifest.normal, points],
     [['vatTangents'], manifest.tangent, layout],
-    [['vatColors'], manifest.color, layout],
+    [['vatColors'], manifest.color, points],
+    [['vatAttributes'], manifest.attributes, points],
+    [['vatLookup'], fluid?.lookup, fluid?.lookupLayout ?? layout],
+    [['vatUvs'], fluid?.uv, points],
+    [['vatRotations'], sprite?.rotation, layout],
     [['vatInfluences'], bones?.influenceTexture, layout],
     [['vatSockets'], socketTexture, socketTexture?.layout ?? layout],
   ];
@@ -45,6 +50,8 @@ export async function loadShaderInputs(manifest, read, share = (_, decode) => de
   });
   const defines = Object.keys(textures).flatMap((name) => DEFINE_FOR[name] ?? []);
   if (manifest.normal?.format === 'position-alpha') defines.push('VAT_PACKED_NORMALS');
+  if (sprite) defines.push('VAT_SPRITE');
+  if (sprite?.facesCamera) defines.push('VAT_CARDS');
   return { defines, uniforms: uniforms(manifest), textures };
 }
 
@@ -57,6 +64,10 @@ const DEFINE_FOR = {
   vatInfluences: 'VAT_BONES',
   vatSockets: 'VAT_SOCKETS',
   vatSections: 'VAT_PARTS',
+  vatAttributes: 'VAT_ATTRIBUTES',
+  vatLookup: 'VAT_FLUID',
+  vatUvs: 'VAT_UVS',
+  vatRotations: 'VAT_ROTATIONS',
 };
 
 /**
@@ -121,7 +132,7 @@ function sectionTable(sections, { columns }) {
 }
 
 /** @param {Manifest} manifest */
-function uniforms({ mode, layout, bones, frameCount, socketTexture }) {
+function uniforms({ mode, layout, bones, frameCount, socketTexture, fluid, sprite }) {
   /** @type {Record<string, number[]>} */
   const values = { vatLayout: grid(layout) };
   if (mode === 'bone' && bones) {
@@ -131,10 +142,13 @@ function uniforms({ mode, layout, bones, frameCount, socketTexture }) {
     values.vatPivotSize = [...sizeOf(bones.pivotRange), 0];
   }
   if (socketTexture) values.vatSocketLayout = grid(socketTexture.layout);
+  if (fluid) values.vatFluid = [fluid.lookupLayout.columns, fluid.pointLayout.columns, fluid.indexBytes, fluid.positionLayout.framesPerRow - 1];
+  if (fluid?.uv) values.vatUvRange = [...fluid.uv.min, ...sizeOf(fluid.uv)];
+  if (sprite) values.vatSprite = [sprite.maxScale, sprite.spacing, 0, 0];
   return values;
 }
 
 /** @param {Layout} layout */
 const grid = ({ columns, rowsPerFrame, framesPerRow }) => [columns, rowsPerFrame, framesPerRow, 0];
-/** @param {Box} box */
+/** @param {{min: number[], max: number[]}} box */
 const sizeOf = ({ min, max }) => max.map((value, axis) => value - min[axis]);

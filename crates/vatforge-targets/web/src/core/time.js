@@ -57,6 +57,18 @@ export function framesAt(clip, time) {
 }
 
 /**
+ * Whether a clip that plays once comes to rest on the way from one unwrapped time to another.
+ * @param {Clip} clip
+ * @param {number} from
+ * @param {number} to
+ */
+export function finishesBetween({ duration, loop }, from, to) {
+  if (loop || from === to) return false;
+  if (duration === 0 && from === 0) return true;
+  return to > from ? from < duration && to >= duration : from > 0 && to <= 0;
+}
+
+/**
  * The events passed on the way from one unwrapped time to another, in the order they are passed.
  * The start counts and the end does not, so that consecutive steps report each event once.
  * @param {Clip} clip

@@ -1,15 +1,18 @@
 // A package as three.js objects, shared by any number of crowds.
-import { Box3, DataTexture, FloatType, HalfFloatType, RGBAFormat, Sphere, UnsignedByteType, Vector3, Vector4 } from 'three';
+import { DataTexture, FloatType, HalfFloatType, RGBAFormat, UnsignedByteType, Vector4 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { Poser } from '../core/pose.js';
 import { naming } from '../core/shader-inputs.js';
 import { openPackage } from '../fetch-package.js';
 import { TexturePool } from '../sharing.js';
 
 /** @import { BufferGeometry, IUniform, Material, Mesh, Object3D, Texture } from 'three' */
 /** @import { GLTF } from 'three/addons/loaders/GLTFLoader.js' */
-/** @import { Box, Manifest } from '../core/manifest.js' */
+/** @import { Manifest } from '../core/manifest.js' */
+/** @import { Shape } from '../core/pose.js' */
 /** @import { ShaderInputs, Texels } from '../core/shader-inputs.js' */
 /** @import { FetchOptions } from '../fetch-package.js' */
+/** @import { Pipeline } from './wardrobe.js' */
 
 /**
  * `gltfLoader` reads the meshes; give your own if their images need a KTX2 loader.
@@ -18,24 +21,24 @@ import { TexturePool } from '../sharing.js';
 
 /**
  * One draw call's worth of a mesh. `material` indexes the asset's materials.
- * @typedef {{geometry: BufferGeometry, material: number}} Primitive
+ * @typedef {{geometry: BufferGeometry, material: number, shape: Shape}} Primitive
  */
 
 /** @type {TexturePool<DataTexture>} */
 const pool = new TexturePool();
 
 /**
- * Loads a package: its mesh, LODs and textures.
- * @param {string | URL} url Of the NAME.vat.json.
- * @param {LoadOptions} [options]
+ * @param {string | URL} url
+ * @param {LoadOptions} options
+ * @param {Pipeline} pipeline
  * @returns {Promise<VatAsset>}
  */
-export async function loadVat(url, options = {}) {
-  const { manifest, read, inputs, url: base } = await openPackage(url, options);
+export async function loadAsset(url, options, pipeline) {
+  const { manifest, readMesh, inputs, url: base } = await openPackage(url, options);
   const loader = options.gltfLoader ?? new GLTFLoader();
   /** @param {{file: string}} entry */
   const loadMeshes = async ({ file }) => {
-    const { buffer } = await read(file);
+    const { buffer } = await readMesh(file);
     return naming(file, async () => indexedMeshes(await loader.parseAsync(buffer, new URL('.', base).href), manifest));
   };
   const [loaded, shadow, ...levels] = await Promise.all([
@@ -45,7 +48,7 @@ export async function loadVat(url, options = {}) {
   ]);
   const stray = manifest.lods?.find((_, i) => levels[i + 1].length !== levels[0].length);
   if (stray) throw new Error(`${stray.file}: the LOD's parts are not those of the full mesh; bake the package again`);
-  return new VatAsset(manifest, loaded, levels, shadow);
+  return new VatAsset(manifest, loaded, levels, shadow, pipeline);
 }
 
 /** What `loadVat` gives. */
@@ -58,8 +61,9 @@ export class VatAsset {
    * @param {ShaderInputs} inputs
    * @param {Mesh[][]} levels The full mesh, then its LODs.
    * @param {Mesh[]} shadow
+   * @param {Pipeline} pipeline
    */
-  constructor(manifest, inputs, levels, shadow) {
+  constructor(manifest, inputs, levels, shadow, pipeline) {
     /** @readonly */
     this.manifest = manifest;
     /**
@@ -72,11 +76,16 @@ export class VatAsset {
      * @internal
      * @type {Primitive[][]}
      */
-    this.levels = levels.map((meshes) => meshes.map(({ geometry }, i) => ({ geometry, material: this.materials.indexOf(materialOf(levels[0][i])) })));
+    this.levels = levels.map((meshes) =>
+      meshes.map(({ geometry }, i) => ({ geometry, material: this.materials.indexOf(materialOf(levels[0][i])), shape: shapeOf(geometry) })),
+    );
+    for (const { geometry } of [...levels.flat(), ...shadow]) pipeline.prepare?.(geometry);
     /** @internal */
     this.shadow = shadow.map(({ geometry }) => geometry);
     /** @internal */
-    this.bounds = toBox3(manifest.bounds).getBoundingSphere(new Sphere());
+    this.pipeline = pipeline;
+    /** @internal */
+    this.poser = new Poser(manifest, inputs.textures);
     /** @internal */
     this.defines = inputs.defines;
     const { textures, release } = pool.acquire(inputs.textures, dataTexture);
@@ -91,16 +100,24 @@ export class VatAsset {
     ]);
   }
 
-  /** Frees the textures, except those that another member of its cast still uses. Dispose of the crowds too. */
+  /** Frees the GPU's copy of the textures, unless another member of its cast uses them. Dispose of the crowds too. */
   dispose() {
     this.#releaseTextures();
     for (const value of this.materials.flatMap(Object.values)) if (value?.isTexture) /** @type {Texture} */ (value).dispose();
   }
 }
 
-/** @param {Box} box */
-export function toBox3({ min, max }) {
-  return new Box3(new Vector3(...min), new Vector3(...max));
+/**
+ * @param {BufferGeometry} geometry
+ * @returns {Shape}
+ */
+function shapeOf({ attributes: { position, vatIndex }, index }) {
+  const [positions, indexUvs] = [position, vatIndex].map((attribute) => {
+    const { count, itemSize } = attribute;
+    const isPlain = attribute.array.length === count * itemSize && !attribute.normalized;
+    return isPlain ? attribute.array : new Float32Array(count * itemSize).map((_, i) => attribute.getComponent(Math.floor(i / itemSize), i % itemSize));
+  });
+  return { positions, indexUvs, indices: index?.array ?? new Uint32Array(position.count).map((_, i) => i) };
 }
 
 /** @param {Mesh} mesh */

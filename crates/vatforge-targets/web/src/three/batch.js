@@ -1,11 +1,14 @@
 // Instances that are drawn together: one draw call for each part, all reading the same buffers.
-import { DynamicDrawUsage, Group, InstancedBufferAttribute, InstancedInterleavedBuffer, Matrix4, Sphere } from 'three';
+import { Group, InstancedBufferAttribute, InstancedInterleavedBuffer, Matrix4, Sphere } from 'three';
+import { initialValues } from '../core/parts.js';
 import { STATE_SIZE } from '../core/playback.js';
-import { following, PartMesh } from './part-mesh.js';
+import { following } from './drawing.js';
 
 /** @import { Object3D } from 'three' */
-/** @import { Buffers } from './part-mesh.js' */
-/** @import { Choice, Part } from './wardrobe.js' */
+/** @import { Choice } from '../core/parts.js' */
+/** @import { BatchOptions } from '../crowd/roster.js' */
+/** @import { Buffers, DrawnMesh } from './drawing.js' */
+/** @import { Part, Pipeline } from './wardrobe.js' */
 
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const scratchMatrix = new Matrix4();
@@ -14,23 +17,28 @@ const scratchSphere = new Sphere();
 export class Batch extends Group {
   size = 0;
   #owner;
+  #pipeline;
   #mirrored;
+  #sight;
   /** @type {Part[]} */
   #parts = [];
-  /** @type {PartMesh[]} */
+  /** @type {DrawnMesh[]} */
   #meshes = [];
-  #buffers = allocate(0, false, []);
+  #buffers;
   #movesSinceBounds = 0;
 
   /**
    * @param {Object3D} owner Whose shadow, culling and layer settings hold.
+   * @param {Pipeline} pipeline
    * @param {Part[]} parts
-   * @param {number} capacity
-   * @param {boolean} mirrored For instances that are mirrored: three.js picks the winding once for a whole draw call.
+   * @param {BatchOptions} options
    */
-  constructor(owner, parts, capacity, mirrored) {
+  constructor(owner, pipeline, parts, { capacity, mirrored, sight }) {
     super();
     this.#owner = owner;
+    this.#pipeline = pipeline;
+    this.#sight = sight;
+    this.#buffers = allocate(pipeline, 0, false, []);
     this.#mirrored = mirrored;
     if (mirrored) this.scale.x = -1;
     this.updateMatrix();
@@ -38,6 +46,7 @@ export class Batch extends Group {
     this.#rebuild(parts, capacity, false);
     Object.defineProperty(this, 'renderOrder', following(owner, 'renderOrder'));
     Object.defineProperty(this, 'layers', following(owner, 'layers'));
+    owner.add(this);
   }
 
   /** @param {Part[]} parts */
@@ -50,30 +59,32 @@ export class Batch extends Group {
     if (size > this.#buffers.matrix.count) this.#rebuild(this.#parts, size * 2, this.#buffers.color !== null);
     this.size = size;
     this.visible = size > 0;
-    for (const mesh of this.#meshes) mesh.count = size;
+    for (const mesh of this.#meshes) mesh.drawing.resize(size);
   }
 
   /**
    * @param {number} slot
-   * @param {Matrix4} matrix
+   * @param {ArrayLike<number>} matrices
+   * @param {number} index Of the instance within `matrices`.
    */
-  setMatrix(slot, matrix) {
-    const drawn = this.#mirrored ? scratchMatrix.multiplyMatrices(MIRROR, matrix) : matrix;
+  setMatrix(slot, matrices, index) {
+    const drawn = scratchMatrix.fromArray(matrices, index * 16);
+    if (this.#mirrored) drawn.premultiply(MIRROR);
     drawn.toArray(this.#buffers.matrix.array, slot * 16);
     touch(this.#buffers.matrix, slot * 16, 16);
     // Bounds only grow, until there have been enough moves to pay for measuring them afresh.
     const stale = ++this.#movesSinceBounds > 8 * this.size;
     if (stale) this.#movesSinceBounds = 0;
     for (const mesh of this.#meshes) {
-      mesh.boundingBox = null;
+      if ('boundingBox' in mesh) mesh.boundingBox = null;
       if (stale) mesh.boundingSphere = null;
-      else mesh.boundingSphere?.union(scratchSphere.copy(mesh.part.bounds).applyMatrix4(drawn));
+      else mesh.boundingSphere?.union(scratchSphere.copy(mesh.drawing.bounds).applyMatrix4(drawn));
     }
   }
 
   /**
    * @param {number} slot
-   * @param {Float64Array} states
+   * @param {ArrayLike<number>} states
    * @param {number} index Of the instance within `states`.
    */
   setState(slot, states, index) {
@@ -82,7 +93,7 @@ export class Batch extends Group {
 
   /**
    * @param {number} slot
-   * @param {Float32Array} colors
+   * @param {ArrayLike<number>} colors
    * @param {number} index Of the instance within `colors`.
    */
   setColor(slot, colors, index) {
@@ -102,8 +113,15 @@ export class Batch extends Group {
     if (buffer) write(buffer, slot, values, index, buffer.itemSize);
   }
 
+  /** Frees the GPU's buffers. They come back if the batch is drawn again. */
+  free() {
+    for (const { drawing } of this.#meshes) drawing.free();
+  }
+
   release() {
-    for (const mesh of this.#meshes.splice(0)) mesh.release();
+    this.free();
+    this.#meshes = [];
+    this.clear();
     this.removeFromParent();
   }
 
@@ -113,13 +131,14 @@ export class Batch extends Group {
    * @param {boolean} colored
    */
   #rebuild(parts, capacity, colored) {
-    const [old, buffers] = [this.#buffers, allocate(capacity, colored, parts)];
+    const [old, buffers] = [this.#buffers, allocate(this.#pipeline, capacity, colored, parts)];
     buffers.matrix.array.set(old.matrix.array);
     buffers.state.array.set(old.state.array);
     buffers.color?.array.set(old.color?.array ?? []);
     for (const [choice, { array }] of buffers.choices) array.set(old.choices.get(choice)?.array ?? []);
-    const meshes = parts.map((part) => new PartMesh(this.#owner, part, buffers));
-    for (const mesh of this.#meshes) mesh.release();
+    const meshes = parts.map((part) => new this.#pipeline.PartMesh({ owner: this.#owner, part, buffers, sight: this.#sight }));
+    this.free();
+    this.clear();
     for (const mesh of meshes) this.add(mesh);
     this.#parts = parts;
     this.#meshes = meshes;
@@ -129,29 +148,21 @@ export class Batch extends Group {
 }
 
 /**
- * What a choice is for each of some instances, before any has made it.
- * @param {Choice} choice
- * @param {number} count
- */
-export function initialValues({ initial }, count) {
-  return new Float32Array(count * initial.length).map((_, i) => initial[i % initial.length]);
-}
-
-/**
+ * @param {Pipeline} pipeline
  * @param {number} capacity
  * @param {boolean} colored
  * @param {Part[]} parts
  * @returns {Buffers}
  */
-function allocate(capacity, colored, parts) {
+function allocate({ usage, MatrixBuffer }, capacity, colored, parts) {
   /** @param {Choice} choice */
-  const bufferOf = (choice) => new InstancedBufferAttribute(initialValues(choice, capacity), choice.initial.length).setUsage(DynamicDrawUsage);
+  const bufferOf = (choice) => new InstancedBufferAttribute(initialValues(choice, capacity), choice.initial.length).setUsage(usage);
   const choices = new Set(parts.flatMap(({ choice }) => choice ?? []));
   return {
     choices: new Map([...choices].map((choice) => [choice, bufferOf(choice)])),
-    matrix: new InstancedBufferAttribute(new Float32Array(capacity * 16), 16).setUsage(DynamicDrawUsage),
-    state: new InstancedInterleavedBuffer(new Float32Array(capacity * STATE_SIZE), STATE_SIZE).setUsage(DynamicDrawUsage),
-    color: colored ? new InstancedBufferAttribute(new Float32Array(capacity * 3).fill(1), 3).setUsage(DynamicDrawUsage) : null,
+    matrix: new MatrixBuffer(new Float32Array(capacity * 16), 16).setUsage(usage),
+    state: new InstancedInterleavedBuffer(new Float32Array(capacity * STATE_SIZE), STATE_SIZE).setUsage(usage),
+    color: colored ? new InstancedBufferAttribute(new Float32Array(capacity * 3).fill(1), 3).setUsage(usage) : null,
   };
 }
 

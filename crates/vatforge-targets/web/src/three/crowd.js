@@ -1,23 +1,16 @@
 // Any number of animated instances of one package.
 import { Group, Matrix4, Vector3 } from 'three';
-import { socketIndex } from '../core/manifest.js';
-import { maskOf, partsIn } from '../core/parts.js';
-import { Playback, requireFinite, requireInstance } from '../core/playback.js';
-import { speedForVelocity } from '../core/root-motion.js';
-import { socketMatrix } from '../core/sockets.js';
-import { eventsBetween } from '../core/time.js';
-import { pick } from './picking.js';
-import { Props } from './props.js';
-import { HIDDEN, Roster, SKINNED } from './roster.js';
-import { moveMatrix, SkinnedPool } from './skinned-pool.js';
-import { eyeIn, Tiers } from './tiers.js';
+import { pick } from '../crowd/picking.js';
+import { playable } from '../crowd/playable.js';
+import { Troupe } from '../crowd/troupe.js';
+import { Batch } from './batch.js';
+import { clipMatrix, eyeIn } from './drawing.js';
+import { SkinnedPool } from './skinned-pool.js';
 import { Wardrobe } from './wardrobe.js';
 
-/** @import { Camera, Color, Intersection, Material, Object3D, Raycaster } from 'three' */
-/** @import { Clip, ClipEvent, Socket } from '../core/manifest.js' */
-/** @import { PlayOptions } from '../core/playback.js' */
+/** @import { Camera, Intersection, Material, Object3D, Raycaster } from 'three' */
+/** @import { PropOptions } from '../crowd/props.js' */
 /** @import { VatAsset } from './asset.js' */
-/** @import { PropOptions } from './props.js' */
 /** @import { SkinnedOptions } from './skinned-pool.js' */
 
 /**
@@ -26,27 +19,13 @@ import { Wardrobe } from './wardrobe.js';
  * @property {SkinnedOptions} [skinned] Real skinned characters for the instances nearest the camera.
  */
 
-/** @typedef {(event: ClipEvent, index: number, clip: Clip) => void} ClipEventListener */
-
-const scratch = new Matrix4();
-const other = new Matrix4();
+/** @typedef {Intersection & {instanceId: number, part: string | null}} CrowdIntersection */
 
 /** Every instance starts at the origin, playing the first clip, with all its parts. */
-export class VatCrowd extends Group {
-  /** Multiplies the package's LOD and cull distances. */
-  lodScale = 1;
-  /** @type {Map<Object3D, {index: number, socket: string, holder: Group}>} */
-  #mounts = new Map();
-  /** @type {Set<{index: number, listener: ClipEventListener}>} */
-  #listeners = new Set();
-  /** @type {Set<number>} */
-  #travellers = new Set();
-  #playback;
+export class VatCrowd extends playable(Group) {
   #wardrobe;
-  #roster;
-  #props;
-  #pool;
-  #tiers;
+  /** @type {SkinnedPool | null} */
+  #pool = null;
 
   /**
    * @param {VatAsset} asset
@@ -55,16 +34,16 @@ export class VatCrowd extends Group {
    */
   constructor(asset, instanceCount, { lod = 0, skinned } = {}) {
     super();
-    if (!asset.levels[lod]) throw new RangeError(`there is no LOD ${lod}; the package has 0 to ${asset.levels.length - 1}`);
-    this.castShadow = this.receiveShadow = true;
-    this.#playback = new Playback(asset.manifest, instanceCount);
+    this.castShadow = true;
+    // A card casts its shadow turned to the light, and that would fall across half of the card itself.
+    this.receiveShadow = !asset.manifest.sprite?.facesCamera;
     this.#wardrobe = new Wardrobe(asset);
-    this.#props = new Props(this.#wardrobe, instanceCount);
-    this.#pool = skinned ? new SkinnedPool(this, this.#playback, skinned) : null;
-    /** @param {number} tier */
-    const partsOf = (tier) => [...(tier === SKINNED ? [] : this.#wardrobe.levels[tier]), ...this.#props.parts()];
-    this.#roster = new Roster(this, this.#playback, partsOf, lod);
-    this.#tiers = new Tiers(asset.manifest, this.#roster, this.#pool, lod);
+    this.troupe = new Troupe(asset.manifest, instanceCount, {
+      levels: this.#wardrobe.levels,
+      lod,
+      createBatch: (parts, options) => new Batch(this, asset.pipeline, parts, options),
+      createStandIns: (playback) => (this.#pool = skinned ? new SkinnedPool(this, playback, skinned) : null),
+    });
     /** @readonly */
     this.asset = asset;
     /** @readonly */
@@ -80,23 +59,12 @@ export class VatCrowd extends Group {
   /**
    * Moves time on. Call it once a frame, before rendering.
    * @param {number} seconds Since the last call.
-   * @param {Camera} [camera] Give it to choose LODs and skinned characters by distance.
+   * @param {Camera} [camera] Give it to cull by instance, and to choose LODs and skinned characters by distance.
    */
   update(seconds, camera) {
-    requireFinite(seconds, 'seconds');
-    const playback = this.#playback;
-    const since = playback.clock;
-    playback.clock += seconds;
-    for (const index of this.#travellers) {
-      this.setMatrixAt(index, this.getMatrixAt(index, scratch).multiply(moveMatrix(playback.rootMotionAt(index, since), other)));
-    }
-    const calls = this.#eventCalls(since);
-    if (playback.moveEpochIfDue()) for (let i = 0; i < this.instanceCount; i++) this.#roster.sendState(i);
-    this.#wardrobe.clock.value = playback.clock;
-    for (const call of calls) call();
-    if (camera) this.#tiers.update(eyeIn(this, camera), this.lodScale);
-    this.#pool?.pose(this.#roster, this.#wardrobe.partChoice);
-    for (const mount of this.#mounts.values()) this.#carry(mount);
+    const viewpoint = () => camera && { eye: eyeIn(this, camera), toClip: this.frustumCulled ? clipMatrix(this, camera) : null, lodScale: this.lodScale };
+    this.troupe.update(seconds, (clock) => this.#wardrobe.setClock(clock, seconds), viewpoint);
+    this.#pool?.pose(this.troupe.roster);
   }
 
   /**
@@ -104,11 +72,16 @@ export class VatCrowd extends Group {
    * @param {Matrix4} matrix
    */
   setMatrixAt(index, matrix) {
-    requireInstance(index, this.instanceCount);
-    // One NaN would spoil the bounds, and with them the whole crowd.
-    if (!matrix.elements.every(Number.isFinite)) throw new RangeError(`the matrix of instance ${index} is not finite`);
-    this.#roster.setMatrix(index, matrix);
-    this.#tiers.sort(index);
+    this.troupe.setMatrices(matrix.elements, index);
+  }
+
+  /**
+   * Places a run of instances.
+   * @param {ArrayLike<number>} matrices Each as `Matrix4.toArray` writes it.
+   * @param {number} [first] The instance of the first matrix. Default 0.
+   */
+  setMatrices(matrices, first = 0) {
+    this.troupe.setMatrices(matrices, first);
   }
 
   /**
@@ -116,110 +89,7 @@ export class VatCrowd extends Group {
    * @param {Matrix4} target
    */
   getMatrixAt(index, target) {
-    requireInstance(index, this.instanceCount);
-    return target.fromArray(this.#roster.matrices, index * 16);
-  }
-
-  /**
-   * Tints an instance.
-   * @param {number} index
-   * @param {Color} color
-   */
-  setColorAt(index, color) {
-    requireInstance(index, this.instanceCount);
-    this.#roster.setColor(index, color.toArray());
-  }
-
-  /**
-   * Shows these of the package's parts on an instance, and hides the others.
-   * @param {number} index
-   * @param {Iterable<string>} parts
-   */
-  setPartsAt(index, parts) {
-    requireInstance(index, this.instanceCount);
-    this.#roster.choose(index, this.#wardrobe.partChoice, maskOf(this.asset.manifest, parts));
-  }
-
-  /**
-   * The names of the parts that an instance shows.
-   * @param {number} index
-   */
-  getPartsAt(index) {
-    requireInstance(index, this.instanceCount);
-    return partsIn(this.asset.manifest, this.#roster.chosen(index, this.#wardrobe.partChoice));
-  }
-
-  /**
-   * A hidden instance costs the GPU nothing, and its time runs on.
-   * @param {number} index
-   * @param {boolean} visible
-   */
-  setVisibleAt(index, visible) {
-    requireInstance(index, this.instanceCount);
-    toggle(this.#tiers.hidden, index, !visible);
-    this.#tiers.sort(index);
-  }
-
-  /**
-   * @param {number} index
-   * @param {string | number} clip Its name or index.
-   * @param {PlayOptions} [options]
-   */
-  play(index, clip, options) {
-    this.#playback.play(index, clip, options);
-    this.#roster.sendState(index);
-  }
-
-  /**
-   * Changes the playback speed without a jump in the pose.
-   * @param {number} index
-   * @param {number} speed
-   */
-  setSpeedAt(index, speed) {
-    this.#playback.setSpeed(index, speed);
-    this.#roster.sendState(index);
-  }
-
-  /**
-   * Sets the playback speed so that the feet do not slide on an instance that you move yourself.
-   * @param {number} index
-   * @param {number} velocity In the crowd's units a second.
-   */
-  matchVelocityAt(index, velocity) {
-    const forward = new Vector3().setFromMatrixColumn(this.getMatrixAt(index, scratch), 2);
-    this.setSpeedAt(index, speedForVelocity(this.getPoseAt(index).clip, velocity / (forward.length() || 1)));
-  }
-
-  /**
-   * Lets `update` move and turn an instance as its clips' roots did in the source.
-   * @param {number} index
-   * @param {boolean} enabled
-   */
-  setRootMotionAt(index, enabled) {
-    requireInstance(index, this.instanceCount);
-    if (enabled && !this.asset.manifest.clips.some(({ track }) => track)) {
-      throw new Error('the package has no root motion; bake it with --root-motion extract');
-    }
-    toggle(this.#travellers, index, enabled);
-  }
-
-  /**
-   * The clip that an instance plays, and how far into it it is.
-   * @param {number} index
-   */
-  getPoseAt(index) {
-    return this.#playback.poseAt(index);
-  }
-
-  /**
-   * How an instance is drawn: a LOD from 0, as a skinned character, or not at all.
-   * @param {number} index
-   * @returns {number | 'skinned' | 'hidden'}
-   */
-  getTierAt(index) {
-    requireInstance(index, this.instanceCount);
-    const tier = this.#roster.tierOf(index);
-    return tier === SKINNED ? 'skinned' : tier === HIDDEN ? 'hidden' : tier;
+    return target.fromArray(this.troupe.matrixOf(index));
   }
 
   /**
@@ -231,29 +101,13 @@ export class VatCrowd extends Group {
   }
 
   /**
-   * Has `update` call a listener whenever the instance passes one of its clip's events.
-   * @param {number} index
-   * @param {ClipEventListener} listener
-   * @returns {() => void} Stops listening.
-   */
-  onClipEvent(index, listener) {
-    requireInstance(index, this.instanceCount);
-    const entry = { index, listener };
-    this.#listeners.add(entry);
-    return () => void this.#listeners.delete(entry);
-  }
-
-  /**
    * Where an instance's socket is now, in the crowd's space.
    * @param {number} index
    * @param {string} socket
    * @param {Matrix4} target
    */
   getSocketMatrixAt(index, socket, target) {
-    const { manifest } = this.asset;
-    const found = socketIndex(manifest, socket);
-    const local = socketMatrix(/** @type {Socket[]} */ (manifest.sockets)[found], this.getPoseAt(index));
-    return this.getMatrixAt(index, target).multiply(other.fromArray(local));
+    return target.fromArray(this.troupe.socketMatrixOf(index, socket));
   }
 
   /**
@@ -263,18 +117,11 @@ export class VatCrowd extends Group {
    * @param {Object3D} object
    */
   mount(index, socket, object) {
-    const mount = { index, socket, holder: new Group() };
-    mount.holder.matrixAutoUpdate = false;
-    this.#carry(mount);
-    this.unmount(object);
-    this.#mounts.set(object, mount);
-    this.add(mount.holder.add(object));
-  }
-
-  /** @param {Object3D} object */
-  unmount(object) {
-    this.#mounts.get(object)?.holder.clear().removeFromParent();
-    this.#mounts.delete(object);
+    const holder = Object.assign(new Group(), { matrixAutoUpdate: false });
+    /** @type {(matrix: number[], visible: boolean) => void} */
+    const place = (matrix, visible) => void Object.assign(holder, { visible, matrixWorldNeedsUpdate: true }).matrix.fromArray(matrix);
+    this.troupe.mount(object, { index, socket, place, remove: () => holder.clear().removeFromParent() });
+    this.add(holder.add(object));
   }
 
   /**
@@ -284,70 +131,35 @@ export class VatCrowd extends Group {
    * @param {PropOptions} [options]
    */
   addProp(socket, object, options) {
-    this.#props.add(this.#roster, socket, object, options);
+    this.troupe.props.add(this.troupe.roster, socket, object, (grip) => this.#wardrobe.propParts(object, grip), options);
   }
 
   /**
-   * Gives an instance a prop that was added, or takes it away.
-   * @param {number} index
-   * @param {Object3D} object
-   * @param {boolean} held
-   */
-  setPropAt(index, object, held) {
-    this.#props.give(this.#roster, index, object, held);
-  }
-
-  /** @param {Object3D} object */
-  removeProp(object) {
-    this.#props.remove(this.#roster, object);
-  }
-
-  /**
-   * Rays hit the boxes around what each instance shows in its current clip. A hit's `instanceId` is the instance.
+   * Rays hit the triangles that each instance shows, as they are posed now. A hit has the `instanceId`, and the name of the `part` if any.
    * @override
    * @param {Raycaster} raycaster
    * @param {Intersection[]} hits
    */
-  raycast(raycaster, hits) {
-    pick(this, raycaster, (index) => this.#roster.chosen(index, this.#wardrobe.partChoice), hits);
-  }
-
-  /** Frees this crowd's buffers and materials, and leaves the asset to other crowds. @override */
-  dispose() {
-    for (const object of this.#mounts.keys()) this.unmount(object);
-    this.#pool?.dispose();
-    this.#roster.release();
-    this.#wardrobe.discard();
+  raycast({ ray, near, far, camera }, hits) {
+    const inverse = this.matrixWorld.clone().invert();
+    const origin = ray.origin.clone().applyMatrix4(inverse);
+    const view = camera?.matrixWorld ?? new Matrix4().lookAt(new Vector3(), ray.direction, this.up);
+    const axes = [ray.direction.clone(), ...[0, 1].map((column) => new Vector3().setFromMatrixColumn(view, column))];
+    const [direction, right, up] = axes.map((axis) => axis.applyMatrix4(inverse.setPosition(0, 0, 0)).toArray());
+    const { poser, levels } = this.asset;
+    const found = pick(this.troupe, poser, (level) => levels[level].map(({ shape }) => shape), { origin: origin.toArray(), direction, near, far, right, up });
+    for (const { index, distance, part } of found) {
+      hits.push(/** @type {CrowdIntersection} */ ({ distance, point: ray.at(distance, new Vector3()), object: this, instanceId: index, part }));
+    }
   }
 
   /**
-   * All events are found before any is told, since a listener may start another clip.
-   * @param {number} since
+   * Frees what this crowd has on the GPU, and leaves the asset to other crowds. Like three.js's own objects, it can still be drawn again.
+   * @override
    */
-  #eventCalls(since) {
-    const playback = this.#playback;
-    return [...this.#listeners].flatMap((entry) => {
-      const { index, listener } = entry;
-      const { clip } = playback.poseAt(index);
-      const events = eventsBetween(clip, playback.timeAt(index, since), playback.timeAt(index, playback.clock));
-      return events.map((event) => () => this.#listeners.has(entry) && listener(event, index, clip));
-    });
+  dispose() {
+    for (const child of this.children) if (child instanceof Batch) child.free();
+    this.#pool?.dispose();
+    this.#wardrobe.free();
   }
-
-  /** @param {{index: number, socket: string, holder: Group}} mount */
-  #carry({ index, socket, holder }) {
-    this.getSocketMatrixAt(index, socket, holder.matrix);
-    holder.matrixWorldNeedsUpdate = true;
-    holder.visible = this.#roster.tierOf(index) !== HIDDEN;
-  }
-}
-
-/**
- * @param {Set<number>} set
- * @param {number} member
- * @param {boolean} present
- */
-function toggle(set, member, present) {
-  if (present) set.add(member);
-  else set.delete(member);
 }

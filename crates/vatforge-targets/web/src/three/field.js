@@ -1,55 +1,16 @@
 // The placements of `vatforge scatter`, streamed around the camera.
 import { Group } from 'three';
-import { EPOCH_SECONDS, requireFinite } from '../core/playback.js';
-import { naming } from '../core/shader-inputs.js';
-import { resolveUrl } from '../fetch-package.js';
-import { CellLoader } from '../field/cell-loader.js';
-import { ScatterFile } from '../field/file.js';
-import { View } from '../field/view.js';
-import { loadVat } from './asset.js';
-import { checkClips, FieldCell } from './field-cell.js';
-import { HIDDEN } from './roster.js';
-import { eyeIn } from './tiers.js';
+import { Stream } from '../field/stream.js';
+import { Batch } from './batch.js';
+import { eyeIn } from './drawing.js';
 import { Wardrobe } from './wardrobe.js';
 
 /** @import { Camera, Material, Object3DEventMap } from 'three' */
-/** @import { CellEntry, Placements, ScatterIndex, Variant } from '../field/file.js' */
-/** @import { Standpoint } from '../field/view.js' */
-/** @import { LoadOptions, VatAsset } from './asset.js' */
+/** @import { Cast } from '../field/cell.js' */
+/** @import { CellPlace, OpenField } from '../field/stream.js' */
+/** @import { VatAsset } from './asset.js' */
 
-/**
- * @typedef {{column: number, row: number}} CellPlace
- * @typedef {Object3DEventMap & {cellenter: CellPlace, cellleave: CellPlace, celllod: CellPlace, cellerror: CellPlace & {error: Error}}} FieldEvents
- */
-
-const DEFAULT_DISTANCE_IN_CELLS = 4;
-
-/**
- * Loads a field's index and its packages. Cells come once `update` has seen a camera.
- * @param {string | URL} location Of the GLB that `vatforge scatter` wrote.
- * @param {LoadOptions} [options]
- * @returns {Promise<VatField>}
- */
-export async function loadVatField(location, options = {}) {
-  const url = resolveUrl(location);
-  const file = new ScatterFile(url, options);
-  const index = await naming(url.href, () => file.readIndex());
-  const packages = [...new Set(index.variants.map((variant) => variant.package))];
-  const assets = await Promise.all(packages.map((path) => loadVat(new URL(path, url), options)));
-  const byVariant = index.variants.map((variant) => assets[packages.indexOf(variant.package)]);
-  await naming(url.href, () => index.variants.forEach((variant, i) => checkParts(variant, byVariant[i])));
-  return new VatField(url.href, file, index, byVariant);
-}
-
-/**
- * The bits of a mask stand for the parts that the package had when it was scattered.
- * @param {Variant} variant
- * @param {VatAsset} asset
- */
-function checkParts({ name, parts }, { manifest }) {
-  if (!parts || JSON.stringify(parts) === JSON.stringify(manifest.parts?.map((part) => part.name))) return;
-  throw new Error(`the package of ${JSON.stringify(name)} no longer has the same parts; scatter again after baking`);
-}
+/** @typedef {Object3DEventMap & {cellenter: CellPlace, cellleave: CellPlace, celllod: CellPlace, cellerror: CellPlace & {error: Error}}} FieldEvents */
 
 /**
  * What `loadVatField` gives.
@@ -58,60 +19,35 @@ function checkParts({ name, parts }, { manifest }) {
 export class VatField extends Group {
   /** Multiplies the packages' LOD and cull distances. */
   lodScale = 1;
-  /** @type {Map<CellEntry, FieldCell>} */
-  #resident = new Map();
-  /** @type {Map<CellEntry, Error>} */
-  #failed = new Map();
-  #time = 0;
-  #epoch = 0;
-  #index;
-  #entries;
-  #heights;
   #assets;
-  #casts;
-  #distances;
-  #view;
-  #loader;
+  #wardrobes;
+  #stream;
 
   /**
    * @internal
-   * @param {string} name
-   * @param {ScatterFile} file
-   * @param {ScatterIndex} index
+   * @param {OpenField} field
    * @param {VatAsset[]} assets By variant.
    */
-  constructor(name, file, index, assets) {
+  constructor(field, assets) {
     super();
     this.castShadow = this.receiveShadow = true;
-    /** Cells nearer than this to the camera's cell are drawn, unless their package ends sooner. In metres. */
-    this.distance = DEFAULT_DISTANCE_IN_CELLS * index.cell;
-    this.#index = index;
-    this.#entries = new Map(index.cells.map((cell) => [cell.row * index.columns + cell.column, cell]));
-    this.#heights = index.cells.reduce(([low, high], { bounds }) => [Math.min(low, bounds.min[1]), Math.max(high, bounds.max[1])], [Infinity, -Infinity]);
     this.#assets = new Set(assets);
-    this.#casts = assets.map((asset) => ({ clips: asset.manifest.clips, wardrobe: new Wardrobe(asset) }));
+    this.#wardrobes = assets.map((asset) => new Wardrobe(asset));
+    /** @type {Cast[]} */
+    const casts = assets.map(({ manifest, pipeline }, i) => ({
+      manifest,
+      levels: this.#wardrobes[i].levels,
+      createBatch: (parts, options) => new Batch(this, pipeline, parts, options),
+    }));
+    this.#stream = new Stream(field, casts, (event) => this.dispatchEvent(event));
+    /** Cells nearer than this to the camera's cell are drawn, unless their package ends sooner. In metres. */
+    this.distance = this.#stream.defaultDistance;
     /**
      * In the plan's order, each with its own copies of its package's materials.
      * @readonly
      * @type {{name: string, materials: readonly Material[]}[]}
      */
-    this.variants = index.variants.map(({ name }, i) => ({ name, materials: this.#casts[i].wardrobe.materials }));
-    // An error of one pixel is twice as far away on a model twice the size.
-    this.#distances = assets.map(({ manifest: { lods, cullDistance } }, i) => {
-      const { maxScale } = index.variants[i];
-      return { lods: (lods ?? []).map(({ distance }) => distance * maxScale), cull: (cullDistance ?? Infinity) * maxScale };
-    });
-    this.#view = new View(index, this.#distances, null);
-    /** @param {CellEntry} cell */
-    const read = async (cell) => {
-      const placements = await file.readCell(cell);
-      for (const batch of placements) checkClips(batch, this.#casts[batch.variant]);
-      return placements;
-    };
-    this.#loader = new CellLoader((cell) => naming(`${name}, cell ${cell.column},${cell.row}`, () => read(cell)), {
-      arrive: (cell, placements) => this.#arrive(cell, placements),
-      fail: (cell, error) => this.#fail(cell, error),
-    });
+    this.variants = field.index.variants.map(({ name }, i) => ({ name, materials: this.#wardrobes[i].materials }));
   }
 
   /**
@@ -120,116 +56,18 @@ export class VatField extends Group {
    * @param {Camera} camera
    */
   update(seconds, camera) {
-    requireFinite(seconds, 'seconds');
-    const standpoint = this.#standpoint(camera);
-    this.#time += seconds;
-    if (Math.abs(this.#time - this.#epoch) >= EPOCH_SECONDS) {
-      this.#epoch = this.#time;
-      for (const cell of this.#resident.values()) cell.moveEpoch(this.#epoch);
-    }
-    for (const { wardrobe } of this.#casts) wardrobe.clock.value = this.#time - this.#epoch;
-    const last = this.#view.standpoint;
-    if (!last || Object.entries(standpoint).some(([key, value]) => value !== last[/** @type {keyof Standpoint} */ (key)])) this.#moveTo(standpoint);
+    this.#stream.update(seconds, eyeIn(this, camera), this, (clock) => this.#wardrobes.forEach((wardrobe) => wardrobe.setClock(clock, seconds)));
   }
 
   /** Resolves once every cell in range is in the scene, and rejects if one of them failed. */
-  async loaded() {
-    await this.#loader.idle();
-    for (const error of this.#failed.values()) throw error;
+  loaded() {
+    return this.#stream.loaded();
   }
 
-  /** Frees the cells, the materials and the packages. @override */
+  /** Frees the cells, and what the packages have on the GPU. Another `update` brings them back. @override */
   dispose() {
-    this.#view = new View(this.#index, this.#distances, null);
-    this.#loader.clear();
-    for (const cell of this.#resident.values()) cell.release();
-    this.#resident.clear();
-    for (const { wardrobe } of this.#casts) wardrobe.discard();
+    this.#stream.clear();
+    for (const wardrobe of this.#wardrobes) wardrobe.free();
     for (const asset of this.#assets) asset.dispose();
-  }
-
-  /**
-   * @param {Camera} camera
-   * @returns {Standpoint}
-   */
-  #standpoint(camera) {
-    const { distance, lodScale } = this;
-    if (!(distance >= 0 && lodScale > 0)) throw new RangeError(`a field needs a distance of at least 0 and a positive lodScale, not ${distance} and ${lodScale}`);
-    const { x, y, z } = eyeIn(this, camera);
-    requireFinite(x + y + z, "the camera's position");
-    const [{ origin, cell }, [low, high]] = [this.#index, this.#heights];
-    const layer = Math.floor(Math.max(y - high, low - y, 0) / cell);
-    return { column: Math.floor((x - origin[0]) / cell), row: Math.floor((z - origin[1]) / cell), layer, distance, lodScale };
-  }
-
-  /** @param {Standpoint} standpoint */
-  #moveTo(standpoint) {
-    const earlier = this.#view;
-    this.#view = new View(this.#index, this.#distances, standpoint);
-    const changed = [...this.#view.changesSince(earlier)].flatMap((key) => this.#entries.get(key) ?? []);
-    const cells = [...new Set([...changed, ...this.#failed.keys()])];
-    this.#failed.clear();
-    /** @param {CellEntry} cell */
-    const away = ({ column, row }) => Math.hypot(column - standpoint.column, row - standpoint.row);
-    const spareLimit = this.#resident.size;
-    // Listeners hear of the changes only once all are made, so that one which throws leaves no cell behind.
-    const news = cells.sort((a, b) => away(a) - away(b)).map((cell) => ({ cell, type: this.#revisit(cell, spareLimit) }));
-    for (const { cell, type } of news) if (type) this.dispatchEvent({ type, column: cell.column, row: cell.row });
-  }
-
-  /**
-   * @param {CellEntry} entry
-   * @param {number} spareLimit
-   * @returns {'celllod' | 'cellleave' | null}
-   */
-  #revisit(entry, spareLimit) {
-    const [cell, wanted] = [this.#resident.get(entry), this.#wants(entry)];
-    if (!cell) {
-      if (wanted) this.#loader.request(entry);
-      else this.#loader.cancel(entry);
-      return null;
-    }
-    if (wanted) return this.#show(entry, cell) ? 'celllod' : null;
-    cell.release();
-    this.#resident.delete(entry);
-    this.#loader.keep(entry, cell.placements, spareLimit);
-    return 'cellleave';
-  }
-
-  /** @param {CellEntry} entry */
-  #wants(entry) {
-    return entry.variants.some((variant) => this.#view.levelOf(variant, entry) !== null);
-  }
-
-  /**
-   * @param {CellEntry} entry
-   * @param {FieldCell} cell
-   */
-  #show(entry, cell) {
-    return cell.show((variant) => this.#view.levelOf(variant, entry) ?? HIDDEN, this.#epoch);
-  }
-
-  /**
-   * @param {CellEntry} entry
-   * @param {Placements[]} placements
-   */
-  #arrive(entry, placements) {
-    if (!this.#wants(entry)) return;
-    const cell = new FieldCell(this, this.#casts, placements);
-    this.#resident.set(entry, cell);
-    this.#show(entry, cell);
-    this.dispatchEvent({ type: 'cellenter', column: entry.column, row: entry.row });
-  }
-
-  /**
-   * @param {CellEntry} entry
-   * @param {Error} error
-   */
-  #fail(entry, error) {
-    if (!this.#wants(entry)) return;
-    this.#failed.set(entry, error);
-    // A hole in the field should never be silent.
-    console.warn(error.message);
-    this.dispatchEvent({ type: 'cellerror', column: entry.column, row: entry.row, error });
   }
 }

@@ -1,16 +1,8 @@
-export { loadVat, VatAsset } from './asset.js';
-export { VatCrowd } from './crowd.js';
-export { loadVatField, VatField } from './field.js';
+// The player for WebGLRenderer.
+import { DynamicDrawUsage, InstancedBufferAttribute } from 'three';
+import { loadersFor } from './loaders.js';
+import { Outfit } from './outfit.js';
+import { PartMesh } from './part-mesh.js';
 
-/**
- * @typedef {import('../core/manifest.js').Manifest} Manifest
- * @typedef {import('../core/manifest.js').Clip} Clip
- * @typedef {import('../core/manifest.js').ClipEvent} ClipEvent
- * @typedef {import('../core/playback.js').PlayOptions} PlayOptions
- * @typedef {import('../core/sockets.js').Pose} Pose
- * @typedef {import('./asset.js').LoadOptions} LoadOptions
- * @typedef {import('./crowd.js').CrowdOptions} CrowdOptions
- * @typedef {import('./field.js').FieldEvents} FieldEvents
- * @typedef {import('./props.js').PropOptions} PropOptions
- * @typedef {import('./skinned-pool.js').SkinnedOptions} SkinnedOptions
- */
+export * from './api.js';
+export const { loadVat, loadVatField } = loadersFor({ Outfit, PartMesh, MatrixBuffer: InstancedBufferAttribute, usage: DynamicDrawUsage });

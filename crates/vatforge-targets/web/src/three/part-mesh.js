@@ -1,55 +1,35 @@
-// One draw call of a batch.
-import { BufferGeometry, InstancedMesh, InterleavedBufferAttribute } from 'three';
+// One draw call of a batch, for WebGLRenderer.
+import { BufferGeometry, InstancedMesh } from 'three';
+import { Drawing } from './drawing.js';
 
-/** @import { Camera, InstancedBufferAttribute, InstancedInterleavedBuffer, Material, Object3D, Scene, WebGLRenderer } from 'three' */
-/** @import { Choice, Part } from './wardrobe.js' */
-
-/**
- * What a batch knows of each of its instances.
- * @typedef {object} Buffers
- * @property {InstancedBufferAttribute} matrix
- * @property {InstancedInterleavedBuffer} state
- * @property {InstancedBufferAttribute | null} color
- * @property {Map<Choice, InstancedBufferAttribute>} choices
- */
-
-/**
- * How many meshes draw each of an asset's geometries; the last to go frees its buffers.
- * @type {WeakMap<BufferGeometry, number>}
- */
-const users = new WeakMap();
+/** @import { Camera, InstancedBufferAttribute, Material, Scene, WebGLRenderer } from 'three' */
+/** @import { Draw } from './drawing.js' */
+/** @import { Outfit } from './outfit.js' */
 
 /** @extends {InstancedMesh<BufferGeometry>} */
 export class PartMesh extends InstancedMesh {
-  #size = 0;
+  #outfit;
 
-  /**
-   * @param {Object3D} owner
-   * @param {Part} part
-   * @param {Buffers} buffers
-   */
-  constructor(owner, part, { matrix, state, color, choices }) {
-    super(instancedView(part, state), part.outfit.material, 0);
-    const mask = part.choice && choices.get(part.choice);
-    if (mask) this.geometry.setAttribute('vatMask', mask);
-    this.part = part;
-    this.matrixAutoUpdate = false;
-    this.instanceMatrix = matrix;
-    this.instanceColor = color;
-    this.customDepthMaterial = part.outfit.depth;
-    this.customDistanceMaterial = part.outfit.distance;
-    for (const key of /** @type {const} */ (['castShadow', 'receiveShadow', 'frustumCulled', 'layers'])) {
-      Object.defineProperty(this, key, following(owner, key));
-    }
-    if (part.only === 'picture') Object.defineProperty(this, 'castShadow', { get: () => false });
-    users.set(part.geometry, (users.get(part.geometry) ?? 0) + 1);
+  /** @param {Draw} draw */
+  constructor(draw) {
+    const outfit = /** @type {Outfit} */ (draw.part.outfit);
+    super(new BufferGeometry(), outfit.material, 0);
+    this.#outfit = outfit;
+    this.instanceMatrix = /** @type {InstancedBufferAttribute} */ (draw.buffers.matrix);
+    this.instanceColor = draw.buffers.color;
+    this.customDepthMaterial = outfit.depth;
+    this.customDistanceMaterial = outfit.distance;
+    /** @type {Drawing} */
+    this.drawing = new Drawing(this, draw);
   }
 
-  /** The geometry is a rest pose that no instance is in; the crowd answers rays itself. @override */
-  raycast() {}
+  /** @param {number} count */
+  setCount(count) {
+    this.count = count;
+  }
 
   /**
-   * three.js has no shadow-only objects and no hook for an overriding material, but it skips a draw of no instances.
+   * three.js has no hook for an overriding material, so this draws with its playing twin and leaves three.js nothing to draw.
    * @override
    * @param {WebGLRenderer} renderer
    * @param {Scene} scene
@@ -59,58 +39,33 @@ export class PartMesh extends InstancedMesh {
    * @param {any} group
    */
   onBeforeRender(renderer, scene, camera, geometry, material, group) {
-    this.#size = this.count;
-    const shadowOnly = this.part.only === 'shadow';
-    const twin = !shadowOnly && material === scene.overrideMaterial && this.part.outfit.overriding(material);
-    if (twin) {
-      this.normalMatrix.getNormalMatrix(this.modelViewMatrix.multiplyMatrices(camera.matrixWorldInverse, this.matrixWorld));
-      renderer.renderBufferDirect(camera, scene, geometry, twin, this, group);
-    }
-    if (twin || shadowOnly) this.count = 0;
+    if ('isWebGPURenderer' in renderer) throw new Error("WebGPURenderer cannot play a package that was loaded through 'vatforge/three'; import from 'vatforge/three/webgpu'");
+    this.drawing.begin(camera, false);
+    const twin = this.count > 0 && material === scene.overrideMaterial && this.#outfit.overriding(material);
+    if (!twin) return;
+    this.normalMatrix.getNormalMatrix(this.modelViewMatrix.multiplyMatrices(camera.matrixWorldInverse, this.matrixWorld));
+    renderer.renderBufferDirect(camera, scene, geometry, twin, this, group);
+    this.count = 0;
   }
 
   /** @override */
   onAfterRender() {
-    this.count = this.#size;
+    this.drawing.end();
   }
 
-  release() {
-    const { geometry, borrowed } = this.part;
-    const others = (users.get(geometry) ?? 1) - 1;
-    users.set(geometry, others);
-    if (others > 0 || borrowed) {
-      this.geometry.setIndex(null);
-      for (const name of Object.keys(geometry.attributes)) this.geometry.deleteAttribute(name);
-    }
-    this.geometry.dispose();
-    this.dispose();
-    this.removeFromParent();
+  /**
+   * @override
+   * @param {WebGLRenderer} _renderer
+   * @param {unknown} _object
+   * @param {Camera} _camera
+   * @param {Camera} shadowCamera
+   */
+  onBeforeShadow(_renderer, _object, _camera, shadowCamera) {
+    this.drawing.begin(shadowCamera, true);
   }
-}
 
-/**
- * A geometry that shares the part's vertices, and has playback states of its own.
- * @param {Part} part
- * @param {InstancedInterleavedBuffer} state
- */
-function instancedView({ geometry, bounds }, state) {
-  const view = new BufferGeometry().setIndex(geometry.index);
-  view.groups = geometry.groups;
-  view.attributes = {
-    ...geometry.attributes,
-    vatState: new InterleavedBufferAttribute(state, 4, 0),
-    vatPrevious: new InterleavedBufferAttribute(state, 4, 4),
-  };
-  view.boundingSphere = bounds;
-  return view;
-}
-
-/**
- * A property that is really the owner's.
- * @template {keyof Object3D} Key
- * @param {Object3D} owner
- * @param {Key} key
- */
-export function following(owner, key) {
-  return { get: () => owner[key], set: (/** @type {Object3D[Key]} */ value) => void (owner[key] = value) };
+  /** @override */
+  onAfterShadow() {
+    this.drawing.end();
+  }
 }

@@ -1,60 +1,56 @@
 // Splices the decoder into the shaders of three.js's own materials.
-import decoder from '../decoder.js';
+import { GLSL_POSE } from '../shaders.js';
 
 /** @import { IUniform, Material, ShaderMaterial } from 'three' */
+
+const VARYINGS = { VAT_COLORS: 'varying vec4 vVatColor;', VAT_ATTRIBUTES: 'varying vec4 vVatAttributes;' };
 
 const DECLARATIONS = /* glsl */ `
 uniform float vatClock;
 attribute vec4 vatState;
 attribute vec4 vatPrevious;
 #ifdef VAT_PROP
-uniform int vatPropSocket;
 uniform mat4 vatPropMatrix;
-uniform float vatPropTint;
-attribute float vatMask;
+const vec2 vatIndex = vec2(0.0);
 #else
 attribute vec2 vatIndex;
 #endif
-#ifdef VAT_PARTS
+#if defined(VAT_PROP) || defined(VAT_PARTS)
 attribute vec4 vatMask;
-#endif
-#ifdef VAT_COLORS
-varying vec4 vVatColor;
+#else
+const vec4 vatMask = vec4(0.0);
 #endif
 `;
 
 const DECODE = /* glsl */ `
-#if defined(VAT_PROP) || defined(VAT_PARTS)
-#ifdef VAT_PROP
-VatPart vatOwnPart = VatPart(vatMask > 0.0, vatPropTint);
-#else
-VatPart vatOwnPart = vatPart(vatIndex, vatMask);
+VatVertex vatRest = VatVertex(position, normal, vec3(1.0, 0.0, 0.0), vec4(1.0));
+#ifdef USE_TANGENT
+vatRest.tangent = tangent.xyz;
 #endif
-if (!vatOwnPart.shown) {
+#ifdef VAT_PROP
+vatRest.position = (vatPropMatrix * vec4(position, 1.0)).xyz;
+vatRest.normal = vatTransformNormal(mat3(vatPropMatrix), normal);
+vatRest.tangent = mat3(vatPropMatrix) * vatRest.tangent;
+#endif
+VatPosed vatWhole = vatPose(vatState, vatPrevious, vatClock, vatIndex, vatMask, vatRest, mat3(modelViewMatrix) * mat3(instanceMatrix));
+if (!vatWhole.shown) {
     gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
     return;
 }
+VatVertex vatPosed = vatWhole.vertex;
+// The chunks that follow read these two variables in place of the attributes.
 #ifdef USE_INSTANCING_COLOR
-// The chunks that follow read this variable in place of the attribute.
-vec3 vatTint = mix(vec3(1.0), instanceColor.rgb, vatOwnPart.tint);
+vec3 vatTint = mix(vec3(1.0), instanceColor.rgb, vatWhole.tint);
 vec3 instanceColor = vatTint;
 #endif
-#endif
-#ifdef USE_TANGENT
-vec3 vatRestTangent = tangent.xyz;
-#else
-vec3 vatRestTangent = vec3(1.0, 0.0, 0.0);
-#endif
-VatPlayback vatNow = vatCrossFade(vatState.xyz, vatPrevious.xyz, vec2(vatState.w, vatPrevious.w), vatClock);
-#ifdef VAT_PROP
-mat4 vatHeld = vatSocket(vatNow, vatPropSocket) * vatPropMatrix;
-VatVertex vatPosed = VatVertex(
-    (vatHeld * vec4(position, 1.0)).xyz, vatTransformNormal(mat3(vatHeld), normal), mat3(vatHeld) * vatRestTangent, vec4(1.0));
-#else
-VatVertex vatPosed = vatVertex(vatNow, vatIndex, position, normal, vatRestTangent);
+#ifdef VAT_UVS
+vec2 uv = vatWhole.uv;
 #endif
 #ifdef VAT_COLORS
 vVatColor = vatPosed.color;
+#endif
+#ifdef VAT_ATTRIBUTES
+vVatAttributes = vatWhole.values;
 #endif
 `;
 
@@ -94,10 +90,10 @@ export function animate(material, original, defines, uniforms) {
     checkTextureSizes(uniforms, renderer.capabilities.maxTextureSize);
     original.onBeforeCompile.call(material, shader, renderer);
     Object.assign(shader.uniforms, uniforms);
-    shader.vertexShader = patchVertex(shader.vertexShader, defines, material);
-    if (defines.includes('VAT_COLORS')) {
-      shader.fragmentShader = after('color_fragment', 'diffuseColor *= vVatColor;', `varying vec4 vVatColor;\n${shader.fragmentShader}`);
-    }
+    const varyings = Object.entries(VARYINGS).flatMap(([define, line]) => (defines.includes(define) ? `${line}\n` : [])).join('');
+    shader.vertexShader = varyings + patchVertex(shader.vertexShader, defines, material);
+    shader.fragmentShader = varyings + shader.fragmentShader;
+    if (defines.includes('VAT_COLORS')) shader.fragmentShader = after('color_fragment', 'diffuseColor *= vVatColor;', shader.fragmentShader);
   };
   return material;
 }
@@ -111,7 +107,7 @@ function patchVertex(source, defines, material) {
   if (!source.includes(BEGIN_VERTEX)) {
     throw new Error(`the material ${JSON.stringify(material.name)} cannot play: its vertex shader has no ${BEGIN_VERTEX}`);
   }
-  const header = [...defines.map((name) => `#define ${name}`), decoder, DECLARATIONS].join('\n');
+  const header = [...defines.map((name) => `#define ${name}`), GLSL_POSE, DECLARATIONS].join('\n');
   const decoding = source.replace(MAIN, (main) => `\n${header}\n${main}\n${DECODE}`);
   return Object.entries(AFTER_CHUNK).reduce((text, [chunk, code]) => after(chunk, code, text), decoding);
 }

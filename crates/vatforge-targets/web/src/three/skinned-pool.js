@@ -1,17 +1,15 @@
 // Real skinned characters that stand in for the instances nearest the camera.
 import { AnimationMixer, Color, Group, Layers, Matrix4 } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
-import { shows } from '../core/parts.js';
-import { invertMove, mixMoves, trackAt } from '../core/root-motion.js';
+import { PART_CHOICE, shows } from '../core/parts.js';
+import { invertMove, mixMoves, moveMatrix, trackAt } from '../core/root-motion.js';
 import { meshesUnder } from './asset.js';
 
 /** @import { AnimationAction, AnimationClip, MeshBasicMaterial, Object3D, SkinnedMesh } from 'three' */
 /** @import { Clip, Manifest, Section } from '../core/manifest.js' */
 /** @import { Playback } from '../core/playback.js' */
-/** @import { GroundMove } from '../core/root-motion.js' */
 /** @import { Pose } from '../core/sockets.js' */
-/** @import { Roster } from './roster.js' */
-/** @import { Choice } from './wardrobe.js' */
+/** @import { Roster } from '../crowd/roster.js' */
 
 /**
  * @typedef {object} SkinnedOptions
@@ -24,14 +22,6 @@ const scratch = new Matrix4();
 const tint = new Color();
 /** Unlike `visible`, this hides a mesh without its children, and from rays too. */
 const NO_LAYERS = Object.assign(new Layers(), { mask: 0 });
-
-/**
- * @param {GroundMove} move
- * @param {Matrix4} target
- */
-export function moveMatrix({ x, z, yaw }, target) {
-  return target.makeRotationY(yaw).setPosition(x, 0, z);
-}
 
 export class SkinnedPool {
   /** @type {Map<number, StandIn>} */
@@ -103,25 +93,23 @@ export class SkinnedPool {
 
   /**
    * Poses each character as its instance is posed now.
-   * @param {Roster} roster
-   * @param {Choice} partChoice
+   * @param {Roster<any>} roster
    */
-  pose(roster, partChoice) {
+  pose(roster) {
     const { matrices, colors } = roster;
     for (const [index, standIn] of this.#active) {
       if (!this.canPlay(index)) continue;
       const pose = this.#playback.poseAt(index);
       standIn.show(pose, this.#animations);
       // The source still travels, while the bake stays in place.
-      standIn.matrix.fromArray(matrices, index * 16).multiply(moveMatrix(invertMove(travel(pose)), scratch));
+      standIn.matrix.fromArray(matrices, index * 16).multiply(scratch.fromArray(moveMatrix(invertMove(travel(pose)))));
       standIn.matrixWorldNeedsUpdate = true;
-      standIn.dressLike(this.#owner, colors && tint.fromArray(colors, index * 3), roster.chosen(index, partChoice));
+      standIn.dressLike(this.#owner, colors && tint.fromArray(colors, index * 3), roster.chosen(index, PART_CHOICE));
     }
   }
 
   dispose() {
-    for (const index of this.instances()) this.release(index);
-    for (const standIn of this.#idle.splice(0)) standIn.release();
+    for (const standIn of [...this.#active.values(), ...this.#idle]) standIn.free();
   }
 }
 
@@ -180,7 +168,7 @@ class StandIn extends Group {
     for (const [material, own] of this.#tinted) material.color.copy(own).multiply(color);
   }
 
-  release() {
+  free() {
     for (const mesh of this.#meshes) /** @type {Partial<SkinnedMesh>} */ (mesh).skeleton?.dispose();
     for (const material of this.#tinted.keys()) material.dispose();
   }

@@ -1,33 +1,41 @@
 // Copies of materials that play a package, and the parts of a crowd that wear them.
-import { Sphere, Vector3 } from 'three';
-import { socketIndex } from '../core/manifest.js';
-import { ALL_PARTS } from '../core/parts.js';
+import { Vector4 } from 'three';
+import { ballAround } from '../core/matrix.js';
+import { PART_CHOICE } from '../core/parts.js';
 import { meshesUnder } from './asset.js';
-import { Outfit } from './outfit.js';
 
-/** @import { BufferGeometry, IUniform, Material, Object3D } from 'three' */
-/** @import { Socket } from '../core/manifest.js' */
+/** @import { BufferGeometry, InstancedBufferAttribute, InstancedInterleavedBuffer, IUniform, Material, Object3D, Sphere, Usage } from 'three' */
+/** @import { Ball } from '../core/matrix.js' */
+/** @import { Choice } from '../core/parts.js' */
+/** @import { Grip } from '../crowd/props.js' */
 /** @import { VatAsset } from './asset.js' */
+/** @import { Draw, DrawnMesh } from './drawing.js' */
+
+/** @typedef {{material: Material | Material[], dispose: () => void}} Outfit */
 
 /**
- * A choice that each instance makes: its parts, or whether it holds a prop. The shader reads it as `vatMask`.
- * @typedef {{initial: readonly number[]}} Choice
+ * What differs between WebGLRenderer and WebGPURenderer.
+ * @typedef {object} Pipeline
+ * @property {new (source: Material | Material[], defines: string[], uniforms: Record<string, IUniform>) => Outfit} Outfit
+ * @property {new (draw: Draw) => DrawnMesh} PartMesh
+ * @property {new (values: Float32Array, size: number) => InstancedBufferAttribute | InstancedInterleavedBuffer} MatrixBuffer
+ * @property {Usage} usage Of the instances' buffers.
+ * @property {(geometry: BufferGeometry) => void} [prepare] Is called once for each of a package's primitives.
  */
 
 /**
  * @typedef {object} Part
  * @property {BufferGeometry} geometry
  * @property {Outfit} outfit
- * @property {Sphere} bounds Around every pose.
+ * @property {Ball} bounds Around every pose.
  * @property {Choice} [choice]
  * @property {'picture' | 'shadow'} [only] The one pass that draws it.
  * @property {boolean} [borrowed] The geometry is the user's, and not ours to free.
+ * @property {() => void} [discard] Is called when a prop is removed.
  */
 
 export class Wardrobe {
-  clock = { value: 0 };
-  /** @type {Choice} */
-  partChoice = { initial: ALL_PARTS };
+  #clocks = { vatClock: { value: 0 }, vatLastClock: { value: 0 } };
   /** @type {Set<Outfit>} */
   #outfits = new Set();
   #asset;
@@ -35,42 +43,46 @@ export class Wardrobe {
   /** @param {VatAsset} asset */
   constructor(asset) {
     this.#asset = asset;
-    const outfits = asset.materials.map((material) => this.#outfit(material));
+    const outfits = asset.materials.map((material) => this.#outfit(material, asset.defines));
     this.materials = outfits.flatMap(({ material }) => material);
-    const choice = asset.defines.includes('VAT_PARTS') ? this.partChoice : undefined;
+    const choice = asset.defines.includes('VAT_PARTS') ? PART_CHOICE : undefined;
+    const bounds = ballAround(asset.manifest.bounds);
     /** The parts of the full mesh, then of each LOD. */
     this.levels = asset.levels.map((primitives) =>
-      this.#withShadowMesh(primitives.map(({ geometry, material }) => ({ geometry, outfit: outfits[material], bounds: asset.bounds, choice }))),
+      this.#withShadowMesh(primitives.map(({ geometry, material }) => ({ geometry, outfit: outfits[material], bounds, choice }))),
     );
   }
 
   /**
-   * The parts that draw an object in a socket of the instances that choose it.
-   * @param {string} socket
+   * @param {number} clock
+   * @param {number} step Seconds since the last frame, for motion vectors.
+   */
+  setClock(clock, step) {
+    this.#clocks.vatClock.value = clock;
+    this.#clocks.vatLastClock.value = clock - step;
+  }
+
+  /**
+   * The parts that draw an object in a socket.
    * @param {Object3D} object
-   * @param {{choice: Choice, tint: boolean}} how
+   * @param {Grip} grip
    * @returns {Part[]}
    */
-  propParts(socket, object, { choice, tint }) {
-    const { manifest } = this.#asset;
-    const index = socketIndex(manifest, socket);
-    if (!manifest.socketTexture) throw new Error('the package has no socket texture; bake it again with --socket');
+  propParts(object, { vatProp, choice, sweep }) {
     object.updateWorldMatrix(true, true);
     return meshesUnder(object).map(({ geometry, material, matrixWorld }) => {
       const matrix = object.parent?.matrixWorld.clone().invert().multiply(matrixWorld) ?? matrixWorld.clone();
       if (!geometry.boundingSphere) geometry.computeBoundingSphere();
-      const reach = /** @type {Sphere} */ (geometry.boundingSphere).clone().applyMatrix4(matrix);
-      const outfit = this.#outfit(material, { vatPropSocket: { value: index }, vatPropMatrix: { value: matrix }, vatPropTint: { value: Number(tint) } });
-      return { geometry, outfit, bounds: sweep(/** @type {Socket[]} */ (manifest.sockets)[index], reach), choice, borrowed: true };
+      const { center, radius } = /** @type {Sphere} */ (geometry.boundingSphere).clone().applyMatrix4(matrix);
+      const outfit = this.#outfit(material, ['VAT_SOCKETS', 'VAT_PROP'], { vatProp: { value: new Vector4(...vatProp) }, vatPropMatrix: { value: matrix } });
+      const discard = () => this.#outfits.delete(outfit) && outfit.dispose();
+      return { geometry, outfit, bounds: sweep(center.length() + radius), choice, borrowed: true, discard };
     });
   }
 
-  /** @param {Iterable<Outfit>} outfits */
-  discard(outfits = this.#outfits) {
-    for (const outfit of outfits) {
-      outfit.dispose();
-      this.#outfits.delete(outfit);
-    }
+  /** Frees the GPU's programs. They come back if they are drawn again. */
+  free() {
+    for (const outfit of this.#outfits) outfit.dispose();
   }
 
   /**
@@ -90,12 +102,11 @@ export class Wardrobe {
 
   /**
    * @param {Material | Material[]} source
-   * @param {Record<string, IUniform>} [prop] The uniforms of a prop; without them the outfit is the character's.
+   * @param {string[]} defines
+   * @param {Record<string, IUniform>} [uniforms] Beside the package's.
    */
-  #outfit(source, prop) {
-    const uniforms = { ...this.#asset.uniforms, ...prop, vatClock: this.clock };
-    const defines = prop ? ['VAT_SOCKETS', 'VAT_PROP'] : this.#asset.defines;
-    const outfit = new Outfit(source, defines, uniforms);
+  #outfit(source, defines, uniforms) {
+    const outfit = new this.#asset.pipeline.Outfit(source, defines, { ...this.#asset.uniforms, ...uniforms, ...this.#clocks });
     this.#outfits.add(outfit);
     return outfit;
   }
@@ -104,17 +115,4 @@ export class Wardrobe {
 /** @param {BufferGeometry[]} geometries */
 function corners(geometries) {
   return geometries.reduce((sum, { index, attributes }) => sum + (index ?? attributes.position).count, 0);
-}
-
-/**
- * A sphere around everywhere that a socket can carry another.
- * @param {Socket} socket
- * @param {Sphere} carried
- */
-function sweep({ frames, anchor }, carried) {
-  const bounds = new Sphere().setFromPoints(frames.map((frame) => new Vector3().fromArray(frame)));
-  const scale = frames.reduce((largest, frame) => Math.max(largest, ...frame.slice(7).map(Math.abs)), 0);
-  // The origin swings about the anchor, and in a cross-fade the prop turns about the origin.
-  bounds.radius += scale * (Math.hypot(...anchor) + carried.center.length() + carried.radius);
-  return bounds;
 }

@@ -1,4 +1,5 @@
 // A lit floor, on which a crowd and Babylon.js's own skinning can be drawn in turn.
+/* global BACKEND */
 import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { DirectionalLight } from '@babylonjs/core/Lights/directionalLight.js';
@@ -7,22 +8,26 @@ import { ShadowGenerator } from '@babylonjs/core/Lights/Shadows/shadowGenerator.
 import '@babylonjs/core/Lights/Shadows/shadowGeneratorSceneComponent.js';
 import { LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { StandardMaterial } from '@babylonjs/core/Materials/standardMaterial.js';
+import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
+import { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Matrix, Quaternion, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { CreateBox } from '@babylonjs/core/Meshes/Builders/boxBuilder.js';
 import { CreateGround } from '@babylonjs/core/Meshes/Builders/groundBuilder.js';
 import { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
 import { MotionBlurPostProcess } from '@babylonjs/core/PostProcesses/motionBlurPostProcess.js';
 import '@babylonjs/core/Rendering/prePassRendererSceneComponent.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import { loadVatCrowd } from '../../src/babylon/index.js';
-import { capture, SIZE } from './pictures.js';
+import { capture, CHECKER, SIZE } from './pictures.js';
 
 export * from '../../src/babylon/index.js';
 export * from './pictures.js';
-export { Matrix, MotionBlurPostProcess, StandardMaterial };
+export { Color3, CreateBox, Matrix, MotionBlurPostProcess, StandardMaterial, Vector3 };
 
 export const canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE });
-const engine = new Engine(canvas, false, { preserveDrawingBuffer: true });
-const TURNED = Matrix.Compose(Vector3.One(), Quaternion.FromEulerAngles(0.1, -0.9, 0.05), new Vector3(0.2, 0.05, -0.1));
+const { WebGPUEngine } = BACKEND ? await import('@babylonjs/core/Engines/webgpuEngine.js') : {};
+export const engine = WebGPUEngine ? await WebGPUEngine.CreateAsync(canvas, { antialias: false }) : new Engine(canvas, false, { preserveDrawingBuffer: true });
+export const TURNED = Matrix.Compose(Vector3.One(), Quaternion.FromEulerAngles(0.1, -0.9, 0.05), new Vector3(0.2, 0.05, -0.1));
 
 export function createStage(rightHanded = false) {
   const scene = Object.assign(new Scene(engine), { useRightHandedSystem: rightHanded });
@@ -37,11 +42,24 @@ export function createStage(rightHanded = false) {
   return { scene, camera, shadows };
 }
 
+/** The camera's right and up, in the glTF space of a turned instance in a left-handed scene. */
+export function viewAxes() {
+  const { scene, camera } = createStage();
+  const toInstance = Matrix.Invert(Matrix.Scaling(-1, 1, 1).multiply(TURNED).multiply(camera.getViewMatrix()));
+  scene.dispose();
+  return [0, 4].map((at) => Vector3.FromArray(toInstance.m, at).normalize().asArray());
+}
+
+export const checker = ({ scene }) => RawTexture.CreateRGBATexture(CHECKER, 4, 4, scene, false);
+
 export async function draw({ scene }, label) {
   // A material's shadow shader is made only after the material has been drawn.
   for (let pass = 0; pass < 2; pass++) {
-    await scene.whenReadyAsync(true);
+    // A shader that does not compile would never be ready.
+    await Promise.race([scene.whenReadyAsync(true), new Promise((_, reject) => setTimeout(reject, 90_000, new Error('the scene never became ready')))]);
+    engine.beginFrame();
     scene.render();
+    engine.endFrame();
   }
   return capture(canvas, label);
 }
@@ -55,11 +73,11 @@ export async function lone({ scene, shadows }, manifest, clip, play, options) {
 }
 
 /** A glTF file in the same place, posed by Babylon.js if a clip is named. */
-export async function model({ scene, shadows }, url, clip, time) {
+export async function model({ scene, shadows }, url, clip, time, matrix = TURNED) {
   const container = await LoadAssetContainerAsync(url, scene, { pluginOptions: { gltf: { animationStartMode: 0 } } });
   container.addAllToScene();
   const holder = (container.meshes[0].parent = new TransformNode('holder', scene));
-  TURNED.decomposeToTransformNode(holder);
+  matrix.decomposeToTransformNode(holder);
   for (const mesh of container.meshes) shadows.addShadowCaster(Object.assign(mesh, { receiveShadows: true, alwaysSelectAsActiveMesh: true }));
   container.animationGroups.find(({ name }) => name === clip)?.start().goToFrame(time * 60).pause();
   return container;

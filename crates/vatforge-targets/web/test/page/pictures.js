@@ -46,3 +46,6 @@ export function countGl(gl, work, withMeshes = true) {
   for (const name of Object.keys(spies)) delete gl[name];
   return counts;
 }
+
+/** Four by four RGBA texels, which show a wrong UV. */
+export const CHECKER = new Uint8Array(64).map((_, i) => (i % 4 === 3 || ((i >> 2) + (i >> 4)) % 2 ? 255 : 4 * i));

@@ -1,14 +1,15 @@
 // A lit floor, on which a crowd and three.js's own skinning can be drawn in turn.
+/* global BACKEND */
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { loadVat, loadVatField, VatCrowd } from '../../src/three/index.js';
-import { capture, compare, countGl, SIZE } from './pictures.js';
+import { capture, CHECKER, compare, countGl, SIZE } from './pictures.js';
 
-export * from '../../src/three/index.js';
 export * from './pictures.js';
 export { THREE };
 
-export const renderer = new THREE.WebGLRenderer();
+export const { loadVat, loadVatField, VatCrowd, vatAttributes } = await (BACKEND ? import('../../src/three/nodes/index.js') : import('../../src/three/index.js'));
+export const NODES = BACKEND ? await import('three/webgpu') : null;
+export const renderer = NODES ? await new NODES.WebGPURenderer({ forceWebGL: BACKEND === 'webgl' }).init() : new THREE.WebGLRenderer();
 renderer.setSize(SIZE, SIZE);
 renderer.shadowMap.enabled = true;
 
@@ -36,6 +37,8 @@ export const loadGltf = (url) => new GLTFLoader().loadAsync(url);
 
 export function draw(object, label, eye = camera) {
   if (object) scene.add(object);
+  // WebGPURenderer draws shadows once in each of the browser's frames, and a test draws many pictures in one.
+  renderer._nodes?.nodeFrame.update();
   renderer.render(scene, eye);
   object?.removeFromParent();
   return capture(renderer.domElement, label);
@@ -87,6 +90,14 @@ export async function lone(manifest, clip, play, options) {
   crowd.play(0, clip, play);
   return crowd;
 }
+
+/** The camera's right and up, in the space of a turned instance. */
+export function viewAxes() {
+  const toInstance = TURNED.clone().invert().multiply(new THREE.Matrix4().makeRotationFromQuaternion(camera.quaternion));
+  return [0, 1].map((column) => new THREE.Vector3().setFromMatrixColumn(toInstance, column).normalize().toArray());
+}
+
+export const checker = () => Object.assign(new THREE.DataTexture(CHECKER, 4, 4), { needsUpdate: true });
 
 export const at = (x, y, z) => new THREE.Matrix4().makeTranslation(x, y, z);
 

@@ -9,6 +9,7 @@ import { buildSync } from 'esbuild';
 import { chromium } from 'playwright-core';
 import { folder, read, write } from './bakes.js';
 
+const WEBGPU_FLAGS = ['--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader', '--enable-features=Vulkan', '--use-vulkan=swiftshader'];
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript' };
 
 function findChromium() {
@@ -29,13 +30,13 @@ function answer(request, response, requests) {
 }
 
 /** An empty page. An error in it, a shader's or WebGL's included, fails the test that caused it. */
-export async function openBrowser() {
+export async function openBrowser(flags = []) {
   const requests = [];
   const server = createServer((request, response) => answer(request, response, requests));
   await new Promise((listening) => server.listen(0, '127.0.0.1', listening));
   const browser = await chromium.launch({
     executablePath: findChromium(),
-    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', ...flags],
   });
   after(async () => {
     await browser.close();
@@ -47,7 +48,7 @@ export async function openBrowser() {
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => {
     const text = message.text();
-    if ((message.type() === 'error' && !text.includes('status of 404')) || text.includes('INVALID_')) problems.push(text);
+    if ((message.type() === 'error' && !text.includes('status of 404')) || /INVALID_|\[Invalid |While (calling|validating)/.test(text)) problems.push(text);
   });
   afterEach(() => assert.deepEqual(problems.splice(0), []));
   return { page, requests, origin: `http://127.0.0.1:${server.address().port}` };
@@ -68,14 +69,19 @@ export function keepPicture(label, dataUrl) {
   writeFileSync(join(process.env.PICTURES, `${label.replace(/\W+/g, '-')}.png`), dataUrl.split(',')[1], 'base64');
 }
 
-/** A page in which the exports of test/page/NAME.js are the global `stage`. */
-export async function openStage(name) {
-  const opened = await openBrowser();
+/**
+ * A page in which the exports of test/page/NAME.js are the global `stage`.
+ * A back end of `webgpu` or `webgl` picks the engine's WebGPU renderer, and what that then runs on.
+ */
+export async function openStage(name, backend = '') {
+  const opened = await openBrowser(backend === 'webgpu' ? WEBGPU_FLAGS : []);
   const entry = fileURLToPath(new URL(`../page/${name}.js`, import.meta.url));
-  buildSync({ entryPoints: [entry], bundle: true, splitting: true, format: 'esm', outdir: join(folder, 'stage'), logLevel: 'error' });
-  write('stage.html', `<!doctype html><script type="module">import * as stage from './stage/${name}.js'; globalThis.stage = stage;</script>`);
-  await opened.page.exposeFunction('keepPicture', keepPicture);
+  const define = { BACKEND: JSON.stringify(backend) };
+  buildSync({ entryPoints: [entry], bundle: true, splitting: true, format: 'esm', define, outdir: join(folder, `stage${backend}`), logLevel: 'error' });
+  write('stage.html', '<!doctype html>');
+  await opened.page.exposeFunction('keepPicture', (label, url) => keepPicture(`${label} ${backend}`.trim(), url));
   await opened.page.goto(`${opened.origin}/stage.html`);
+  await opened.page.evaluate(async (url) => void (globalThis.stage = await import(url)), `/stage${backend}/${name}.js`);
   return opened;
 }
 

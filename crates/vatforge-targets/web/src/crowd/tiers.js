@@ -1,39 +1,36 @@
 // Sorts a crowd's instances by distance: skinned, each LOD, or not drawn.
-import { Matrix4, Vector3 } from 'three';
+import { largestScale, minus } from '../core/matrix.js';
 import { HIDDEN, SKINNED } from './roster.js';
 
-/** @import { Camera, Object3D } from 'three' */
 /** @import { Manifest } from '../core/manifest.js' */
 /** @import { Roster } from './roster.js' */
-/** @import { SkinnedPool } from './skinned-pool.js' */
+
+/**
+ * An engine's own skinned characters, which stand in for the nearest instances.
+ * @typedef {object} StandIns
+ * @property {number} count
+ * @property {number} distance
+ * @property {(index: number) => boolean} canPlay
+ * @property {() => number[]} instances
+ * @property {(index: number) => void} take
+ * @property {(index: number) => void} release
+ */
 
 /** The camera may move by this share of the nearest switch distance before all instances are measured again. */
 const SLACK = 0.02;
 /** A skinned character counts as this much nearer, so that two at one distance do not trade places. */
 const INCUMBENT = 0.9;
 
-const scratch = new Matrix4();
-
 /**
  * The level to draw a model of scale 1 at, or HIDDEN.
  * @param {Manifest} manifest
  * @param {number} distance
  */
-export function levelAt({ lods, cullDistance }, distance) {
+function levelAt({ lods, cullDistance }, distance) {
   if (distance > (cullDistance ?? Infinity)) return HIDDEN;
   let level = lods?.length ?? 0;
   while (level > 0 && lods && distance < lods[level - 1].distance) level--;
   return level;
-}
-
-/**
- * Where a camera is, in an object's space.
- * @param {Object3D} object
- * @param {Camera} camera
- */
-export function eyeIn(object, camera) {
-  object.updateWorldMatrix(true, false);
-  return object.worldToLocal(camera.getWorldPosition(new Vector3()));
 }
 
 export class Tiers {
@@ -47,7 +44,7 @@ export class Tiers {
    * @type {Set<number>}
    */
   #near = new Set();
-  /** @type {Vector3 | null} */
+  /** @type {number[] | null} */
   #eye = null;
   #lodScale = 1;
   #slack = 0;
@@ -58,8 +55,8 @@ export class Tiers {
 
   /**
    * @param {Manifest} manifest
-   * @param {Roster} roster
-   * @param {SkinnedPool | null} pool
+   * @param {Roster<any>} roster
+   * @param {StandIns | null} pool
    * @param {number} finest The most detailed level to use.
    */
   constructor(manifest, roster, pool, finest) {
@@ -70,13 +67,13 @@ export class Tiers {
   }
 
   /**
-   * @param {Vector3} eye In the crowd's space.
+   * @param {number[]} eye In the crowd's space.
    * @param {number} lodScale
    */
   update(eye, lodScale) {
     const { lods, cullDistance } = this.#manifest;
     if (!lods?.length && cullDistance == null && !this.#pool) return;
-    if (!this.#eye || lodScale !== this.#lodScale || eye.distanceTo(this.#eye) > this.#slack) {
+    if (!this.#eye || lodScale !== this.#lodScale || Math.hypot(...minus(eye, this.#eye)) > this.#slack) {
       this.#eye = eye;
       this.#lodScale = lodScale;
       this.#slack = SLACK * (this.#pool?.distance ?? Infinity);
@@ -101,7 +98,7 @@ export class Tiers {
     this.#roster.setTier(index, hidden ? HIDDEN : this.#level(index));
   }
 
-  /** @param {SkinnedPool} pool */
+  /** @param {StandIns} pool */
   #fillPool(pool) {
     const ranked = [...this.#near].filter((index) => pool.canPlay(index));
     ranked.sort((a, b) => this.#distance(a) * this.#bias(a) - this.#distance(b) * this.#bias(b));
@@ -122,7 +119,7 @@ export class Tiers {
     if (!this.#eye) return this.#finest;
     const { lods, cullDistance } = this.#manifest;
     // An error of one pixel is twice as far away on a model twice the size.
-    const scale = this.#lodScale * scratch.fromArray(this.#roster.matrices, index * 16).getMaxScaleOnAxis();
+    const scale = this.#lodScale * largestScale(this.#roster.matrices, index * 16);
     if (scale > 0) this.#slack = Math.min(this.#slack, SLACK * scale * (lods?.[0]?.distance ?? cullDistance ?? Infinity));
     const level = levelAt(this.#manifest, this.#distance(index) / scale);
     return level === HIDDEN ? HIDDEN : Math.max(level, this.#finest);
@@ -133,7 +130,7 @@ export class Tiers {
     if (!this.#eye) return Infinity;
     const { matrices } = this.#roster;
     const at = index * 16 + 12;
-    return Math.sqrt((matrices[at] - this.#eye.x) ** 2 + (matrices[at + 1] - this.#eye.y) ** 2 + (matrices[at + 2] - this.#eye.z) ** 2);
+    return Math.sqrt((matrices[at] - this.#eye[0]) ** 2 + (matrices[at + 1] - this.#eye[1]) ** 2 + (matrices[at + 2] - this.#eye[2]) ** 2);
   }
 
   /** @param {number} index */

@@ -1,35 +1,33 @@
 // One cell of a field: a batch for each of its variants.
-import { Matrix4, Quaternion, Vector3 } from 'three';
+import { compose } from '../core/matrix.js';
+import { PART_CHOICE } from '../core/parts.js';
 import { settle, STATE_SIZE } from '../core/playback.js';
-import { Batch } from './batch.js';
-import { HIDDEN } from './roster.js';
+import { HIDDEN } from '../crowd/roster.js';
 
-/** @import { Object3D } from 'three' */
-/** @import { Clip } from '../core/manifest.js' */
-/** @import { Placements } from '../field/file.js' */
-/** @import { Wardrobe } from './wardrobe.js' */
+/** @import { Manifest } from '../core/manifest.js' */
+/** @import { Batch as BatchOf, CreateBatch } from '../crowd/roster.js' */
+/** @import { Placements } from './file.js' */
 
-/** @typedef {{clips: Clip[], wardrobe: Wardrobe}} Cast What plays one variant. */
+/**
+ * @typedef {{manifest: Manifest, levels: any[][], createBatch: CreateBatch<any>}} Cast What plays one variant in an engine.
+ * @typedef {BatchOf<any>} Batch
+ */
 
 const PHASE_STEPS = 32767;
 const SPEED_STEPS = 1000;
 
-const [matrix, position, rotation, scale] = [new Matrix4(), new Vector3(), new Quaternion(), new Vector3()];
 const state = new Float64Array(STATE_SIZE);
 
 export class FieldCell {
   /** @type {Map<Placements, {level: number, batch: Batch}>} */
   #drawn = new Map();
-  #owner;
   #casts;
 
   /**
-   * @param {Object3D} owner
    * @param {Cast[]} casts By variant.
    * @param {Placements[]} placements
    */
-  constructor(owner, casts, placements) {
-    this.#owner = owner;
+  constructor(casts, placements) {
     this.#casts = casts;
     /** @readonly */
     this.placements = placements;
@@ -51,9 +49,10 @@ export class FieldCell {
         this.#drawn.delete(placements);
         continue;
       }
-      const parts = this.#casts[placements.variant].wardrobe.levels[level];
-      drawn?.batch.setParts(parts);
-      this.#drawn.set(placements, { level, batch: drawn?.batch ?? this.#fill(new Batch(this.#owner, parts, placements.count, false), placements, epoch) });
+      const { levels, createBatch } = this.#casts[placements.variant];
+      const options = { capacity: placements.count, mirrored: false, sight: null };
+      drawn?.batch.setParts(levels[level]);
+      this.#drawn.set(placements, { level, batch: drawn?.batch ?? this.#fill(createBatch(levels[level], options), placements, epoch) });
     }
     return changed;
   }
@@ -73,15 +72,13 @@ export class FieldCell {
    * @param {number} epoch
    */
   #fill(batch, placements, epoch) {
-    batch.resize(placements.count);
-    for (let i = 0; i < placements.count; i++) {
-      position.fromArray(placements.translation, i * 3);
-      rotation.fromArray(placements.rotation, i * 4).normalize();
-      batch.setMatrix(i, matrix.compose(position, rotation, scale.fromArray(placements.scale, i * 3)));
+    const { count, translation, rotation, scale } = placements;
+    batch.resize(count);
+    for (let i = 0; i < count; i++) {
+      batch.setMatrix(i, compose(translation.subarray(3 * i), rotation.subarray(4 * i, 4 * i + 4), scale.subarray(3 * i)), 0, true);
     }
     this.#dress(batch, placements);
     this.#sendStates(batch, placements, epoch);
-    this.#owner.add(batch);
     return batch;
   }
 
@@ -89,8 +86,8 @@ export class FieldCell {
    * @param {Batch} batch
    * @param {Placements} placements
    */
-  #dress(batch, { variant, count, masks, tints }) {
-    for (let i = 0; masks && i < count; i++) batch.setChoice(i, this.#casts[variant].wardrobe.partChoice, masks, i);
+  #dress(batch, { count, masks, tints }) {
+    for (let i = 0; masks && i < count; i++) batch.setChoice(i, PART_CHOICE, masks, i);
     for (let i = 0; tints && i < count; i++) batch.setColor(i, tints, i);
   }
 
@@ -101,7 +98,7 @@ export class FieldCell {
    * @param {number} epoch
    */
   #sendStates(batch, { variant, count, playback }, epoch) {
-    const { clips } = this.#casts[variant];
+    const { clips } = this.#casts[variant].manifest;
     for (let i = 0; i < count; i++) {
       const [clip, phase, speed] = [playback[i * 3], playback[i * 3 + 1] / PHASE_STEPS, playback[i * 3 + 2] / SPEED_STEPS];
       state.set([clip, settle(clips[clip], phase * clips[clip].duration + speed * epoch, speed), speed]);
@@ -114,7 +111,7 @@ export class FieldCell {
  * @param {Placements} placements
  * @param {Cast} cast
  */
-export function checkClips({ playback }, { clips }) {
+export function checkClips({ playback }, { manifest: { clips } }) {
   const unknown = playback.find((clip, i) => i % 3 === 0 && !clips[clip]);
   if (unknown !== undefined) throw new Error(`an instance plays clip ${unknown} of a package that has only ${clips.length}; scatter again after baking`);
 }
