@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 use vatforge_core::{Error, Result, Staging};
-use vatforge_package::manifest::{self, Event, Texture};
+use vatforge_package::manifest::{self, Attribute, Event, Fluid, Sprite, Texture};
 use vatforge_package::texture::Format;
 use vatforge_package::{Layout, Manifest};
 
@@ -14,6 +14,8 @@ use crate::{clip_table, section_table};
 const VERSION: u32 = 1;
 /// A player from before jumps would slide over them, and this number makes it refuse the file instead.
 const VERSION_WITH_JUMPS: u32 = 2;
+/// Likewise for a player from before fluid and sprite modes.
+const VERSION_WITH_SIMULATIONS: u32 = 3;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +26,7 @@ pub(crate) struct Description {
     #[serde(flatten)]
     pub inputs: ShaderInputs,
     clips: Vec<Clip>,
+    attributes: Vec<Attribute>,
     parts: Vec<String>,
     sockets: Vec<String>,
     /// Three numbers for each socket.
@@ -53,7 +56,7 @@ pub(crate) struct ShaderInputs {
 pub(crate) struct Image {
     pub name: &'static str,
     pub file: String,
-    storage: &'static str,
+    pub storage: &'static str,
 }
 
 #[derive(Debug, Serialize)]
@@ -103,11 +106,12 @@ impl Description {
         let full_mesh = Mesh { file: manifest.mesh.file.clone(), distance: 0.0 };
         let lods = levels.lods.iter().map(|lod| Mesh { file: lod.file.clone(), distance: lod.distance });
         Self {
-            version: if manifest.clips.iter().all(|clip| clip.jumps.is_empty()) { VERSION } else { VERSION_WITH_JUMPS },
+            version: version(manifest),
             name: name.to_owned(),
             index_uv: manifest.mesh.index_uv,
             inputs: ShaderInputs::new(name, manifest),
             clips: manifest.clips.iter().map(clip).collect(),
+            attributes: manifest.attributes.iter().flat_map(|all| all.list.clone()).collect(),
             parts: manifest.part_names(),
             sockets: manifest.sockets.iter().map(|socket| socket.name.clone()).collect(),
             socket_anchors: manifest.sockets.iter().flat_map(|socket| socket.anchor).collect(),
@@ -146,6 +150,10 @@ impl ShaderInputs {
             ("VAT_BONES", "vatInfluences", manifest.bones.as_ref().map(|bones| &bones.influence_texture)),
             ("VAT_SOCKETS", "vatSockets", manifest.socket_texture.as_ref().map(|sockets| &sockets.texture)),
             ("VAT_PARTS", "vatSections", section_table::texture(name, manifest).as_ref()),
+            ("VAT_FLUID", "vatLookup", manifest.fluid.as_ref().map(|fluid| &fluid.lookup)),
+            ("VAT_UVS", "vatUvs", manifest.fluid.as_ref().and_then(|fluid| Some(&fluid.uv.as_ref()?.texture))),
+            ("VAT_ROTATIONS", "vatRotations", manifest.sprite.as_ref().and_then(|sprite| sprite.rotation.as_ref())),
+            ("VAT_ATTRIBUTES", "vatAttributes", manifest.attributes.as_ref().map(|all| &all.texture)),
         ] {
             if let Some(texture) = texture {
                 inputs.defines.push(define);
@@ -165,7 +173,23 @@ impl ShaderInputs {
         if let Some(sockets) = &manifest.socket_texture {
             inputs.set("vatSocketLayout", grid(&sockets.layout));
         }
+        manifest.fluid.iter().for_each(|fluid| inputs.add_fluid(fluid));
+        manifest.sprite.iter().for_each(|sprite| inputs.add_sprite(sprite));
         inputs
+    }
+
+    fn add_fluid(&mut self, fluid: &Fluid) {
+        let [lookup, points] = [fluid.lookup_layout, fluid.point_layout].map(|layout| layout.columns as f32);
+        self.set("vatFluid", [lookup, points, fluid.index_bytes as f32, fluid.has_velocities().into()]);
+        if let Some(uv) = &fluid.uv {
+            self.set("vatUvRange", [uv.min[0], uv.min[1], uv.max[0] - uv.min[0], uv.max[1] - uv.min[1]]);
+        }
+    }
+
+    fn add_sprite(&mut self, sprite: &Sprite) {
+        self.defines.push("VAT_SPRITE");
+        self.defines.extend(sprite.faces_camera.then_some("VAT_CARDS"));
+        self.set("vatSprite", [sprite.max_scale, sprite.spacing, 0.0, 0.0]);
     }
 
     fn bind(&mut self, uniforms: &[&'static str], texture: &Texture) {
@@ -181,6 +205,16 @@ impl ShaderInputs {
 
     fn set(&mut self, name: &'static str, value: [f32; 4]) {
         self.vectors.push(Vector { name, value });
+    }
+}
+
+fn version(manifest: &Manifest) -> u32 {
+    if manifest.mode.is_transient() {
+        VERSION_WITH_SIMULATIONS
+    } else if manifest.clips.iter().any(|clip| !clip.jumps.is_empty()) {
+        VERSION_WITH_JUMPS
+    } else {
+        VERSION
     }
 }
 
@@ -244,6 +278,30 @@ mod tests {
                 {"name": "vatSocketLayout", "value": [4.0, 1.0, 2.0, 0.0]},
             ])
         );
+    }
+
+    #[test]
+    fn fluids_and_sprites_are_version_3_and_have_inputs_of_their_own() {
+        let image = |file: &str| json!({"files": [file], "format": "png8"});
+        let age = json!([{"name": "age", "components": 1, "min": 0.0, "max": 2.5}]);
+        let fluid = described(json!({
+            "mode": "fluid",
+            "fluid": {
+                "lookup": image("Fox_lookup.png"), "indexBytes": 2,
+                "lookupLayout": layout(9), "pointLayout": layout(7), "positionLayout": layout(7),
+                "uv": {"files": ["Fox_uv.png"], "format": "png8", "min": [1, 2], "max": [4, 8]},
+            },
+            "attributes": {"files": ["Fox_attr.exr"], "format": "exr16", "list": age},
+        }));
+        assert_eq!(fluid["defines"], json!(["VAT_SPLIT", "VAT_NORMALS", "VAT_FLUID", "VAT_UVS", "VAT_ATTRIBUTES"]));
+        assert_eq!(fluid["vectors"][1], json!({"name": "vatFluid", "value": [9.0, 7.0, 2.0, 1.0]}));
+        assert_eq!(fluid["vectors"][2], json!({"name": "vatUvRange", "value": [1.0, 2.0, 3.0, 6.0]}));
+        assert_eq!((&fluid["version"], &fluid["attributes"]), (&json!(3), &age));
+
+        let sprite = json!({"facesCamera": true, "maxScale": 0.5, "spacing": 0.25});
+        let cards = described(json!({"mode": "sprite", "normal": null, "sprite": sprite}));
+        assert_eq!(cards["defines"], json!(["VAT_SPLIT", "VAT_SPRITE", "VAT_CARDS"]));
+        assert_eq!(cards["vectors"][1], json!({"name": "vatSprite", "value": [0.5, 0.25, 0.0, 0.0]}));
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod description;
 mod godot;
 mod materials;
 mod preview;
+mod probes;
 mod profile;
 mod root_track;
 mod section_table;
@@ -23,6 +24,7 @@ use vatforge_package::Manifest;
 use crate::description::Description;
 pub use crate::materials::Materials;
 pub use crate::preview::{ClipPlots, ErrorPlot, Preview};
+pub use crate::probes::write_probes;
 pub use crate::profile::{Profile, Target};
 
 pub const GLSL_DECODER: &str = include_str!("../shaders/vat.glsl");

@@ -34,13 +34,14 @@ fn file_names(folder: &Path) -> BTreeSet<String> {
 
 #[test]
 fn every_source_file_of_an_engine_is_written() {
-    let templates = ["launcher.py", "mesh.import", "texture.import", "Cargo.toml.in"];
+    let is_template = |name: &str| name == "launcher.py" || name.ends_with(".import") || name.ends_with(".in");
     for (engine, folder) in
         [(Target::Unreal, "unreal"), (Target::Unity, "unity"), (Target::Godot, "godot"), (Target::Bevy, "bevy")]
     {
         let sources = file_names(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
         let written = file_names(written(engine, "Fox").path());
-        let missing: Vec<_> = sources.difference(&written).filter(|name| !templates.contains(&name.as_str())).collect();
+        let missing: Vec<_> =
+            sources.difference(&written).filter(|name| !is_template(name) && *name != "ruff.toml").collect();
         assert!(missing.is_empty(), "{missing:?}");
     }
 }
@@ -108,6 +109,18 @@ fn the_unity_importer_knows_the_guid_of_its_shader() {
     let meta = text(&folder, "vatforge-unity/Shaders/VatLit.shader.meta");
     let guid = meta.lines().find_map(|line| line.strip_prefix("guid: ")).unwrap();
     assert!(text(&folder, "vatforge-unity/Editor/VatImporter.cs").contains(guid));
+}
+
+#[test]
+fn each_unity_texture_has_import_settings_with_a_guid_of_its_own() {
+    let folder = written(Target::Unity, "Fox");
+    let metas =
+        ["Fox_clips.exr", "Fox_pos_hi.png", "Fox_pos_lo.png"].map(|file| text(&folder, &format!("{file}.meta")));
+    let guids: BTreeSet<_> = metas.iter().filter_map(|meta| meta.lines().nth(1)?.strip_prefix("guid: ")).collect();
+    assert_eq!(guids.len(), 3);
+    assert!(guids.iter().all(|guid| guid.len() == 32 && guid.chars().all(|digit| digit.is_ascii_hexdigit())));
+    assert!(metas[0].contains("textureFormat: 20\n") && metas[1].contains("textureFormat: 4\n"));
+    assert!(!folder.path().join("Fox_mesh.glb.meta").exists());
 }
 
 #[test]

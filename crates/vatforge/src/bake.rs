@@ -134,6 +134,10 @@ pub(crate) fn stage_package(
     shared: Option<Shared<'_>>,
     mut staging: Staging,
 ) -> Result<Staged> {
+    if let Some(target) = options.target {
+        let play = |vertices| bake.player(bake.manifest(), vertices);
+        vatforge_targets::write_probes(target, name, &bake.manifest(), &bake.mesh, play, &mut staging)?;
+    }
     let provenance =
         Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };
     let written = bake.write(provenance, &mut staging)?;

@@ -3,6 +3,7 @@ import functools
 import pytest
 from baked import Baked
 from cases import CASES
+from looks import LOOK_CASES
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +12,6 @@ def baked(tmp_path_factory):
 
     @functools.cache
     def bake(case, target="unreal"):
-        return Baked(*CASES[case], target, tmp_path_factory.mktemp(case))
+        return Baked(*(CASES | LOOK_CASES)[case], target, tmp_path_factory.mktemp(case))
 
     return bake

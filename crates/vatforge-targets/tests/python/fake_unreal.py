@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+from baked import read_mesh
 from unreal_stub import lineage, search, sections
 
 
@@ -52,7 +53,18 @@ class Editor:
     """Stands in for the module."""
 
     def __init__(self):
-        self.objects, self.calls = [], []
+        self.objects, self.calls, self.assets = [], [], {}
+        # What a draw to a render target gives, from the material that was drawn.
+        self.shade = None
+
+    def run(self, script, *arguments):
+        """Modules that a script imports stay loaded for the next one, as in the real editor."""
+        sections()
+        modules = vars(self).setdefault("modules", {"unreal": self})
+        with mock.patch.dict(sys.modules, modules), mock.patch.multiple(sys, argv=[*map(str, (script, *arguments))]):
+            runpy.run_path(str(script))
+            modules |= {name: module for name, module in sys.modules.items() if name.startswith("vatforge_unreal")}
+        return self
 
     def made(self, kind):
         return [each for each in self.objects if type(each).__name__ == kind]
@@ -64,9 +76,7 @@ class Editor:
         if name not in sections()[1]:
             raise AttributeError(name)
         if sections()[1][name].startswith("def "):
-            return lambda argument: (
-                argument() if name == "get_editor_subsystem" else self.calls.append((name, argument))
-            )
+            return lambda argument: argument() if name.endswith("_subsystem") else self.calls.append((name, argument))
         parents = [getattr(self, parent) for parent in list(lineage(name))[1:2]]
         return vars(self).setdefault(name, FakeClass(name, (*parents, FakeObject), {"editor": self}))
 
@@ -85,13 +95,38 @@ class Editor:
         match name:
             case "static_class":
                 return kind
-            case "create_asset" | "create_material_expression":
-                return next(argument for argument in arguments if isinstance(argument, FakeClass))()
+            case "create_asset":
+                return self.assets.setdefault(f"{arguments[1]}/{arguments[0]}", arguments[2]())
+            case "create_material_expression":
+                self.expressions(arguments[0]).append(arguments[1]())
+                return self.expressions(arguments[0])[-1]
+            case "get_num_material_expressions":
+                return len(self.expressions(arguments[0]))
+            case "delete_all_material_expressions":
+                # The real one skips every other.
+                del self.expressions(arguments[0])[::2]
             case "get_objects":
-                assert Path(target.filename).is_file()
-                return [self.StaticMesh() if target.filename.endswith(".glb") else self.Texture2D(target.filename)]
+                return [self.imported(target)]
             case "does_asset_exist":
-                return False
+                return arguments[0] in self.assets
+            case "load_asset":
+                return self.assets[arguments[0]]
+            case "get_lod_build_settings":
+                return vars(arguments[0]).setdefault(f"build{arguments[1]}", self.MeshBuildSettings())
+            case "get_lod_count":
+                return sum(key.startswith("build") for key in vars(arguments[0]))
+            case "get_nanite_settings" | "get_lod_reduction_settings":
+                return SimpleNamespace(enabled=False, percent_triangles=1.0)
+            case "get_static_mesh_description":
+                return MeshDescription(target.values[0])
+            case "read_render_target_raw_pixel":
+                return SimpleNamespace(
+                    **dict(zip("rgb", self.shade(self.called("draw_material_to_render_target")[-1][2])))
+                )
+            case "k2_gather_subobject_data_for_instance":
+                return [self.SubobjectDataHandle()]
+            case "get_component_by_class":
+                return self.called("add_new_subobject")[-1][0].values[1]()
             case "set_lod_from_static_mesh":
                 return arguments[1]
             case "get_bounding_box":
@@ -99,12 +134,37 @@ class Editor:
                 return SimpleNamespace(min=origin, max=origin)
         return getattr(self, declared)() if declared in sections()[1] else True
 
+    def expressions(self, material):
+        return vars(material).setdefault("nodes", [])
+
+    def imported(self, task):
+        """A mesh keeps its file's bytes, and a texture its file's path."""
+        file = Path(task.filename)
+        kind, value = (self.StaticMesh, file.read_bytes()) if file.suffix == ".glb" else (self.Texture2D, task.filename)
+        assert file.is_file()
+        path = f"{task.destination_path}/{task.destination_name}"
+        return self.assets[path] if path in self.assets else self.assets.setdefault(path, kind(value))
+
+
+class MeshDescription:
+    """A GLB's vertices in Unreal's axes and centimetres."""
+
+    def __init__(self, data):
+        self.mesh = read_mesh(SimpleNamespace(read_bytes=lambda: data))
+
+    def get_vertex_instance_count(self):
+        return len(self.mesh["POSITION"])
+
+    def get_vertex_instance_vertex(self, corner):
+        return corner.values[0]
+
+    def get_vertex_instance_uv(self, corner, index):
+        return SimpleNamespace(**dict(zip("xy", self.mesh[f"TEXCOORD_{index}"][corner.values[0]])))
+
+    def get_vertex_position(self, vertex):
+        return SimpleNamespace(**dict(zip("xzy", self.mesh["POSITION"][vertex] * 100)))
+
 
 @functools.cache
 def import_in_fake_editor(package):
-    editor = Editor()
-    sections()
-    script = str(package.folder / "case-unreal.py")
-    with mock.patch.dict(sys.modules, unreal=editor), mock.patch.multiple(sys, argv=[script], path=[*sys.path]):
-        runpy.run_path(script)
-    return editor
+    return Editor().run(package.folder / "case-unreal.py")

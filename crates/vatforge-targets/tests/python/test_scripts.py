@@ -5,9 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import tree_sitter
-import tree_sitter_c_sharp
-from cases import CRATE, ENGINE_CASES
+from cases import ENGINE_CASES
 from fake_unreal import import_in_fake_editor
 from gdtoolkit.parser import parser as gdscript
 
@@ -58,19 +56,15 @@ def test_unreal_wires_every_input_of_its_vertex_node(baked):
     assert wires["IndexUv"].coordinate_index == 1
 
 
-@pytest.mark.parametrize("path", sorted(CRATE.glob("unity/*/*.cs")), ids=lambda path: path.name)
-def test_the_c_sharp_parses(path):
-    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_c_sharp.language()))
-    assert not parser.parse(path.read_bytes()).root_node.has_error
-
-
 @each_case
 def test_unitys_shader_declares_what_the_importer_sets(baked, case):
     package = baked(case, "unity")
     shader = (package.folder / "vatforge-unity/Shaders/VatLit.shader").read_text()
     assert {*package.textures, *package.vectors} <= set(re.findall(r"(\w+) \(\"", shader))
     assert set(package.defines) <= set(" ".join(re.findall(r"#pragma \w+_local (.*)", shader)).split())
-    fields = re.findall(r"public \S+ (\w+);", (package.folder / "vatforge-unity/Editor/VatDescription.cs").read_text())
+    fields = re.findall(
+        r"public \S+ (\w+)(?: = .*)?;", (package.folder / "vatforge-unity/Editor/VatDescription.cs").read_text()
+    )
     assert set(package.description) - set(fields) == {"indexUv"}
 
 

@@ -1,6 +1,7 @@
 using System;
 using System.IO;
 using System.Linq;
+using UnityEditor;
 using UnityEngine;
 
 namespace Vatforge
@@ -31,13 +32,25 @@ namespace Vatforge
             public float distance;
         }
 
+        [Serializable]
+        public sealed class PointAttribute
+        {
+            public string name;
+            public float min;
+            public float max;
+        }
+
         public int version;
         public string name;
         public string[] defines;
         public TextureFile[] textures;
         public Uniform[] vectors;
         public VatPackage.Clip[] clips;
+        public PointAttribute[] attributes = Array.Empty<PointAttribute>();
+        public string[] parts;
         public string[] sockets;
+        public float[] socketAnchors;
+        public float[] socketFrames;
         public float[] boundsMin;
         public float[] boundsMax;
         public MeshFile[] meshes;
@@ -45,8 +58,8 @@ namespace Vatforge
         public float cullDistance;
         public float lodFovDegrees;
 
-        /// <summary>Version 2 has clips with jumps.</summary>
-        public bool IsReadable => version == 1 || version == 2;
+        /// <summary>Version 2 has clips with jumps, and version 3 is a fluid or particles.</summary>
+        public bool IsReadable => version >= 1 && version <= 3;
 
         /// <summary>The box around every frame. Unity's importers negate x.</summary>
         public Bounds Bounds
@@ -66,13 +79,8 @@ namespace Vatforge
 
         public static VatDescription Read(string path) => JsonUtility.FromJson<VatDescription>(File.ReadAllText(path));
 
-        /// <summary>The descriptions in the folder of an asset.</summary>
-        public static VatDescription[] Beside(string assetPath)
-        {
-            string folder = Path.GetDirectoryName(assetPath);
-            string[] paths = Directory.Exists(folder) ? Directory.GetFiles(folder, "*.vatplay") : new string[0];
-            return paths.Select(Read).Where(description => description != null && description.IsReadable).ToArray();
-        }
+        public static string[] AllInProject() =>
+            AssetDatabase.GetAllAssetPaths().Where(path => path.EndsWith(".vatplay", StringComparison.Ordinal)).ToArray();
 
         public static string Sibling(string assetPath, string file) =>
             Path.GetDirectoryName(assetPath).Replace('\\', '/') + "/" + file;

@@ -9,14 +9,19 @@ using UnityEngine.Rendering;
 namespace Vatforge
 {
     /// <summary>Imports a .vatplay file as a prefab, with its materials, meshes and package inside.</summary>
-    [ScriptedImporter(1, "vatplay", 5000)]
+    [ScriptedImporter(2, "vatplay", 5000)]
     sealed class VatImporter : ScriptedImporter
     {
         // The GUID in VatLit.shader.meta finds the shader under Packages and under Assets alike.
         static string DefaultShader => AssetDatabase.GUIDToAssetPath("5b0c1e7a94d34f6e8a2c7d913f6be048");
 
         [Tooltip("A shader or Shader Graph of your own. Empty means vatforge/Lit.")]
-        public Shader shader;
+        public LazyLoadReference<Shader> shader;
+
+        // Unlike a plain reference, a lazy one has its GUID before the shader has been imported.
+        string ShaderPath => shader.isSet && AssetDatabase.TryGetGUIDAndLocalFileIdentifier(shader, out string guid, out long _)
+            ? AssetDatabase.GUIDToAssetPath(guid)
+            : DefaultShader;
 
         static string[] GatherDependenciesFromSourceFile(string path)
         {
@@ -38,7 +43,7 @@ namespace Vatforge
             }
             try
             {
-                new Builder(context, description, shader ? shader : Load<Shader>(context, DefaultShader)).Build();
+                new Builder(context, description, Load<Shader>(context, ShaderPath)).Build();
             }
             catch (FileNotFoundException error)
             {
@@ -48,6 +53,10 @@ namespace Vatforge
 
         static T Load<T>(AssetImportContext context, string path) where T : UnityEngine.Object
         {
+            if (string.IsNullOrEmpty(path))
+            {
+                throw new FileNotFoundException($"The {typeof(T).Name} that {context.assetPath} is set to use has been deleted.");
+            }
             context.DependsOnArtifact(path);
             T asset = AssetDatabase.LoadAssetAtPath<T>(path);
             return asset ? asset : throw new FileNotFoundException(
@@ -69,15 +78,19 @@ namespace Vatforge
 
             public void Build()
             {
+                ReportImportSettings();
                 var package = ScriptableObject.CreateInstance<VatPackage>();
                 package.name = description.name;
                 package.clips = description.clips;
+                package.parts = description.parts;
                 package.sockets = description.sockets;
+                package.socketAnchors = description.socketAnchors;
+                package.socketFrames = description.socketFrames;
+                package.cullDistance = description.cullDistance;
                 // Only the full mesh's file has real materials. The others list their parts in the same order.
-                Material[] materials = Renderers(description.meshes[0].file)
-                    .SelectMany(renderer => renderer.sharedMaterials)
-                    .Select(Convert)
-                    .ToArray();
+                Material[] sources = Renderers(description.meshes[0].file).SelectMany(each => each.sharedMaterials).ToArray();
+                VatGltf gltf = VatGltf.Read(PathOf(description.meshes[0].file));
+                Material[] materials = sources.Select((source, submesh) => Convert(source, gltf, submesh)).ToArray();
                 package.levels = description.meshes.Select(each => Level(each.file, each.distance, materials)).ToArray();
                 context.AddObjectToAsset("package", package);
 
@@ -90,8 +103,9 @@ namespace Vatforge
                     .ToArray();
                 if (!string.IsNullOrEmpty(description.shadowMesh))
                 {
-                    Material[] plain = { Convert(null, materials.Length) };
-                    Renderer shadow = Part(root, "Shadow", Level(description.shadowMesh, 0, plain));
+                    Material[] plain = { Convert(null, null, materials.Length) };
+                    package.shadow = Level(description.shadowMesh, 0, plain);
+                    Renderer shadow = Part(root, "Shadow", package.shadow);
                     shadow.shadowCastingMode = ShadowCastingMode.ShadowsOnly;
                     parts[0][0].shadowCastingMode = ShadowCastingMode.Off;
                     parts[0] = new[] { parts[0][0], shadow };
@@ -99,6 +113,18 @@ namespace Vatforge
                 if (parts.Length > 1)
                 {
                     AddLods(root, parts);
+                }
+            }
+
+            // The prefab is built all the same, so that the scenes which use it stay whole.
+            void ReportImportSettings()
+            {
+                var faults = description.textures
+                    .SelectMany(each => VatImportSettings.TextureFaults(PathOf(each.file), Sibling<Texture2D>(each.file), each.storage))
+                    .Concat(description.MeshFiles.Select(PathOf).SelectMany(VatImportSettings.MeshFaults));
+                foreach (string fault in faults)
+                {
+                    context.LogImportError($"{fault} {VatImportSettings.Remedy}");
                 }
             }
 
@@ -165,12 +191,16 @@ namespace Vatforge
                 return joined;
             }
 
-            Material Convert(Material source, int submesh)
+            Material Convert(Material source, VatGltf gltf, int submesh)
             {
                 var material = new Material(shader) { name = source ? source.name : "Default", enableInstancing = true };
                 if (source)
                 {
-                    VatSurface.Copy(source, material);
+                    VatSurface.Copy(source, gltf?.Find(source.name, submesh), material);
+                }
+                if (description.attributes.FirstOrDefault() is { } first)
+                {
+                    material.SetVector("_GlowRange", new Vector4(first.min, 1 / Mathf.Max(first.max - first.min, 1e-20f), 0, 0));
                 }
                 Array.ForEach(description.defines, define => material.EnableKeyword(define));
                 foreach (VatDescription.TextureFile texture in description.textures)
@@ -186,8 +216,9 @@ namespace Vatforge
                 return material;
             }
 
-            T Sibling<T>(string file) where T : UnityEngine.Object =>
-                Load<T>(context, VatDescription.Sibling(context.assetPath, file));
+            string PathOf(string file) => VatDescription.Sibling(context.assetPath, file);
+
+            T Sibling<T>(string file) where T : UnityEngine.Object => Load<T>(context, PathOf(file));
         }
     }
 }

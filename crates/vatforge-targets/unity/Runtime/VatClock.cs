@@ -6,6 +6,7 @@ namespace Vatforge
     /// <summary>The shaders' clock. It counts from an epoch that moves up, so that 32 bits stay exact.</summary>
     static class VatClock
     {
+        // An epoch is a multiple of this, and so a float holds it exactly.
         const double EpochSeconds = 256;
         static readonly int ClockId = Shader.PropertyToID("vatClock");
 
@@ -14,7 +15,9 @@ namespace Vatforge
         /// <summary>The game time at which the clock read zero.</summary>
         public static double Epoch { get; private set; }
 
-        public static float Now => (float)(Time.timeAsDouble - Epoch);
+        public static double Now => Time.timeAsDouble;
+
+        public static double FrameStart => Now - Time.deltaTime;
 
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.SubsystemRegistration)]
         static void Start()
@@ -27,12 +30,12 @@ namespace Vatforge
 
         static void Tick()
         {
-            if (Now > EpochSeconds)
+            if (Now - Epoch >= EpochSeconds)
             {
-                Epoch = Time.timeAsDouble;
+                Epoch = Math.Floor(Now / EpochSeconds) * EpochSeconds;
                 EpochMoved?.Invoke();
             }
-            Shader.SetGlobalVector(ClockId, new Vector4(Now, Now - Time.deltaTime));
+            Shader.SetGlobalVector(ClockId, new Vector4((float)(Now - Epoch), (float)(FrameStart - Epoch), (float)Epoch, 0));
         }
     }
 }

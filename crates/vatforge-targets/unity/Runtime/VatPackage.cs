@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using UnityEngine;
 
 namespace Vatforge
@@ -6,12 +7,21 @@ namespace Vatforge
     /// <summary>An imported package: its clips, and its meshes with their materials.</summary>
     public sealed class VatPackage : ScriptableObject
     {
+        const int MaskBits = 24;
+
+        internal static readonly Vector4 AllParts = Vector4.one * ((1 << MaskBits) - 1);
+
         [Serializable]
         public struct Clip
         {
             public string name;
             public float duration;
             public bool loop;
+            public int firstFrame;
+            public int frameCount;
+            public bool interpolate;
+            /// <summary>The seconds at which the pose changes at once.</summary>
+            public float[] jumps;
             /// <summary>Metres a second of extracted root motion, or zero.</summary>
             public float speed;
             /// <summary>glTF's x, z and yaw of each key of the extracted root motion, or empty.</summary>
@@ -21,41 +31,7 @@ namespace Vatforge
             public ClipEvent[] events;
 
             /// <summary>Where extracted root motion has taken the character, some seconds into one pass.</summary>
-            public Pose RootAt(float time)
-            {
-                int last = track.Length / 3 - 1;
-                if (last < 1)
-                {
-                    return Pose.identity;
-                }
-                float place = PlaceAmongKeys(time, last);
-                int first = Mathf.Min((int)place, last - 1);
-                Vector3 move = Vector3.Lerp(TrackAt(first), TrackAt(first + 1), place - first);
-                // Unity's x is glTF's negated, which also reverses turns.
-                return new Pose(new Vector3(-move.x, 0, move.y), Quaternion.Euler(0, -move.z * Mathf.Rad2Deg, 0));
-            }
-
-            float PlaceAmongKeys(float time, int last)
-            {
-                if (trackTimes == null || trackTimes.Length == 0)
-                {
-                    return Mathf.Clamp01(time / duration) * last;
-                }
-                int found = Array.BinarySearch(trackTimes, time);
-                int next = found < 0 ? ~found : found;
-                // A leap is two keys at one time, and the search may have found either.
-                while (next <= last && trackTimes[next] <= time)
-                {
-                    next++;
-                }
-                if (next == 0 || next > last)
-                {
-                    return Mathf.Min(next, last);
-                }
-                return next - 1 + Mathf.InverseLerp(trackTimes[next - 1], trackTimes[next], time);
-            }
-
-            Vector3 TrackAt(int key) => new Vector3(track[key * 3], track[key * 3 + 1], track[key * 3 + 2]);
+            public Pose RootAt(float time) => VatRootMotion.ToPose(VatRootMotion.At(this, time));
         }
 
         [Serializable]
@@ -75,18 +51,47 @@ namespace Vatforge
         }
 
         public Clip[] clips;
+        public string[] parts;
         public string[] sockets;
         public Level[] levels;
+        /// <summary>It casts the full mesh's shadow. Its mesh is null if the bake made none.</summary>
+        public Level shadow;
+        /// <summary>Metres beyond which nothing is drawn, or zero.</summary>
+        public float cullDistance;
+        [HideInInspector] public float[] socketAnchors;
+        [HideInInspector] public float[] socketFrames;
 
         public int ClipIndex(string clipName)
         {
             int index = Array.FindIndex(clips, clip => clip.name == clipName);
-            if (index < 0)
+            return index >= 0 ? index : throw Unknown("clip", clipName, Array.ConvertAll(clips, clip => clip.name));
+        }
+
+        internal int SocketIndex(string socket) => IndexIn(sockets, "socket", socket);
+
+        /// <summary>The shader's mask that shows these parts and no others.</summary>
+        internal Vector4 MaskOf(IEnumerable<string> shown)
+        {
+            Vector4 mask = Vector4.zero;
+            foreach (string part in shown)
             {
-                string known = string.Join(", ", Array.ConvertAll(clips, clip => clip.name));
-                throw new ArgumentException($"{name} has no clip '{clipName}'. Its clips are: {known}");
+                int index = IndexIn(parts, "part", part);
+                mask[index / MaskBits] = (int)mask[index / MaskBits] | 1 << index % MaskBits;
             }
-            return index;
+            return mask;
+        }
+
+        int IndexIn(string[] names, string kind, string wanted)
+        {
+            names ??= Array.Empty<string>();
+            int index = Array.IndexOf(names, wanted);
+            return index >= 0 ? index : throw Unknown(kind, wanted, names);
+        }
+
+        ArgumentException Unknown(string kind, string wanted, string[] known)
+        {
+            string remedy = known.Length > 0 ? $"Its {kind}s are: {string.Join(", ", known)}" : $"Bake it with --{kind}.";
+            return new ArgumentException($"{name} has no {kind} '{wanted}'. {remedy}");
         }
     }
 }

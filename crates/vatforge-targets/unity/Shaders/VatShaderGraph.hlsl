@@ -1,4 +1,4 @@
-// Custom Function nodes for Shader Graph: Vat for the vertex stage, VatNormal for the fragment stage.
+// Custom Function nodes for Shader Graph: Vat and VatExtras for the vertex stage, VatNormal for the fragment stage.
 // The graph's blackboard declares the textures, vectors and keywords, under the names in the .vatplay file.
 #ifndef VAT_SHADER_GRAPH_INCLUDED
 #define VAT_SHADER_GRAPH_INCLUDED
@@ -20,12 +20,37 @@ void Vat_float(
     MovedTangent = Tangent;
     Color = 1.0;
 #else
-    float clock = Time < _TimeParameters.x ? vatClock.y : vatClock.x;
-    VatVertex moved = vatUnityVertex(State, Previous, clock, 0.0, IndexUv, Position, Normal, Tangent);
+    float clock = vatClock.x;
+    // A fluid's corner stood on an unrelated point a frame ago.
+#ifndef VAT_FLUID
+    clock = Time < _TimeParameters.x ? vatClock.y : clock;
+#endif
+    float3x3 toView = mul((float3x3)UNITY_MATRIX_V, (float3x3)UNITY_MATRIX_M);
+    VatVertex moved = vatUnityVertex(vatUnityPlayback(State, Previous, clock), 0.0, toView, IndexUv, Position, Normal, Tangent);
     MovedPosition = moved.position;
     MovedNormal = moved.normal;
     MovedTangent = moved.tangent;
     Color = moved.color;
+#endif
+}
+
+// Multiply the position by `Shown`, and the base colour by `PartTint`.
+void VatExtras_float(
+    float2 IndexUv, float2 Uv, float4 State, float4 Previous, float4 Parts, float4 Tint,
+    out float2 MovedUv, out float4 Values, out float Shown, out float4 PartTint)
+{
+#ifdef SHADERGRAPH_PREVIEW
+    MovedUv = Uv;
+    Values = 0.0;
+    Shown = 1.0;
+    PartTint = Tint;
+#else
+    VatPlayback playback = vatUnityPlayback(State, Previous, vatClock.x);
+    VatPart part = vatUnityPart(IndexUv, Parts);
+    MovedUv = vatUnityUv(playback, IndexUv, Uv);
+    Values = vatUnityAttributes(playback, IndexUv);
+    Shown = part.shown ? 1.0 : 0.0;
+    PartTint = lerp((float4)1.0, Tint, part.tint);
 #endif
 }
 

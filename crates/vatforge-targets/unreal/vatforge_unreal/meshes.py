@@ -5,17 +5,21 @@ from pathlib import Path
 
 import unreal
 
-from .assets import asset_name, configure, import_file
-from .gltf import Json
+from .assets import configure, import_file, subsystem
+from .gltf import Glb, Json
+from .package import to_unreal
 
-CENTIMETRES = 100.0
+BUILD_SETTINGS = {
+    "use_full_precision_u_vs": True,
+    "generate_lightmap_u_vs": False,
+    "recompute_normals": False,
+    "recompute_tangents": False,
+    "remove_degenerates": False,
+}
 
 
 def editor() -> unreal.StaticMeshEditorSubsystem:
-    subsystem = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
-    if subsystem is None:
-        raise RuntimeError("The static mesh editor is not loaded: run the full editor, with -ExecutePythonScript")
-    return subsystem
+    return subsystem(unreal.StaticMeshEditorSubsystem)
 
 
 def import_options() -> unreal.InterchangePipelineStackOverride:
@@ -40,16 +44,16 @@ def import_options() -> unreal.InterchangePipelineStackOverride:
 def keep_vertices(mesh: unreal.StaticMesh, lod: int) -> None:
     """Sets the build options again, since a re-import or a copied LOD may bring its own."""
     settings = editor().get_lod_build_settings(mesh, lod)
-    settings.use_full_precision_u_vs = True
-    settings.generate_lightmap_u_vs = False
-    settings.recompute_normals = False
-    settings.recompute_tangents = False
-    settings.remove_degenerates = False
+    settings.set_editor_properties(dict(BUILD_SETTINGS))
     editor().set_lod_build_settings(mesh, lod, settings)
 
 
-def import_mesh(file: Path, folder: str, materials: list[unreal.MaterialInstanceConstant]) -> unreal.StaticMesh:
-    mesh = import_file(file, folder, "SM_" + asset_name(file.stem), unreal.StaticMesh, import_options())
+def import_mesh(
+    file: Path, path: str, materials: list[unreal.MaterialInstanceConstant], scratch: Path
+) -> unreal.StaticMesh:
+    copy = scratch / file.name
+    copy.write_bytes(Glb(file).with_slots())
+    mesh = import_file(copy, path, unreal.StaticMesh, import_options())
     editor().set_lod_group(mesh, unreal.Name("None"))
     editor().remove_lods(mesh)
     keep_vertices(mesh, 0)
@@ -75,10 +79,10 @@ def add_lods(levels: list[unreal.StaticMesh], package: Json) -> None:
 
 
 def extend_bounds(mesh: unreal.StaticMesh, package: Json) -> None:
-    """Makes culling use the box around every frame, which in Unreal's axes is (x, z, y)."""
+    """Makes culling use the box around every frame."""
     configure(mesh, negative_bounds_extension=unreal.Vector(), positive_bounds_extension=unreal.Vector())
     box = mesh.get_bounding_box()
-    low, high = ([package[key][axis] * CENTIMETRES for axis in (0, 2, 1)] for key in ("boundsMin", "boundsMax"))
+    low, high = to_unreal(package["boundsMin"]), to_unreal(package["boundsMax"])
     below = [max(have - want, 0.0) for have, want in zip((box.min.x, box.min.y, box.min.z), low)]
     above = [max(want - have, 0.0) for have, want in zip((box.max.x, box.max.y, box.max.z), high)]
     configure(mesh, negative_bounds_extension=unreal.Vector(*below), positive_bounds_extension=unreal.Vector(*above))
