@@ -3,6 +3,7 @@
 mod casts;
 mod changes;
 mod checks;
+mod clip_files;
 mod gates;
 #[cfg(unix)]
 mod interruptions;

@@ -20,6 +20,7 @@ testdata="$here/../../../testdata"
 case "$reader" in
   gltf) cp "$testdata/flap.gltf" "$testdata"/cases/reported/*.{glb,vrm} "$corpus" ;;
   usd) cp "$testdata"/cases/reported/*.usda "$corpus" ;;
+  clips) cp "$testdata/cases/salute.bvh" "$corpus" ;;
   points) cp "$testdata/cases/reported/garment.mdd" "$corpus" ;;
 esac
 # The manifest target bakes its own seeds into the corpus.
