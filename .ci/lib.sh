@@ -15,6 +15,15 @@ fail() {
   exit 1
 }
 
+# alone NAME COMMAND...: steps run side by side, so whatever they install or build for each other takes turns.
+alone() {
+  mkdir -p "$CACHE"
+  (
+    flock 9
+    "${@:2}" 9>&-
+  ) 9>"$CACHE/$1.lock"
+}
+
 # Builds what `cargo test` needs. Always the same packages and features, so that cargo compiles them only once.
 build_tests() {
   cargo build --locked --workspace --all-features --all-targets
@@ -22,11 +31,15 @@ build_tests() {
 
 # Sets VATFORGE to the program under test, and builds it unless the caller has named one.
 use_vatforge() {
-  if [[ -z "${VATFORGE:-}" ]]; then
-    if [[ $PROFILE == release ]]; then cargo build --release --locked -p vatforge-cli; else build_tests; fi
-    VATFORGE="$CHECKOUT/target/$PROFILE/vatforge"
-  fi
-  export VATFORGE
+  [[ -n "${VATFORGE:-}" ]] || alone vatforge build_vatforge
+  export VATFORGE="${VATFORGE:-$RUN/vatforge}"
+}
+
+# The steps get a copy, because one of them builds other programs of this name in the same folder.
+build_vatforge() {
+  [[ ! -e "$RUN/vatforge" ]] || return 0
+  if [[ $PROFILE == release ]]; then cargo build --release --locked -p vatforge-cli; else build_tests; fi
+  cp "$CHECKOUT/target/$PROFILE/vatforge" "$RUN"
 }
 
 use_corpus() {
@@ -38,6 +51,10 @@ use_corpus() {
 }
 
 apt_install() {
+  alone apt apt_install_missing "$@"
+}
+
+apt_install_missing() {
   local package missing=()
   for package in "$@"; do
     [[ "$(dpkg-query -W -f='${Status}' "$package" 2>/dev/null)" == *"ok installed" ]] || missing+=("$package")
@@ -46,10 +63,14 @@ apt_install() {
   local as_root=()
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >/dev/null
 }
 
 pip_install() {
+  alone pip pip_install_in_venv "$@"
+}
+
+pip_install_in_venv() {
   [[ -x "$CACHE/venv/bin/pip" ]] || python3 -m venv "$CACHE/venv"
   "$CACHE/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
@@ -69,6 +90,10 @@ run_pytest() {
 # npm_install NAME PACKAGE...: installs the packages once, into the folder of that name in the cache.
 npm_install() {
   command -v npm >/dev/null || apt_install nodejs npm
+  alone npm npm_install_once "$@"
+}
+
+npm_install_once() {
   local folder="$CACHE/$1" packages="${*:2}"
   [[ "$(cat "$folder/installed" 2>/dev/null)" != "$packages" ]] || return 0
   npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error "${@:2}"
@@ -79,9 +104,13 @@ npm_install() {
 WEB="$PWD/crates/vatforge-targets/web"
 install_web_tools() {
   command -v npm >/dev/null || apt_install nodejs npm
+  alone npm install_web_tools_once
+  PATH="$WEB/node_modules/.bin:$PATH"
+}
+
+install_web_tools_once() {
   [[ "$WEB/node_modules/.package-lock.json" -nt "$WEB/package-lock.json" ]] ||
     npm ci --prefix "$WEB" --ignore-scripts --no-audit --no-fund --prefer-offline --loglevel=error
-  PATH="$WEB/node_modules/.bin:$PATH"
 }
 
 # The makers' own decoders of Draco and meshopt, and gltfpack.
@@ -99,13 +128,16 @@ install_report_readers() {
 
 # Runs Python with Blender as a module. It has its own environment, because it pins an old numpy.
 bpy_python() {
-  if [[ ! -e "$CACHE/bpy/installed" ]]; then
-    apt_install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1
-    python3 -m venv "$CACHE/bpy"
-    "$CACHE/bpy/bin/pip" install --quiet --disable-pip-version-check --no-compile "bpy==4.5.*"
-    touch "$CACHE/bpy/installed"
-  fi >&2
+  alone bpy install_bpy >&2
   "$CACHE/bpy/bin/python" "$@"
+}
+
+install_bpy() {
+  [[ ! -e "$CACHE/bpy/installed" ]] || return 0
+  apt_install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1
+  python3 -m venv "$CACHE/bpy"
+  "$CACHE/bpy/bin/pip" install --quiet --disable-pip-version-check --no-compile "bpy==4.5.*"
+  touch "$CACHE/bpy/installed"
 }
 
 # Has the Khronos validator read GLB files, and fails on any error.

@@ -37,7 +37,9 @@ QUATERNIUS = Humanoid(
     ("DEF-thigh.L", "DEF-shin.L", "DEF-foot.L"),
     "Walk_Loop",
 )
-KNIGHT = Humanoid("kaykit_knight.glb", ("upperarm.l", "lowerarm.l"), ("upperleg.l", "lowerleg.l", "foot.l"), "Walking_A")
+KNIGHT = Humanoid(
+    "kaykit_knight.glb", ("upperarm.l", "lowerarm.l"), ("upperleg.l", "lowerleg.l", "foot.l"), "Walking_A"
+)
 HUMANOIDS = [
     QUATERNIUS,
     KNIGHT,
@@ -134,7 +136,9 @@ def measure_renamed(humanoid):
 pairs = list(permutations(HUMANOIDS, 2))
 with ThreadPoolExecutor(2) as pool:
     for (label, degrees, floor), own in zip(pool.map(measure_walk, pairs), pool.map(measure_library, pairs)):
-        print(f"{label} arm {degrees:.2f} degrees, floor {floor:+.2%}; all clips: {own[0]:.2f} {own[1]:.2%} {own[2]:.2%}")
+        print(
+            f"{label} arm {degrees:.2f} degrees, floor {floor:+.2%}; all clips: {own[0]:.2f} {own[1]:.2%} {own[2]:.2%}"
+        )
         assert degrees <= 5 and abs(floor) <= 0.02
 for humanoid in (QUATERNIUS, KNIGHT):
     error = measure_renamed(humanoid)
