@@ -10,7 +10,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     bench.character("stocky")?;
     print_head(&format!("100 clips on 65 joints | {} | Added, as a share of the bake", Measure::HEADINGS));
     for mode in MODES {
-        let lines = ["library.glb", "stocky.glb --clips-from library.glb"].map(|files| format!("{files} --mode {mode}"));
+        let lines =
+            ["library.glb", "stocky.glb --clips-from library.glb"].map(|files| format!("{files} --mode {mode}"));
         let job = |line: &String| bench.job(bench.vatforge(&format!("bake {line} -o out --fps 30")), "out");
         let measures = bench.race(lines.iter().map(job).collect())?;
         for (line, measure) in lines.iter().zip(&measures) {

@@ -16,7 +16,8 @@ const TIGHTEST_FOLD: f64 = 0.1;
 /// The most that the hips are raised or lowered for a foot, as a share of the leg's length.
 const FURTHEST_LIFT: f64 = 0.3;
 /// A leg without a knee puts its foot at most this share of its length to the side of its hip, while it stands.
-const STEEPEST_STILT: f64 = 0.9;
+/// Any steeper, and it would no longer count as upright.
+const STEEPEST_STILT: f64 = 0.78;
 const LEANING_ROUNDS: usize = 12;
 
 pub fn set_down(plan: &Plan, contacts: &Contacts, take: &mut Take) {

@@ -90,7 +90,12 @@ impl Planner<'_> {
         };
         let above = theirs[&role.carrier(theirs).unwrap_or(Role::Hips)];
         let palm = self.library.anatomy.palms[side as usize];
+        let is_one_piece = [Part::LowerLeg, Part::Foot].iter().all(|&part| !own.contains_key(&Role::Limb(side, part)));
         match (part, theirs.get(&role).copied()) {
+            // A thigh rolls as its knee swings in and out, which would twist such a leg's foot on the floor.
+            (Part::UpperLeg, Some(thigh)) if is_one_piece => {
+                Turn::as_node(theirs.get(&Role::Limb(side, Part::Foot)).copied().unwrap_or(thigh))
+            }
             (Part::Hand, Some(wrist)) => Turn::as_node(palm.unwrap_or(wrist)),
             (Part::Finger(_, 0), Some(node)) => Turn::Relative { node, above: palm.unwrap_or(above) },
             (Part::Finger(..) | Part::Toes, Some(node)) => Turn::Relative { node, above },

@@ -88,6 +88,7 @@ impl Drive {
     /// The library's node that it mostly follows.
     pub fn source(&self) -> Option<usize> {
         match self.turn {
+            _ if self.aim.is_some() => self.aim.map(|aim| aim.theirs[0].joint),
             Turn::Between(pair, share) => Some(pair[usize::from(share >= 0.5)]),
             Turn::Relative { node, .. } | Turn::Heading(node) => Some(node),
             Turn::Carried | Turn::Twist { .. } => None,
