@@ -68,7 +68,10 @@ impl Body {
                 world[node].matrix3 = glam::DMat3::from_quat(turn) * world[node].matrix3;
             }
         }
-        let is_sound = alike >= 3 && alike >= 6 * unlike && world.iter().all(DAffine3::is_finite);
+        // Any two rigs from Blender have their bones along Y, so a few shared names do not make them one family.
+        let count = |marks: &[bool]| marks.iter().filter(|&&is_marked| is_marked).count();
+        let is_one_family = 3 * alike >= 2 * count(&model.has_flesh).min(count(&library.is_keyed)).max(5);
+        let is_sound = is_one_family && alike >= 6 * unlike && world.iter().all(DAffine3::is_finite);
         is_sound.then(|| Self { origin: Origin::Borrowed, world, ..self.clone() })
     }
 

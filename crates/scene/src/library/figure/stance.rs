@@ -15,6 +15,8 @@ pub(super) struct Stance {
     pub frame: DQuat,
     /// It stands upright with both sides alike, as in a T-pose or an A-pose.
     pub is_neutral: bool,
+    /// It stands upright on both feet, whatever its arms do.
+    pub is_standing: bool,
     pub is_on_four_legs: bool,
 }
 
@@ -58,19 +60,21 @@ impl Stance {
         let mirrors = |[own, other]: [DVec3; 2]| {
             (own - centre).reflect(left).distance(other - centre) < MIRRORED * standing.length()
         };
-        let joints = [Part::LowerLeg, Part::Foot, Part::Toes, Part::LowerArm, Part::Hand];
-        let is_mirrored = joints.into_iter().filter_map(|part| pair(anatomy, part, place)).all(mirrors);
+        let are_mirrored = |parts: &[Part]| parts.iter().filter_map(|&part| pair(anatomy, part, place)).all(mirrors);
+        let has_mirrored_legs = are_mirrored(&[Part::LowerLeg, Part::Foot, Part::Toes]);
+        let is_mirrored = has_mirrored_legs && are_mirrored(&[Part::LowerArm, Part::Hand]);
         let stoop = legs.map_or(0.0, |legs| degrees_between(trunk, -legs));
         let up = nearest_axis(standing);
-        let is_neutral =
-            is_mirrored && stoop < 35.0 && degrees_between(up, standing) < 25.0 && left.dot(up).abs() < 0.1;
+        let is_standing =
+            has_mirrored_legs && stoop < 35.0 && degrees_between(up, standing) < 25.0 && left.dot(up).abs() < 0.1;
         let has_front_legs = legs.zip(arms).is_some_and(|(legs, arms)| degrees_between(legs, arms) < 40.0);
 
         let hips = rotation_of(&body.world[anatomy.roles[&Role::Hips]]);
         let pelvis_up = if has_square_axes(hips, left) { hips * nearest_axis(hips.inverse() * trunk) } else { trunk };
         Self {
-            frame: frame(left, if is_neutral { up } else { pelvis_up.reject_from_normalized(left) }),
-            is_neutral,
+            frame: frame(left, if is_standing { up } else { pelvis_up.reject_from_normalized(left) }),
+            is_neutral: is_standing && is_mirrored,
+            is_standing,
             is_on_four_legs: is_mirrored && stoop > 55.0 && has_front_legs,
         }
     }

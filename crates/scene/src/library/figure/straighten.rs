@@ -1,11 +1,11 @@
 //! Works out the turn of each joint that takes a humanoid from its reference pose to an exact T-pose.
 //!
-//! Limbs and fingers are laid along the axes. The trunk, the head, the thumbs and the feet of a neutral pose stay as they
-//! are, because their slopes belong to the character's build.
+//! Limbs and fingers are laid along the axes. The trunk, the head and the thumbs of a neutral pose stay as they are, and so
+//! do feet that stand, because their slopes belong to the character's build.
 
 use glam::{DQuat, DVec3};
 
-use super::stance::has_square_axes;
+use super::stance::{Stance, has_square_axes};
 use crate::library::humanoid::{Anatomy, FINGERS, Part, Role, Side};
 use crate::library::maths::{angle_about, degrees_between, nearest_quarter_turn, rotation_of, swing};
 use crate::library::reference::Reference;
@@ -17,7 +17,7 @@ const CLEAR_BEND: f64 = 20.0;
 struct Straightener<'a> {
     anatomy: &'a Anatomy,
     reference: &'a Reference,
-    is_neutral: bool,
+    stance: Stance,
     /// For each side, where the arm and the leg end.
     ends: [[DVec3; 2]; 2],
 }
@@ -27,9 +27,9 @@ pub(super) fn straightening(
     anatomy: &Anatomy,
     reference: &Reference,
     ends: [[DVec3; 2]; 2],
-    is_neutral: bool,
+    stance: Stance,
 ) -> Vec<DQuat> {
-    let straightener = Straightener { anatomy, reference, is_neutral, ends };
+    let straightener = Straightener { anatomy, reference, stance, ends };
     let mut own: Vec<Option<DQuat>> = vec![None; rig.scene.nodes.len()];
     for (&role, &node) in &anatomy.roles {
         let carried = role.carrier(&anatomy.roles).and_then(|carrier| own[anatomy.roles[&carrier]]).unwrap_or_default();
@@ -65,7 +65,7 @@ impl Straightener<'_> {
             Part::Finger(finger, at) => {
                 joint(Part::Finger(finger, at + 1)).map_or(carried, |next| aimed(next, outwards))
             }
-            Part::Foot if self.is_neutral => DQuat::IDENTITY,
+            Part::Foot if self.stance.is_standing => DQuat::IDENTITY,
             Part::Foot => carried,
         }
     }
@@ -73,7 +73,7 @@ impl Straightener<'_> {
     /// Takes the pose out of a joint of the trunk, where its own axes show how it would stand.
     fn level(&self, node: usize, carried: DQuat) -> DQuat {
         let rotation = |node: usize| rotation_of(&self.reference.body.world[node]);
-        if self.is_neutral || !has_square_axes(rotation(self.anatomy.roles[&Role::Hips]), DVec3::X) {
+        if self.stance.is_neutral || !has_square_axes(rotation(self.anatomy.roles[&Role::Hips]), DVec3::X) {
             return carried;
         }
         nearest_quarter_turn(carried * rotation(node)) * rotation(node).inverse()
@@ -83,7 +83,7 @@ impl Straightener<'_> {
     fn hinged(&self, aimed: DQuat, lower: DVec3, axis: DVec3, bend: DVec3) -> DQuat {
         let roll = angle_about(axis, aimed * lower, bend);
         // A character that is built with its knees backwards keeps them so.
-        let is_believed = !self.is_neutral || roll.abs() < 50f64.to_radians();
+        let is_believed = !self.stance.is_neutral || roll.abs() < 50f64.to_radians();
         let is_bent = degrees_between(aimed * lower, axis) > CLEAR_BEND;
         if is_bent && is_believed { DQuat::from_axis_angle(axis, roll) * aimed } else { aimed }
     }
@@ -95,6 +95,6 @@ impl Straightener<'_> {
         let [first, .., last] = knuckles[..] else { return carried };
         let aimed = swing(carried * knuckles.iter().sum::<DVec3>(), outwards) * carried;
         let level = DQuat::from_axis_angle(outwards, angle_about(outwards, aimed * (first - last), DVec3::Z)) * aimed;
-        if self.is_neutral && level.angle_between(carried) < 30f64.to_radians() { carried } else { level }
+        if self.stance.is_neutral && level.angle_between(carried) < 30f64.to_radians() { carried } else { level }
     }
 }

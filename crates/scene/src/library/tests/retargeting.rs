@@ -92,6 +92,34 @@ fn a_rest_pose_from_the_middle_of_the_walk_is_not_taken_for_a_t_pose() {
 }
 
 #[test]
+fn a_model_that_rests_with_bent_knees_and_uneven_arms_keeps_its_feet_flat() {
+    let mut model = TALL.model();
+    let mut turn = |node: usize, by: DQuat| {
+        let crate::Transform::Trs(rest) = &mut model.nodes[node].transform else { unreachable!() };
+        rest.rotation *= by;
+    };
+    for thigh in [0, 1].map(|side| TALL.side(side) + 4) {
+        [-0.3, 0.6, -0.3].into_iter().zip(thigh..).for_each(|(angle, node)| turn(node, DQuat::from_rotation_x(angle)));
+    }
+    turn(TALL.side(0) + 1, DQuat::from_rotation_z(-1.0));
+    // It is bound as it rests, so nothing shows how it would stand with straight legs.
+    let rest = Scene::new(model.clone()).unwrap().pose(None, 0.0).world;
+    let lift =
+        |joint: usize| rest[joint].translation - TALL.model().skins[0].inverse_binds[joint].inverse().translation;
+    let mut geometry = crate::Geometry::clone(&model.parts[0].geometry);
+    for (position, own) in geometry.vertices.positions.iter_mut().zip(geometry.influences.lists().iter()) {
+        *position = (glam::Vec3::from(*position) + lift(own[0].joint as usize).as_vec3()).to_array();
+    }
+    model.parts[0].geometry = geometry.into();
+    model.skins[0].inverse_binds = rest[..TALL.side(2)].iter().map(|joint| joint.inverse()).collect();
+
+    let (foot, planted) = (TALL.side(0) + 6, merged(model, vec![STOCKY.library()]).unwrap().pose(Some(1), 0.75).world);
+    for joint in [foot, foot + 1] {
+        assert!((planted[joint].translation.y - rest[joint].translation.y).abs() < 0.004, "joint {joint}");
+    }
+}
+
+#[test]
 fn a_skeleton_that_rests_at_the_origin_finds_its_floor_in_the_clip() {
     let mut library = TALL.library();
     library.nodes[0].transform = Default::default();

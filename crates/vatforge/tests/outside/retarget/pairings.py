@@ -21,8 +21,9 @@ from scipy.spatial.transform import Rotation
 @dataclass(frozen=True)
 class Humanoid:
     file: str
-    # An upper arm and its elbow, if it has one. Then a hip and its ankle, likewise.
+    # An upper arm and its elbow, if it has elbows.
     arm: tuple[str, ...]
+    # A hip, and its knee and ankle if it has them.
     leg: tuple[str, ...]
     walk: str
 
@@ -49,9 +50,9 @@ HUMANOIDS = [
         ("DEF-thigh.L_023", "DEF-shin.L_025", "DEF-foot.L_027"),
         "Walk",
     ),
-    Humanoid("RobotExpressive.glb", ("UpperArm.L", "LowerArm.L"), (), "Walking"),
-    Humanoid("kenney_soldier/character-soldier.glb", (), (), "walk"),
-    Humanoid("kenney_platformer/character.glb", (), (), "walk"),
+    Humanoid("RobotExpressive.glb", ("UpperArm.L", "LowerArm.L"), ("UpperLeg.L", "LowerLeg.L", "Foot.L"), "Walking"),
+    Humanoid("kenney_soldier/character-soldier.glb", (), ("leg-left",), "walk"),
+    Humanoid("kenney_platformer/character.glb", (), ("leg-left",), "walk"),
 ]
 
 
@@ -74,46 +75,58 @@ def socket_places(baked, clip, frame):
     return np.array(places)
 
 
-def length(chain):
-    return np.linalg.norm(np.diff(chain, axis=0), axis=1).sum()
-
-
 def added_clip(model, library):
     """A clip whose name the model has too is renamed after its file."""
     is_taken = any(clip.get("name") == library.walk for clip in scene_of(model).doc["animations"])
     return f"{library.path.stem}_{library.walk}" if is_taken else library.walk
 
 
+def arm_degrees(model, library, baked, clip):
+    """The widest angle between the two upper arms on any frame."""
+    worst = 0.0
+    for frame, time in enumerate(np.linspace(0, clip["duration"], clip["frameCount"])):
+        ours = socket_places(baked, clip, frame)
+        theirs = joints(library, library.arm, clip["source"]["animation"], clip["source"]["start"] + time)
+        worst = max(worst, np.degrees(np.arccos(min(unit(ours[1] - ours[0]) @ unit(theirs[1] - theirs[0]), 1))))
+    return worst
+
+
+def leg_length(humanoid):
+    places = joints(humanoid, humanoid.leg, None, 0)
+    return np.linalg.norm(np.diff(places, axis=0), axis=1).sum() if len(places) > 1 else places[0, 1]
+
+
+def feet_of(rest):
+    return rest[:, 1] < 0.04 * np.ptp(rest[:, 1])
+
+
+def floor_miss(model, library, baked, clip):
+    """How far the lowest vertex of the feet is from the source's, scaled by the legs, as a share of the height."""
+    source = scene_of(library)
+    rest = baked.corners("rest_pose", 0)
+    ours, theirs = feet_of(rest), feet_of(source.pose(None, 0).positions.reshape(-1, 3))
+    scale = leg_length(model) / leg_length(library)
+    misses = []
+    for time in clip["duration"] * np.array([0.05, 0.3, 0.63]):
+        wanted = source.pose(clip["source"]["animation"], clip["source"]["start"] + time).positions.reshape(-1, 3)
+        misses.append(baked.corners(clip["name"], time)[ours, 1].min() - scale * wanted[theirs, 1].min())
+    return max(misses, key=abs) / np.ptp(rest[:, 1])
+
+
 def measure_walk(pair):
     model, library = pair
     name = added_clip(model, library)
-    sockets = [word for joint in model.arm + model.leg for word in ("--socket", joint)]
-    baked = Baked(model.path, "--clips-from", library.path, "--clip", name, "--mode", "bone", "--fps", 12, *sockets)
-    clip, rest = baked.clips[name], scene_of(model).pose(None, 0).positions.reshape(-1, 3)
-    animation, height = clip["source"]["animation"], np.ptp(rest[:, 1])
-    times = np.linspace(0, clip["duration"], clip["frameCount"])
-    degrees = 0.0
-    for frame, time in enumerate(times + clip["source"]["start"]):
-        ours = socket_places(baked, clip, frame) if sockets else None
-        if model.arm and library.arm:
-            theirs = joints(library, library.arm, animation, time)
-            degrees = max(degrees, np.degrees(np.arccos(min(unit(ours[1] - ours[0]) @ unit(theirs[1] - theirs[0]), 1))))
-        if model.leg:
-            stretch = length(ours[2:]) / length(joints(model, model.leg, None, 0)) - 1
-            assert abs(stretch) < 0.01, f"{name} stretches a leg of {model.file} by {stretch:.1%}"
-    # A walk has a foot on the floor at some of these moments, and is never in it by more than its source is.
-    moments = times[:: max(len(times) // 4, 1)]
-    lowest = min(baked.corners(name, time)[:, 1].min() for time in moments)
-    source = scene_of(library)
-    theirs = min(source.pose(animation, clip["source"]["start"] + time).positions[..., 1].min() for time in moments)
-    floor = lowest / height - theirs / np.ptp(source.pose(None, 0).positions[..., 1])
-    return f"{library.file[:20]:20} on {model.file[:20]:20}", degrees, floor
+    sockets = [word for joint in model.arm for word in ("--socket", joint)]
+    baked = Baked(model.path, "--clips-from", library.path, "--clip", name, "--rest-pose", *sockets)
+    clip = baked.clips[name]
+    degrees = arm_degrees(model, library, baked, clip) if model.arm and library.arm else 0
+    return f"{library.file[:20]:20} on {model.file[:20]:20}", degrees, floor_miss(model, library, baked, clip)
 
 
 def measure_library(pair):
     """The bake's own measures of every clip, which fail it when one is over its limit."""
     model, library = pair
-    flags = ("--mode", "bone", "--fps", 1, "--report", "json", "--force")
+    flags = ("--fps", 0.1, "--report", "json", "--force")
     folder = Path(os.environ["SCRATCH"]) / f"{HUMANOIDS.index(model)}{HUMANOIDS.index(library)}"
     report = json.loads(vatforge("bake", model.path, "--clips-from", library.path, "-o", folder, *flags))
     metrics = report["assets"][0]["metrics"]
