@@ -79,13 +79,11 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
             metrics.fetches_per_vertex.map(|fetches| format!("at most {fetches} texture fetches a vertex")),
         ],
     );
+    let span = if asset.mode == Some(vatforge::Mode::Fluid) { "all frames together" } else { "each frame" };
     line(
         "points",
         &[
-            metrics
-                .points
-                .filter(|_| metrics.joints.is_none())
-                .map(|points| format!("{} in each frame", count(points))),
+            metrics.points.filter(|_| metrics.joints.is_none()).map(|points| format!("{} in {span}", count(points))),
             metrics.splits.map(|splits| format!("with {} at hard edges", counted(splits, "split"))),
         ],
     );

@@ -86,6 +86,15 @@ impl Shape {
         Ok(None)
     }
 
+    /// The attributes of numbers that the artist named.
+    pub fn numeric_names(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for (name, _) in self.named.iter().flat_map(Compound::members) {
+            names.extend(self.attribute(name)?.filter(|found| !found.is_text()).map(|_| name.to_owned()));
+        }
+        Ok(names)
+    }
+
     /// Houdini's `Cd`, or else the colour set that was current in Maya, or else the first that holds colours.
     pub fn colors(&self) -> Result<Option<Attribute>> {
         let members = || self.named.iter().flat_map(Compound::members);

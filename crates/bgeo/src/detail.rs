@@ -95,6 +95,13 @@ impl Detail {
         self.numeric(owner, name).map(|stored| stored.numbers("values").at(name)).transpose()
     }
 
+    /// The names of the attributes that hold numbers.
+    pub fn numeric_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes
+            .iter()
+            .filter_map(|stored| stored.header.get("name")?.text().filter(|name| stored.is(name, "numeric")))
+    }
+
     fn numeric(&self, owner: Owner, name: &str) -> Option<&Stored> {
         self.attributes.iter().find(|stored| stored.owner == owner && stored.is(name, "numeric"))
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use vatforge_core::Result;
 
 use crate::detail::Place;
 use crate::primitives::Face;
@@ -75,9 +76,18 @@ impl Mesh {
         }
     }
 
+    /// Any attribute of numbers, with how many each of its values has.
+    pub fn values(&self, name: &str) -> Result<Option<(usize, Values)>> {
+        let found = self.detail.floats(name)?;
+        Ok(found.map(|found| (found.size, gather(&self.detail, &self.faces, &self.source_points, &found))))
+    }
+
     /// The distinct kinds of face, and which of them each face is.
     pub fn face_kinds(&self) -> (Vec<FaceKind>, Vec<usize>) {
         let detail = &*self.detail;
+        if detail.look.names.is_none() && detail.look.materials.is_none() && detail.groups.is_empty() {
+            return (vec![FaceKind { material: None, labels: Vec::new() }], vec![0; self.faces.len()]);
+        }
         let (mut kinds, mut numbers) = (Vec::new(), HashMap::default());
         let number_of = |&face: &Face| {
             let place = first_place(detail, face);

@@ -104,7 +104,12 @@ impl<'a, 'p> Comparer<'a, 'p> {
                 !planned.jumps().iter().any(|jump| (stretch.span[0]..stretch.end).contains(&jump.before));
             worst_instant(&as_played, &stretch, scrutiny, &mut |time, _| {
                 let share = if clip.interpolate { stretch.share(time) as f32 } else { 0.0 };
-                player.decode(clip, [from, to].map(|frame| [Some(frame), None, None, None]), share, &mut self.posed);
+                player.decode(
+                    clip,
+                    [from, to].map(|frame| [Some(frame), None, None, None, None]),
+                    share,
+                    &mut self.posed,
+                );
                 self.time = time;
                 self.hold_to_source(moment, Measure::Between)
             })?;

@@ -15,7 +15,7 @@ use crate::reference::{Reference, posing_attempts};
 use crate::standards::{Original, Standards};
 use crate::uv_welds::uv_welds;
 use crate::verdicts::{Accuracy, Verdicts};
-use crate::{colors, images, index_uv, mesh, motion, parts, stale};
+use crate::{attributes, colors, images, index_uv, mesh, motion, parts, simulation, stale};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -99,7 +99,11 @@ fn unplayable(manifest: &Manifest, profile: &Profile) -> impl Iterator<Item = Fi
         let message = format!("the player for {} cannot read TEXCOORD_{}", profile.title, manifest.mesh.index_uv);
         Finding::new(Rule::IndexUv, 1, message, "bake the package again, with --target")
     });
-    fbx.into_iter().chain(index_uv)
+    let mode = (!profile.plays(manifest.mode)).then(|| {
+        let message = format!("the player for {} has no {} mode", profile.title, manifest.mode);
+        Finding::new(Rule::Texture, 1, message, "play it in another engine, or with the shader decoders")
+    });
+    fbx.into_iter().chain(index_uv).chain(mode)
 }
 
 /// The part of a check that decodes every frame.
@@ -118,6 +122,9 @@ impl Play<'_, '_> {
         let Self { player, standards, .. } = *self;
         let manifest = &player.manifest;
         require_affordable(player)?;
+        if manifest.mode.is_transient() {
+            return simulation::examine(player, self.mesh, original, standards, findings);
+        }
         let attempts = posing_attempts(standards.settings, manifest);
         let mut find =
             |scene| Reference::find(scene, &attempts, manifest, self.is_stale, &standards.workers, &mut findings);
@@ -133,6 +140,7 @@ impl Play<'_, '_> {
         let accuracy = verdicts.give(&mut findings)?;
         if let Some(matched) = matched {
             colors::compare(player, matched, standards, &mut findings)?;
+            attributes::compare(player, matched, standards, &mut findings)?;
         }
         if let Some((reference, limit)) = reference.as_ref().zip(accuracy.error_limit).filter(|_| !standards.is_foreign)
         {

@@ -3,6 +3,7 @@
 //! Everything is decoded through a `Player`, so nothing here knows how a mode is stored.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
+mod attributes;
 mod colors;
 mod comparer;
 mod errors;
@@ -18,6 +19,8 @@ mod pass;
 mod poses;
 mod rates;
 mod reference;
+mod simulation;
+mod simulation_mesh;
 mod spans;
 mod stale;
 mod standards;

@@ -61,8 +61,9 @@ impl<'a, 'p> Pass<'a, 'p> {
     pub fn run(&self, workers: &Workers, findings: &mut Vec<Finding>) -> Result<Tally> {
         let player = self.subject.player;
         let manifest = &player.manifest;
-        // Colours have a pass of their own, since their keys are not those of the motion.
-        let layers = Layer::of(manifest).map(|layer| layer.filter(|layer| layer.holds != Holds::Colors));
+        // Colours and attributes have passes of their own, since their keys are not those of the motion.
+        let layers = Layer::of(manifest)
+            .map(|layer| layer.filter(|layer| !matches!(layer.holds, Holds::Colors | Holds::Attributes)));
         let streams = layers.map(|layer| Some(InOrder::new(Stream::open(player, layer?))));
         let block = layers.iter().flatten().map(Layer::block_texels).fold(player.vertices.list.len(), usize::max);
         let step = (JOB_TEXELS / block).clamp(2, 256) as u32;

@@ -40,7 +40,7 @@ impl<'a, 'r, 'p> Poses<'a, 'r, 'p> {
         let Some((clip, Some(planned))) = holder else { return Ok(None) };
         let Some(positions) = read(&mut self.positions, frame) else { return Ok(None) };
         let normals = self.normals.as_mut().and_then(|normals| read(normals, frame));
-        self.player.decode(clip, [[Some(positions), normals, None, None]; 2], 0.0, &mut self.posed);
+        self.player.decode(clip, [[Some(positions), normals, None, None, None]; 2], 0.0, &mut self.posed);
         let model = &self.reference.plan.model;
         self.deformer.set_pose(&planned.frame_pose(model.scene, frame - clip.first_frame))?;
         Ok(Some([span(&self.posed, 0..self.player.vertices.list.len()), self.deformer.span(0..model.point_count())]))

@@ -11,7 +11,7 @@ use vatforge_package::{Kernels, Manifest};
 use crate::images::fault;
 
 /// Eight bits leave a unit vector's squared length within 0.014 of 1.
-const UNIT_SLACK: f32 = 0.05;
+pub(crate) const UNIT_SLACK: f32 = 0.05;
 
 /// Whether a value is one that fewer bits than the format's can hold.
 fn is_coarse(format: Format, value: f32) -> bool {

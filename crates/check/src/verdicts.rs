@@ -45,7 +45,7 @@ pub(crate) fn worst(moments: &[Moment], measure: Measure) -> Option<(&Moment, Pe
     peaks.reduce(|worst, other| if other.1.squared > worst.1.squared { other } else { worst })
 }
 
-fn finite(value: f64) -> Option<f64> {
+pub(crate) fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 

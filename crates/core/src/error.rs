@@ -18,9 +18,19 @@ pub struct Error {
     #[doc(hidden)]
     pub option: Option<&'static str>,
     #[doc(hidden)]
+    pub retry: Option<Retry>,
+    #[doc(hidden)]
     pub cause: Wording,
     #[doc(hidden)]
     pub remedy: Wording,
+}
+
+/// Another way to read a source, which avoids an [`Error`].
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Retry {
+    AsSurface,
+    AsParticles,
 }
 
 /// Whose fault an [`Error`] is.
@@ -86,6 +96,7 @@ impl Error {
             file: None,
             place: None,
             option: None,
+            retry: None,
             cause: cause.into(),
             remedy: remedy.into(),
         }

@@ -29,7 +29,7 @@ mod workers;
 pub mod yaml;
 
 pub use byte_size::ByteSize;
-pub use error::{Context, Error, ErrorKind, Result};
+pub use error::{Context, Error, ErrorKind, Result, Retry};
 pub use files::{
     Folder, MAX_FILE_BYTES, SideFiles, file_name, head_has, open_file, path_from, read_file, read_head, relative_path,
 };

@@ -61,6 +61,7 @@ macro_rules! rules {
 }
 
 rules! {
+    AttributeError = "attribute-error": Error,
     Baseline = "baseline": Error,
     BetweenFrames = "between-frames": Warning,
     BoneRefused = "bone-refused": Note,

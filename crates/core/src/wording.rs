@@ -7,9 +7,10 @@ use std::fmt;
 use std::ops::Deref;
 
 /// The flags that repeat, each with the plural that is its key everywhere but on the command line.
-pub const PLURALS: [(&str, &str); 6] = [
+pub const PLURALS: [(&str, &str); 7] = [
     ("clip", "clips"),
     ("socket", "sockets"),
+    ("attribute", "attributes"),
     ("part", "parts"),
     ("limit", "limits"),
     ("severity", "severities"),

@@ -119,6 +119,7 @@ impl<'a> Surface<'a> {
             normals: points.iter().map(|&point| narrow(self.points[point as usize].normal)).collect(),
             uv_sets: uv_sets.map(|set| firsts.iter().map(|&corner| uv(set, corner)).collect()).collect(),
             color_sets: color_sets.map(|set| firsts.iter().map(|&corner| color(set, corner)).collect()).collect(),
+            custom: Vec::new(),
             tangents: firsts.iter().filter_map(|&corner| tangents.get(corner).copied()).collect(),
         };
         Piece { slot: part.index as usize, vertices, triangles, points }

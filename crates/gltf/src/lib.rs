@@ -20,5 +20,5 @@ pub use compression::COMPRESSION_EXTENSIONS;
 pub use container::refuse_placeholder;
 pub use document::{Document, SideFile};
 pub use images::{DroppedImages, Image};
-pub use mesh::Vertices;
+pub use mesh::{Custom, Vertices};
 pub use variants::{VARIANTS_EXTENSION, Variants};

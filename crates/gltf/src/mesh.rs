@@ -17,6 +17,36 @@ pub struct Vertices {
     pub tangents: Vec<[f32; 4]>,
     pub uv_sets: Vec<Vec<[f32; 2]>>,
     pub color_sets: Vec<Vec<[f32; 4]>>,
+    /// These are written, but not read.
+    pub custom: Vec<Custom>,
+}
+
+/// An attribute that glTF does not define.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Custom {
+    pub name: String,
+    /// From 1 to 4.
+    pub components: usize,
+    /// That many numbers for each vertex.
+    pub values: Vec<f32>,
+}
+
+impl Vertices {
+    /// The vertices with these numbers, without any custom attributes.
+    #[must_use]
+    pub fn picked(&self, numbers: &[u32]) -> Self {
+        fn pick<T: Copy>(list: &[T], numbers: &[u32]) -> Vec<T> {
+            numbers.iter().filter_map(|&number| list.get(number as usize).copied()).collect()
+        }
+        Self {
+            positions: pick(&self.positions, numbers),
+            normals: pick(&self.normals, numbers),
+            tangents: pick(&self.tangents, numbers),
+            uv_sets: self.uv_sets.iter().map(|set| pick(set, numbers)).collect(),
+            color_sets: self.color_sets.iter().map(|set| pick(set, numbers)).collect(),
+            custom: Vec::new(),
+        }
+    }
 }
 
 impl Document<'_> {
@@ -52,6 +82,7 @@ impl Document<'_> {
             tangents: self.attribute(primitive, "TANGENT", |index| self.vectors(index))?.unwrap_or_default(),
             uv_sets: self.sets(primitive, "TEXCOORD_", [0.0; 2], |index| self.vectors(index))?,
             color_sets: self.sets(primitive, "COLOR_", [1.0; 4], |index| self.colors(index))?,
+            custom: Vec::new(),
         })
     }
 
@@ -122,6 +153,15 @@ impl GlbBuilder {
         }
         for (set, colors) in vertices.color_sets.iter().enumerate() {
             attributes[format!("COLOR_{set}")] = self.accessor(colors, Target::Vertices).into();
+        }
+        for Custom { name, components, values } in &vertices.custom {
+            let accessor = match components {
+                1 => self.accessor(values.as_chunks::<1>().0, Target::Vertices),
+                2 => self.accessor(values.as_chunks::<2>().0, Target::Vertices),
+                3 => self.accessor(values.as_chunks::<3>().0, Target::Vertices),
+                _ => self.accessor(values.as_chunks::<4>().0, Target::Vertices),
+            };
+            attributes[format!("_{}", name.to_uppercase())] = accessor.into();
         }
         let order = triangles.as_flattened();
         // The largest value of each type means "restart", so it cannot be an index.

@@ -53,6 +53,23 @@ impl LayoutLimits {
         u64::from(self.side() / columns) * u64::from(self.side() / rows)
     }
 
+    /// Fits a run of entries that is not cut into frames, as some blocks side by side that each hold all of them.
+    pub fn fit_run(&self, entries: u64, blocks: u32) -> Option<Layout> {
+        let (side, points) = (self.side(), u32::try_from(entries).ok().filter(|&entries| entries > 0)?);
+        let widest = (side / blocks).max(1);
+        let columns = points.div_ceil(points.div_ceil(SAFE_SIDE.min(widest)).min(side));
+        let pad = |side: u32| if self.power_of_two { side.next_power_of_two() } else { side };
+        let rows = points.div_ceil(columns);
+        (columns <= side / blocks).then(|| Layout {
+            points,
+            columns,
+            rows_per_frame: rows,
+            frames_per_row: blocks,
+            width: pad(columns * blocks),
+            height: pad(rows),
+        })
+    }
+
     /// Gives nothing when the frames do not fit.
     pub fn fit(&self, points: u32, frames: u64) -> Option<Layout> {
         let frames =
@@ -91,6 +108,11 @@ impl Layout {
         let point = y % self.rows_per_frame * self.columns + x % self.columns;
         let is_used = point < self.points && x / self.columns < self.frames_per_row;
         is_used.then(|| (point, y / self.rows_per_frame * self.frames_per_row + x / self.columns))
+    }
+
+    /// The same image with each of its rows as a frame.
+    pub(crate) fn by_rows(&self) -> Self {
+        Self { points: self.width, columns: self.width, rows_per_frame: 1, frames_per_row: 1, ..*self }
     }
 
     pub fn texels(&self) -> u64 {

@@ -7,6 +7,7 @@ use vatforge_core::{Error, Finding, excerpt};
 use vatforge_gltf::{Appearance, SideFile};
 
 use crate::animation::unit;
+use crate::simulation::Simulation;
 use crate::{Animation, Constraint, Geometry, Pairing, Property};
 
 #[derive(Debug, Clone, Default)]
@@ -17,6 +18,8 @@ pub struct SceneData {
     pub animations: Vec<Animation>,
     /// The steady rate at which a simulation was recorded, which is the best to bake it at.
     pub frame_rate: Option<f64>,
+    /// A fluid or particles, which take the place of the parts.
+    pub simulation: Option<Simulation>,
     pub appearance: Appearance,
     /// Applied above every root node.
     pub root: DAffine3,

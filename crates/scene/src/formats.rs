@@ -5,6 +5,7 @@ use std::path::Path;
 use vatforge_core::{Error, Result, SideFiles, file_name};
 
 use crate::cache::{CacheOptions, Clip, alembic, bgeo, is_houdini_geometry, obj, point_files};
+use crate::simulation::Kind;
 use crate::{SceneData, gltf};
 
 pub(crate) struct Format {
@@ -21,7 +22,11 @@ pub(crate) enum ModelReader {
     /// Takes a file's name and bytes, so the model may be in memory.
     Bytes(fn(&str, &[u8], &dyn SideFiles) -> Result<SceneData>),
     /// Reads frames from the disk as they are needed.
-    Disk(fn(&Path, &CacheOptions) -> Result<SceneData>),
+    Disk {
+        meshes: fn(&Path, &CacheOptions) -> Result<SceneData>,
+        /// Gives nothing if the file has no geometry of that kind.
+        simulation: fn(&Path, &CacheOptions, Kind) -> Result<Option<SceneData>>,
+    },
     Refused {
         cause: &'static str,
         remedy: &'static str,
@@ -66,7 +71,7 @@ static FORMATS: [Format; 9] = [
         extensions: &["usd", "usda", "usdc", "usdz"],
         signatures: &[],
         #[cfg(feature = "usd")]
-        model: ModelReader::Disk(crate::cache::usd::read),
+        model: ModelReader::Disk { meshes: crate::cache::usd::read, simulation: crate::cache::usd::simulation::read },
         #[cfg(not(feature = "usd"))]
         model: ModelReader::Refused { cause: "this build cannot read USD", remedy: "turn on the cargo feature `usd`" },
         clip: None,
@@ -75,7 +80,7 @@ static FORMATS: [Format; 9] = [
         name: "OBJ",
         extensions: &["obj"],
         signatures: &[],
-        model: ModelReader::Disk(obj::read),
+        model: ModelReader::Disk { meshes: obj::read, simulation: obj::simulation::read },
         clip: Some(obj::read_clip),
     },
     Format {
@@ -96,14 +101,14 @@ static FORMATS: [Format; 9] = [
         name: "Alembic",
         extensions: &["abc"],
         signatures: &[vatforge_alembic::OGAWA_MAGIC],
-        model: ModelReader::Disk(alembic::read),
+        model: ModelReader::Disk { meshes: alembic::read, simulation: alembic::simulation::read },
         clip: None,
     },
     Format {
         name: "Houdini geometry",
         extensions: &["bgeo.sc", "bgeo", "geo"],
         signatures: &[vatforge_bgeo::BINARY_MAGIC, vatforge_bgeo::BLOSC_MAGIC],
-        model: ModelReader::Disk(bgeo::read),
+        model: ModelReader::Disk { meshes: bgeo::read, simulation: bgeo::simulation::read },
         clip: None,
     },
 ];

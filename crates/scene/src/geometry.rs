@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vatforge_core::Result;
 use vatforge_gltf::Vertices;
 
-use crate::{ColorBinding, Pose, Ragged};
+use crate::{AttributeBinding, ColorBinding, Pose, Ragged};
 
 #[derive(Debug, Clone, Default)]
 pub struct Geometry {
@@ -19,6 +19,8 @@ pub struct Geometry {
     pub cache: Option<CacheBinding>,
     /// Vertex colours that change, if there are any.
     pub colors: Option<ColorBinding>,
+    /// The attributes that the user wants carried to the material, if it has any of them.
+    pub attributes: Option<AttributeBinding>,
     /// The authoring tool's number for each vertex's point, which is the order of a point cache. Empty when the format
     /// does not keep it.
     pub source_points: Vec<u32>,

@@ -27,13 +27,14 @@ mod posing;
 mod ragged;
 mod read;
 mod seam;
+pub mod simulation;
 mod validate;
 mod visibility;
 
 pub use animation::{Animation, Channel, Interpolation, Property, Track};
 pub use cache::{
-    ArrayClip, CacheOptions, UpAxis, first_frame, is_houdini_geometry, read_arrays, sequence_files, sequence_start,
-    source_name, with_rigid_pieces,
+    ArrayClip, AttributeBinding, CacheOptions, PointAttributes, Reading, UpAxis, first_frame, is_houdini_geometry,
+    read_arrays, sequence_files, sequence_start, source_name, with_rigid_pieces,
 };
 pub use cast::{Cast, Casting};
 pub use colors::{ColorBinding, ColorCache};
@@ -47,6 +48,6 @@ pub use node_path::NodePath;
 pub use pairing::{JointPair, Pairing, RetargetError};
 pub use pose::{CacheSeam, Pose};
 pub use ragged::Ragged;
-pub use read::{add_caches, read, read_bytes, read_gltf_scene, read_with};
+pub use read::{add_caches, read, read_bytes, read_gltf_scene, read_with, require_meshes};
 pub use seam::Seam;
 pub use validate::Scene;

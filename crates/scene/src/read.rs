@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use vatforge_core::{Context, Error, Folder, MAX_FILE_BYTES, Result, SideFiles, file_name, read_file};
+use vatforge_core::{
+    Context, Error, Finding, Folder, MAX_FILE_BYTES, Result, Retry, Rule, SideFiles, file_name, read_file,
+};
 
-use crate::Scene;
-use crate::cache::{CacheOptions, Clip, attach, head_of};
+use crate::cache::{CacheOptions, Chooser, Clip, Reading, attach, head_of};
 use crate::foreign::refuse_foreign;
 use crate::formats::{Format, ModelReader};
+use crate::simulation::Kind;
+use crate::{Scene, SceneData};
 
 /// Reads any source from disk, and plays the options' caches on it.
 pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
@@ -16,11 +19,81 @@ pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
 
 fn read_model(path: &Path, options: &CacheOptions) -> Result<Scene> {
     match format_of(path, &head_of(path)?)?.map(|format| &format.model) {
-        Some(ModelReader::Bytes(_)) => read(path),
-        Some(ModelReader::Disk(read)) => Scene::new(read(path, options)?),
+        Some(ModelReader::Bytes(_)) => require_meshes(options).and_then(|()| read(path)),
+        Some(&ModelReader::Disk { meshes, simulation }) => {
+            let as_simulation = |kind| simulation(path, options, kind);
+            Scene::new(match options.reading {
+                Reading::As(kind) => as_simulation(kind)?.ok_or_else(|| has_none(kind))?,
+                Reading::Any => or_simulation(meshes(path, options), options, as_simulation)?,
+                Reading::Fixed | Reading::Alone => meshes(path, options)?,
+            })
+        }
         Some(&ModelReader::Refused { cause, remedy }) => Err(Error::new(cause, remedy)),
         None => Err(Format::not_among("a model that vatforge reads", Format::is_model)),
     }
+}
+
+/// Refuses to take a model that can hold neither for a fluid or for particles.
+pub fn require_meshes(options: &CacheOptions) -> Result<()> {
+    let Reading::As(kind) = options.reading else { return Ok(()) };
+    let what = if kind == Kind::Surface { "a fluid" } else { "particles" };
+    let remedy =
+        "give an Alembic or USD file, or a sequence of Houdini's geometry or of OBJ files; or leave out --mode";
+    Err(Error::options(format!("this kind of source cannot be baked as {what}"), remedy))
+}
+
+fn has_none(kind: Kind) -> Error {
+    match kind {
+        Kind::Surface => Error::options("it has no polygons to bake as a fluid", "bake particles with --mode sprite"),
+        Kind::Particles => {
+            Error::options("it has no loose points to bake as sprites", "leave out --mode and --particle-mesh")
+        }
+    }
+}
+
+/// Reads the source again if its chosen meshes cannot be baked because it is a simulation.
+fn or_simulation(
+    meshes: Result<SceneData>,
+    options: &CacheOptions,
+    read_as: impl Fn(Kind) -> Result<Option<SceneData>>,
+) -> Result<SceneData> {
+    let chooser = Chooser::new(options);
+    let obstacle = match &meshes {
+        Err(error) => Some(error),
+        Ok(scene) => {
+            let names = |node| {
+                std::iter::successors(Some(node), |&node: &usize| scene.nodes[node].parent)
+                    .map(|node| scene.nodes[node].name.as_str())
+            };
+            let mut chosen = scene.faulty.iter().filter(|faulty| chooser.judge(names(faulty.node)).is_wanted());
+            chosen.find(|faulty| faulty.error.retry.is_some()).map(|faulty| &faulty.error)
+        }
+    };
+    let kinds: &[Kind] = match obstacle.and_then(|error| error.retry) {
+        None => &[],
+        Some(Retry::AsSurface) => &[Kind::Surface, Kind::Particles],
+        Some(Retry::AsParticles) => &[Kind::Particles],
+    };
+    for &kind in kinds {
+        if let Some(mut scene) = read_as(kind)? {
+            let (what, mode) = if kind == Kind::Surface {
+                ("a mesh whose triangles change", "fluid")
+            } else {
+                ("particles", "sprite")
+            };
+            let sign =
+                obstacle.filter(|_| kind == Kind::Surface).map_or(String::new(), |error| format!(" ({})", error.cause));
+            let message = format!("the source is {what}{sign}, so {mode} mode was chosen");
+            scene.notes.push(Finding::new(
+                Rule::CacheAssumption,
+                1,
+                message,
+                format!("if that is meant, say so with --mode {mode}"),
+            ));
+            return Ok(scene);
+        }
+    }
+    meshes
 }
 
 /// Reads a glTF or FBX model, and the side files beside it.

@@ -35,6 +35,7 @@ impl Scene {
     pub fn new(mut data: SceneData) -> Result<Self> {
         check_totals(&data)?;
         check_nodes(&data)?;
+        data.simulation.iter().try_for_each(|simulation| simulation.validate())?;
         let parents_first = order_nodes(&data)?;
         for (index, skin) in data.skins.iter().enumerate() {
             if skin.joints.iter().any(|&joint| joint >= data.nodes.len())

@@ -57,6 +57,50 @@ typedef struct VatforgeMesh {
   size_t clip_count;
 } VatforgeMesh;
 
+// Numbers that each point of a frame has. The option "attributes" names those that reach the material.
+typedef struct VatforgeAttribute {
+  const char *name;
+  // 1, 2 or 3.
+  size_t components;
+  // That many for each point.
+  const float *values;
+} VatforgeAttribute;
+
+// One frame of a fluid or of particles. Each array after `triangle_count` is null, or has an entry for each point.
+typedef struct VatforgeFrame {
+  // x, y and z of each point, in metres, Y up and right-handed. A frame may have none.
+  const float *positions;
+  size_t point_count;
+  // Three point indices for each triangle of a fluid, anticlockwise from the front.
+  const uint32_t *triangles;
+  size_t triangle_count;
+  // x, y and z. With none, a fluid is smooth.
+  const float *normals;
+  // u and v, with v from the top.
+  const float *uvs;
+  // x, y and z in metres a second, which a fluid follows between frames.
+  const float *velocities;
+  // Linear red, green and blue, and opacity.
+  const float *colors;
+  // The number that a particle keeps for its whole life.
+  const int64_t *ids;
+  // Half the side of a particle's card, or the scale of its mesh.
+  const float *radii;
+  // x, y, z and w of the quaternion that turns a particle's mesh.
+  const float *orientations;
+  const struct VatforgeAttribute *attributes;
+  size_t attribute_count;
+} VatforgeFrame;
+
+// A fluid if any frame has triangles, and otherwise particles.
+typedef struct VatforgeSimulation {
+  const char *name;
+  // Frames a second.
+  double fps;
+  const struct VatforgeFrame *frames;
+  size_t frame_count;
+} VatforgeSimulation;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -82,6 +126,17 @@ int32_t vatforge_bake_mesh(const struct VatforgeMesh *mesh,
                            VatforgeProgress progress,
                            void *user,
                            char **result);
+
+// Bakes the frames of a fluid or of particles, which are copied, into the folder `output`.
+//
+// # Safety
+// As for `vatforge_bake_mesh`.
+int32_t vatforge_bake_simulation(const struct VatforgeSimulation *simulation,
+                                 const char *output,
+                                 const char *options,
+                                 VatforgeProgress progress,
+                                 void *user,
+                                 char **result);
 
 // Checks the package whose manifest is `package`, against the files that it was baked from if there are any.
 //

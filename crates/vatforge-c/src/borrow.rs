@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::path::PathBuf;
 
-use vatforge::Mesh;
+use vatforge::{Mesh, Simulation, SimulationFrame};
 use vatforge_bridge::Failure;
 
 /// Where a mesh's points are on every frame of one clip.
@@ -35,6 +35,53 @@ pub struct VatforgeMesh {
     pub uv_count: usize,
     pub clips: *const VatforgeClip,
     pub clip_count: usize,
+}
+
+/// Numbers that each point of a frame has. The option "attributes" names those that reach the material.
+#[repr(C)]
+pub struct VatforgeAttribute {
+    pub name: *const c_char,
+    /// 1, 2 or 3.
+    pub components: usize,
+    /// That many for each point.
+    pub values: *const f32,
+}
+
+/// One frame of a fluid or of particles. Each array after `triangle_count` is null, or has an entry for each point.
+#[repr(C)]
+pub struct VatforgeFrame {
+    /// x, y and z of each point, in metres, Y up and right-handed. A frame may have none.
+    pub positions: *const f32,
+    pub point_count: usize,
+    /// Three point indices for each triangle of a fluid, anticlockwise from the front.
+    pub triangles: *const u32,
+    pub triangle_count: usize,
+    /// x, y and z. With none, a fluid is smooth.
+    pub normals: *const f32,
+    /// u and v, with v from the top.
+    pub uvs: *const f32,
+    /// x, y and z in metres a second, which a fluid follows between frames.
+    pub velocities: *const f32,
+    /// Linear red, green and blue, and opacity.
+    pub colors: *const f32,
+    /// The number that a particle keeps for its whole life.
+    pub ids: *const i64,
+    /// Half the side of a particle's card, or the scale of its mesh.
+    pub radii: *const f32,
+    /// x, y, z and w of the quaternion that turns a particle's mesh.
+    pub orientations: *const f32,
+    pub attributes: *const VatforgeAttribute,
+    pub attribute_count: usize,
+}
+
+/// A fluid if any frame has triangles, and otherwise particles.
+#[repr(C)]
+pub struct VatforgeSimulation {
+    pub name: *const c_char,
+    /// Frames a second.
+    pub fps: f64,
+    pub frames: *const VatforgeFrame,
+    pub frame_count: usize,
 }
 
 /// Larger than any array that could be baked, and a guard against a count that was never set.
@@ -90,4 +137,43 @@ pub unsafe fn mesh(pointer: *const VatforgeMesh) -> Result<Mesh, Failure> {
         }
         Ok(mesh)
     }
+}
+
+pub unsafe fn simulation(pointer: *const VatforgeSimulation) -> Result<Simulation, Failure> {
+    // SAFETY: the caller vouches for every pointer and count.
+    unsafe {
+        let given = &slice(pointer, 1, "simulation")?[0];
+        let mut simulation = Simulation::new(text(given.name, "the simulation's name")?, given.fps);
+        for own in slice(given.frames, given.frame_count, "frames")? {
+            simulation.frames.push(frame(own)?);
+        }
+        Ok(simulation)
+    }
+}
+
+/// Copies an array that may be null.
+unsafe fn optional<T: Clone>(pointer: *const T, count: usize, what: &str) -> Result<Vec<T>, Failure> {
+    // SAFETY: the caller vouches for the length.
+    unsafe { slice(pointer, if pointer.is_null() { 0 } else { count }, what) }.map(<[T]>::to_vec)
+}
+
+unsafe fn frame(given: &VatforgeFrame) -> Result<SimulationFrame, Failure> {
+    let (mut frame, points) = (SimulationFrame::default(), given.point_count);
+    // SAFETY: the caller vouches for every pointer and count, and an array of numbers is laid out as its rows are.
+    unsafe {
+        frame.positions = slice(given.positions.cast(), points, "positions")?.to_vec();
+        frame.triangles = slice(given.triangles.cast(), given.triangle_count, "triangles")?.to_vec();
+        frame.normals = optional(given.normals.cast(), points, "normals")?;
+        frame.uvs = optional(given.uvs.cast(), points, "uvs")?;
+        frame.velocities = optional(given.velocities.cast(), points, "velocities")?;
+        frame.colors = optional(given.colors.cast(), points, "colors")?;
+        frame.ids = optional(given.ids, points, "ids")?;
+        frame.radii = optional(given.radii, points, "radii")?;
+        frame.orientations = optional(given.orientations.cast(), points, "orientations")?;
+        for attribute in slice(given.attributes, given.attribute_count, "attributes")? {
+            let values = slice(attribute.values, attribute.components.saturating_mul(points), "an attribute's values")?;
+            frame.attributes.insert(text(attribute.name, "an attribute's name")?.into(), values.to_vec());
+        }
+    }
+    Ok(frame)
 }

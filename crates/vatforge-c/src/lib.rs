@@ -11,7 +11,7 @@ use serde_json::json;
 use vatforge::{Progress, Report, Severity};
 use vatforge_bridge::{Failure, Job, watched};
 
-pub use crate::borrow::{VatforgeClip, VatforgeMesh};
+pub use crate::borrow::{VatforgeAttribute, VatforgeClip, VatforgeFrame, VatforgeMesh, VatforgeSimulation};
 
 /// The job is done.
 pub const VATFORGE_DONE: i32 = 0;
@@ -64,6 +64,28 @@ pub unsafe extern "C" fn vatforge_bake_mesh(
     // SAFETY: the caller vouches for every pointer and count.
     unsafe {
         let job = || Ok(Job::Bake { source: borrow::mesh(mesh)?.into(), output: borrow::path(output, "output")? });
+        run(job, options, progress, user, result)
+    }
+}
+
+/// Bakes the frames of a fluid or of particles, which are copied, into the folder `output`.
+///
+/// # Safety
+/// As for `vatforge_bake_mesh`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vatforge_bake_simulation(
+    simulation: *const VatforgeSimulation,
+    output: *const c_char,
+    options: *const c_char,
+    progress: VatforgeProgress,
+    user: *mut c_void,
+    result: *mut *mut c_char,
+) -> i32 {
+    // SAFETY: the caller vouches for every pointer and count.
+    unsafe {
+        let job = || {
+            Ok(Job::Bake { source: borrow::simulation(simulation)?.into(), output: borrow::path(output, "output")? })
+        };
         run(job, options, progress, user, result)
     }
 }

@@ -62,6 +62,17 @@ int main(int count, char **arguments) {
     clip.frame_count = (size_t)-1;
     EXPECT(vatforge_bake_mesh(&mesh, other, NULL, NULL, NULL, &result), VATFORGE_FAILED, "64 GiB");
 
+    const float heat[] = {1, 2, 3};
+    VatforgeAttribute attribute = {"heat", 1, heat};
+    VatforgeFrame moments[] = {
+        {.positions = frames, .point_count = 3, .triangles = triangle, .triangle_count = 1, .velocities = frames + 9,
+         .attributes = &attribute, .attribute_count = 1},
+        {.point_count = 0},
+    };
+    VatforgeSimulation drop = {"drop", 30, moments, 2};
+    const char *carrying = "{\"check\": true, \"attributes\": [\"heat\"]}";
+    EXPECT(vatforge_bake_simulation(&drop, other, carrying, NULL, NULL, &result), VATFORGE_DONE, "\"mode\":\"fluid\"");
+
     vatforge_free(NULL);
     int is_quiet = vatforge_bake_mesh(NULL, other, NULL, NULL, NULL, NULL) == VATFORGE_FAILED;
     printf("vatforge %s: %d calls of progress\n", vatforge_version(), patient.good_calls);

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use vatforge::{Input, Mesh, Progress, Spelling};
+use vatforge::{Input, Mesh, Progress, Simulation, SimulationFrame, Spelling};
 use vatforge_bridge::{Job, watched};
 
 use crate::exception::exception;
@@ -19,10 +19,15 @@ use crate::exception::exception;
 /// A name, positions, triangles, normals and UVs, and each clip's name, rate and frames.
 type Arrays = (String, PyBackedBytes, PyBackedBytes, PyBackedBytes, PyBackedBytes, Vec<(String, f64, PyBackedBytes)>);
 
+/// The lists of one frame in the order of `Simulation.add_frame`, and its attributes.
+type Frame = ([PyBackedBytes; 9], BTreeMap<String, PyBackedBytes>);
+
 #[derive(FromPyObject)]
 enum Source {
     Path(PathBuf),
     Arrays(Arrays),
+    /// A name, a rate and frames.
+    Simulation((String, f64, Vec<Frame>)),
 }
 
 impl From<Source> for Input {
@@ -30,6 +35,11 @@ impl From<Source> for Input {
         let (name, positions, triangles, normals, uvs, clips) = match source {
             Source::Path(path) => return path.into(),
             Source::Arrays(arrays) => arrays,
+            Source::Simulation((name, fps, frames)) => {
+                let mut simulation = Simulation::new(name, fps);
+                simulation.frames = frames.iter().map(frame).collect();
+                return simulation.into();
+            }
         };
         let mut mesh = Mesh::new(name, rows(&positions, f32::from_ne_bytes), rows(&triangles, u32::from_ne_bytes));
         (mesh.normals, mesh.uvs) = (rows(&normals, f32::from_ne_bytes), rows(&uvs, f32::from_ne_bytes));
@@ -38,6 +48,22 @@ impl From<Source> for Input {
         }
         mesh.into()
     }
+}
+
+fn frame(
+    ([positions, triangles, normals, uvs, velocities, colors, ids, radii, orientations], named): &Frame,
+) -> SimulationFrame {
+    let numbers = |bytes: &[u8]| rows::<_, 1>(bytes, f32::from_ne_bytes).into_flattened();
+    let mut frame = SimulationFrame::default();
+    [frame.positions, frame.normals, frame.velocities] =
+        [positions, normals, velocities].map(|bytes| rows(bytes, f32::from_ne_bytes));
+    [frame.colors, frame.orientations] = [colors, orientations].map(|bytes| rows(bytes, f32::from_ne_bytes));
+    frame.triangles = rows(triangles, u32::from_ne_bytes);
+    frame.uvs = rows(uvs, f32::from_ne_bytes);
+    frame.ids = ids.as_chunks().0.iter().map(|&id| i64::from_ne_bytes(id)).collect();
+    frame.radii = numbers(radii);
+    frame.attributes = named.iter().map(|(name, bytes)| (name.clone(), numbers(bytes))).collect();
+    frame
 }
 
 fn rows<T, const N: usize>(bytes: &[u8], number: fn([u8; 4]) -> T) -> Vec<[T; N]> {

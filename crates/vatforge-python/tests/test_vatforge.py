@@ -34,6 +34,18 @@ def test_arrays_go_in_and_come_out(tmp_path):
     np.testing.assert_array_equal(decoder.root_motion("Rise", 0.5), np.eye(4))
 
 
+def test_a_fluid_and_particles_go_in_as_arrays(tmp_path):
+    drop, sparks = vatforge.Simulation("drop", 2), vatforge.Simulation("sparks", 2)
+    drop.add_frame(TRIANGLE, [[0, 1, 2]], velocities=[[0, 4, 0]] * 3, attributes={"foam": [1, 2, 3]})
+    drop.add_frame()
+    decoder = vatforge.Decoder(vatforge.bake(drop, tmp_path, attributes="foam", check=True)["path"])
+    np.testing.assert_allclose(decoder.pose(0, 0.25).positions[decoder.triangles[0]], TRIANGLE + (0, 1, 0), atol=1e-3)
+    for x in (0, 2):
+        sparks.add_frame([[x, 0, 0]], ids=[7], radii=[0.5])
+    corners = vatforge.Decoder(vatforge.bake(sparks, tmp_path, check=True)["path"]).pose(0, 0.25).positions
+    np.testing.assert_allclose([corners.min(0), corners.max(0)], [[0.5, -0.5, 0], [1.5, 0.5, 0]], atol=1e-3)
+
+
 def test_a_socket_is_a_matrix_for_column_vectors(tmp_path):
     node = vatforge.inspect(SCOUT)["parts"][-1]["name"]
     decoder = vatforge.Decoder(vatforge.bake(SCOUT, tmp_path, clips="Walk", sockets=[node])["path"])

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use vatforge_package::manifest::Mode;
 use vatforge_package::texture::Format::{self, Exr16, Exr32, Png8x2, Png16};
 
 use crate::materials::Materials;
@@ -56,6 +57,15 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Whether our player has a mode.
+    pub fn plays(&self, mode: Mode) -> bool {
+        match mode {
+            Mode::Soft | Mode::Bone => true,
+            Mode::Fluid => self.plays_fluid,
+            Mode::Sprite => self.plays_sprite,
+        }
+    }
+
     /// Whether a texture reaches the shader with all its bits.
     pub fn keeps(&self, format: Format) -> bool {
         format != Png16 || self.keeps_png16

@@ -10,11 +10,11 @@ use vatforge_package::manifest;
 
 use crate::cast::{Models, stage_cast};
 use crate::input::Input;
-use crate::layout;
 use crate::options::BakeOptions;
 use crate::replace::{Cleared, Placing};
 use crate::report::Asset;
 use crate::source::Source;
+use crate::{layout, simulation};
 
 /// Bakes a model into a package in the folder `output`, which is made if need be.
 ///
@@ -112,6 +112,7 @@ pub(crate) fn stage(models: &Models, options: &BakeOptions, new_staging: &dyn Fn
     let name = options.package_name(&source.stem());
     let mut staging = new_staging();
     let mut staged = match options.for_layout(&name) {
+        _ if source.scene.simulation.is_some() => simulation::stage(source, &name, options, staging)?,
         Some(writing) => {
             Staged { asset: layout::bake(source, writing, options, &mut staging)?, manifest: None, staging }
         }
@@ -141,19 +142,10 @@ pub(crate) fn stage_package(
     let provenance =
         Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };
     let written = bake.write(provenance, &mut staging)?;
-    if let Some(target) = options.target {
-        vatforge_targets::write_files(target, name, &written.manifest, &mut staging)?;
-    }
-    let mut manifest = Manifest { hashes: staging.hashes().clone(), ..written.manifest };
-    if let Some(Shared { cast, files }) = shared {
-        manifest.hashes.extend(files.clone());
-        manifest.cast = Some(cast);
-    }
-    let manifest_name = format!("{name}{}", manifest::SUFFIX);
-    staging.write(&manifest_name, &manifest::to_readable_json(&manifest))?;
+    let (manifest, path) = stage_manifest(written.manifest, name, options, shared, &mut staging)?;
 
     let stored = written.proof.stored;
-    let mut asset = Asset::of_bake(&staging.path(&manifest_name), &bake, &manifest, written.proof);
+    let mut asset = Asset::of_bake(&path, &bake, &manifest, written.proof);
     let baked = bake.plan().model.settings;
     asset.metrics.file_bytes = Some(staging.bytes());
     asset.metrics.max_normal_degrees = baked.normals.then_some(stored.normal_degrees.into());
@@ -169,4 +161,25 @@ pub(crate) fn stage_package(
     let dropped = options.target.map(|target| target.profile().dropped_materials(&bake.mesh, manifest.mesh.index_uv));
     asset.add_findings(dropped.into_iter().flatten());
     Ok(Staged { asset, manifest: Some(manifest), staging })
+}
+
+/// Stages an engine's files, and then the manifest with every file's hash. Gives that manifest and its path.
+pub(crate) fn stage_manifest(
+    written: Manifest,
+    name: &str,
+    options: &BakeOptions,
+    shared: Option<Shared<'_>>,
+    staging: &mut Staging,
+) -> Result<(Manifest, PathBuf)> {
+    if let Some(target) = options.target {
+        vatforge_targets::write_files(target, name, &written, staging)?;
+    }
+    let mut manifest = Manifest { hashes: staging.hashes().clone(), ..written };
+    if let Some(Shared { cast, files }) = shared {
+        manifest.hashes.extend(files.clone());
+        manifest.cast = Some(cast);
+    }
+    let manifest_name = format!("{name}{}", manifest::SUFFIX);
+    staging.write(&manifest_name, &manifest::to_readable_json(&manifest))?;
+    Ok((manifest, staging.path(&manifest_name)))
 }

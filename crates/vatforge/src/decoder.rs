@@ -88,6 +88,8 @@ impl Decoder {
     }
 
     /// The vertices, without any extracted root motion. It is quickest when time moves forwards.
+    ///
+    /// The triangles that a fluid or sprites do not draw at that time have no area, and cards face +Z.
     pub fn pose(&mut self, clip: &str, time: f64) -> Result<Pose> {
         let clip = clip_at(&self.package, clip, time)?;
         let playback = match &mut self.playback {
@@ -97,7 +99,7 @@ impl Decoder {
             )?),
         };
         let mesh = StaticMesh { primitives: self.mesh.primitives.clone(), ..StaticMesh::default() };
-        let mesh = playback.draw(mesh, clip, time).map_err(|error| error.in_file(&self.package.path))?;
+        let mesh = playback.pose_mesh(mesh, clip, time).map_err(|error| error.in_file(&self.package.path))?;
         let all = || mesh.primitives.iter().map(|primitive| &primitive.vertices);
         Ok(Pose {
             positions: all().flat_map(|vertices| vertices.positions.iter().copied()).collect(),

@@ -6,9 +6,12 @@ use std::{fmt, io};
 
 use vatforge_core::{Context, SideFiles, excerpt};
 use vatforge_gltf::Vertices;
+use vatforge_scene::simulation::{SimulationFrame, read_frames};
 use vatforge_scene::{ArrayClip, Scene};
 
-/// A model to bake. A path converts into one, and so does a [`Mesh`].
+use crate::options::BakeOptions;
+
+/// A model to bake. A path converts into one, and so do a [`Mesh`] and a [`Simulation`].
 #[derive(Debug, Clone)]
 pub struct Input(pub(crate) Origin);
 
@@ -22,6 +25,7 @@ pub(crate) enum Origin {
 pub(crate) enum InMemory {
     Bytes { name: String, bytes: Vec<u8>, side_files: Resolver },
     Arrays(Box<Mesh>),
+    Simulation(Simulation),
 }
 
 #[derive(Clone)]
@@ -64,6 +68,44 @@ impl<P: AsRef<Path>> From<P> for Input {
 impl From<Mesh> for Input {
     fn from(mesh: Mesh) -> Self {
         Self(Origin::Memory(InMemory::Arrays(Box::new(mesh))))
+    }
+}
+
+impl From<Simulation> for Input {
+    fn from(simulation: Simulation) -> Self {
+        Self(Origin::Memory(InMemory::Simulation(simulation)))
+    }
+}
+
+/// A fluid or particles, frame by frame. It is a fluid if any frame has triangles.
+///
+/// ```
+/// let mut sparks = vatforge::Simulation::new("sparks", 30.0);
+/// for height in [0.0, 0.5, 0.8] {
+///     let mut frame = vatforge::SimulationFrame::default();
+///     frame.positions = vec![[0.0, height, 0.0], [1.0, 2.0 * height, 0.0]];
+///     frame.radii = vec![0.1, 0.2];
+///     sparks.frames.push(frame);
+/// }
+/// let baked = vatforge::bake_to_memory(sparks, &Default::default())?;
+/// assert_eq!(baked.asset.mode, Some(vatforge::Mode::Sprite));
+/// # Ok::<(), vatforge::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Simulation {
+    /// What its clip is called, and its package unless the options say otherwise.
+    pub name: String,
+    /// Frames a second.
+    pub fps: f64,
+    /// Nothing is checked until they are baked.
+    pub frames: Vec<SimulationFrame>,
+}
+
+impl Simulation {
+    /// One that has no frames yet.
+    pub fn new(name: impl Into<String>, fps: f64) -> Self {
+        Self { name: name.into(), fps, frames: Vec::new() }
     }
 }
 
@@ -113,16 +155,22 @@ impl Mesh {
 impl InMemory {
     /// Stands for the path, in messages and as the package's default name.
     pub fn label(&self) -> PathBuf {
+        let arrays = |name: &str| format!("{}.arrays", name.replace(['/', '\\'], "_")).into();
         match self {
             Self::Bytes { name, .. } => name.into(),
-            Self::Arrays(mesh) => format!("{}.arrays", mesh.name.replace(['/', '\\'], "_")).into(),
+            Self::Arrays(mesh) => arrays(&mesh.name),
+            Self::Simulation(simulation) => arrays(&simulation.name),
         }
     }
 
-    pub fn read(self) -> vatforge_core::Result<Scene> {
-        let label = self.label();
+    pub fn read(self, options: &BakeOptions) -> vatforge_core::Result<Scene> {
+        let (label, reading) = (self.label(), options.for_caches());
         let file_name = vatforge_core::file_name(&label);
+        if !matches!(self, Self::Simulation(_)) {
+            vatforge_scene::require_meshes(&reading).in_file(&label)?;
+        }
         match self {
+            Self::Simulation(Simulation { name, fps, frames }) => read_frames(&file_name, name, fps, frames, &reading),
             Self::Bytes { bytes, side_files, .. } => vatforge_scene::read_bytes(&file_name, &bytes, &side_files),
             Self::Arrays(mesh) => {
                 let Mesh { positions, triangles, normals, uvs, clips, .. } = *mesh;

@@ -44,6 +44,9 @@ fn inspect_package(package: &Package) -> Result<Asset> {
 
 fn inspect_source(source: &Source, options: &BakeOptions) -> Result<Asset> {
     let scene = &source.scene;
+    if scene.simulation.is_some() {
+        return crate::simulation::inspect(source, options);
+    }
     let options = source.suit(options);
     let mut settings = options.resolve();
     let timeline = Timeline::new(scene, &settings.clips);

@@ -13,7 +13,7 @@
 //!
 //! | To | Call |
 //! | --- | --- |
-//! | Bake a path, [bytes](Input::bytes) or [arrays](Mesh) | [`bake`], [`bake_and_check`] or [`bake_to_memory`] |
+//! | Bake a path, [bytes](Input::bytes) or arrays of a [`Mesh`] or a [`Simulation`] | [`bake`], [`bake_and_check`] or [`bake_to_memory`] |
 //! | Prove a package against its source | [`check()`] or [`check_all`] |
 //! | Learn what a file holds, and what a bake would cost | [`inspect()`] |
 //! | Play a package on the CPU | [`Decoder`] or [`sample()`] |
@@ -57,6 +57,7 @@ mod sample;
 #[cfg(feature = "scatter")]
 mod scatter;
 mod schema;
+mod simulation;
 mod source;
 
 pub use bake::{Baked, bake, bake_to_memory};
@@ -66,7 +67,7 @@ pub use check::{Baseline, CheckOptions, Waiver, bake_and_check, check, check_all
 pub use convert::{convert, convert_and_check};
 pub use decoder::{Decoder, Pose};
 pub use find_packages::find_packages;
-pub use input::{Input, Mesh};
+pub use input::{Input, Mesh, Simulation};
 pub use inspect::inspect;
 pub use options::{BakeOptions, Fps, RootMotion, Tangents};
 #[cfg(feature = "preview")]
@@ -93,4 +94,5 @@ pub use vatforge_package::MeshFormat;
 pub use vatforge_package::manifest::ModeChoice as Mode;
 pub use vatforge_package::texture::{Compression, PositionFormat};
 pub use vatforge_scene::UpAxis;
+pub use vatforge_scene::simulation::SimulationFrame;
 pub use vatforge_targets::Target;

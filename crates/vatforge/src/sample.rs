@@ -130,6 +130,13 @@ fn pose(playback: &mut Playback<'_>, mesh: StaticMesh, options: &SampleOptions) 
         }
         return playback.draw(mesh, clip, options.time);
     };
+    let mode = playback.player.manifest.mode;
+    require(
+        !mode.is_transient(),
+        "blend-clip",
+        format!("does not work in {mode} mode, which has no cross-fades"),
+        "drop it",
+    )?;
     require_within("blend", options.blend, 0.0, 1.0)?;
     let other_time = options.blend_time.unwrap_or(0.0);
     let other = find_moment(clips, Some(other), other_time, ["blend-clip", "blend-time"])?;

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use vatforge_bake::settings::Normals;
 use vatforge_bake::{PartChoice, Plan, Settings, Timeline};
 use vatforge_check::Original;
 use vatforge_core::names::glob;
-use vatforge_core::{Context, Error, Result, Workers};
+use vatforge_core::{Context, Error, Result, Severity, Workers, require};
 use vatforge_interop::{Details, Export, ExportOptions, Hints};
 use vatforge_package::manifest::{self, ModeChoice};
 use vatforge_package::texture::Format;
 use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
-use vatforge_scene::{Scene, SourceFile, first_frame, sequence_start, source_name, with_rigid_pieces};
+use vatforge_scene::simulation::Kind;
+use vatforge_scene::{
+    CacheOptions, Reading, Scene, SourceFile, first_frame, sequence_start, source_name, with_rigid_pieces,
+};
 use vatforge_targets::Target;
 
 use crate::clip_files;
@@ -21,6 +25,7 @@ use crate::input::{Input, Origin};
 use crate::options::BakeOptions;
 use crate::options::record::Found;
 use crate::options::resolve::source_rate;
+use crate::options::simulation::mode_of;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -44,7 +49,7 @@ impl Source {
         };
         options.for_exports().require_none()?;
         let label = model.label();
-        let scene = vatforge_scene::add_caches(model.read()?, &options.for_caches()).in_file(&label)?;
+        let scene = vatforge_scene::add_caches(model.read(options)?, &options.for_caches()).in_file(&label)?;
         Self::with_clips(scene, &label, false, options)
     }
 
@@ -87,7 +92,8 @@ impl Source {
     fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
         let clip_files = clip_files::find(path, options, &mut BTreeSet::new())?;
         let scene = vatforge_scene::add_clips(scene, &clip_files, options.joint_map.as_deref(), &options.workers())?;
-        let others = options.cache.iter().chain(&clip_files).chain(&options.joint_map);
+        let scene = with_particle_mesh(scene, options).in_file(path)?;
+        let others = options.cache.iter().chain(&clip_files).chain(&options.joint_map).chain(&options.particle_mesh);
         let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
         let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
@@ -153,6 +159,13 @@ impl Source {
         }
     }
 
+    /// The same for a fluid or particles, whose mode the source has settled. It refuses what that mode cannot do.
+    pub fn suit_simulation(&self, options: &BakeOptions) -> Result<BakeOptions> {
+        let mode = self.scene.simulation.as_ref().map(|simulation| mode_of(simulation.kind));
+        mode.iter().try_for_each(|&mode| options.validate_for_mode(mode))?;
+        Ok(BakeOptions { mode: mode.map(Into::into), ..self.suit(options) })
+    }
+
     pub fn plan<'a>(&'a self, settings: &'a Settings, target: Option<Target>, workers: &Workers) -> Result<Plan<'a>> {
         let mut plan = Plan::new(&self.scene, settings, workers)?;
         // Browsers and Bevy's default features load no EXR.
@@ -178,6 +191,29 @@ impl Source {
     pub fn original(&self) -> Original<'_> {
         Original { scene: &self.scene, files: self.for_manifest() }
     }
+}
+
+/// Gives particles the model that they are drawn as, at rest.
+fn with_particle_mesh(scene: Scene, options: &BakeOptions) -> Result<Scene> {
+    let has_particles = scene.simulation.as_ref().is_some_and(|simulation| simulation.kind == Kind::Particles);
+    require(
+        has_particles || options.particle_scale.is_none(),
+        "particle-scale",
+        "is for particles",
+        "add --mode sprite, or drop it",
+    )?;
+    let Some(path) = &options.particle_mesh else { return Ok(scene) };
+    let mut shape =
+        vatforge_scene::read_with(path, &CacheOptions { reading: Reading::Alone, ..CacheOptions::default() })?
+            .into_data();
+    shape.animations.clear();
+    shape.unbaked.clear();
+    let mut data = scene.into_data();
+    data.sources.append(&mut shape.sources);
+    data.notes.extend(shape.notes.drain(..).filter(|note| note.severity > Severity::Note));
+    let shape = Arc::new(Scene::new(shape).in_file(path)?);
+    data.simulation.iter_mut().for_each(|simulation| simulation.shape = Some(shape.clone()));
+    Scene::new(data)
 }
 
 /// Changes some settings into those of a bake that loses no position, and is only played.

@@ -3,7 +3,6 @@
 use serde_json::{Map, Value};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::Deviation;
-use vatforge_package::fbx::Style;
 use vatforge_package::manifest::{Box3, MESHOPT, Source};
 use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
@@ -138,10 +137,7 @@ impl<'a> Bake<'a> {
         };
         let manifest = self.manifest_with(additions);
         for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {
-            let own = &plan.settings.mesh;
-            let bytes =
-                if own.is_compressed { mesh.to_compressed_glb() } else { mesh.encode(own.format, Style::Metres) };
-            staging.write(file, &bytes?)?;
+            staging.write(file, &plan.settings.mesh.encode(mesh)?)?;
         }
         let mut proof = self.proof(errors)?;
         proof.findings.extend(lods.finding);

@@ -203,6 +203,11 @@ pub fn smaller_mode(plan: &Plan<'_>, gpu_bytes: u64) -> Option<Finding> {
 pub fn units(plan: &Plan<'_>, is_cache: bool) -> Option<Finding> {
     let longest = plan.rest_bounds().extent().into_iter().fold(0.0, f32::max);
     let is_skinned = plan.baked_parts().any(|part| part.skin.is_some());
+    too_large_for_metres(longest, is_skinned, is_cache)
+}
+
+/// The same for anything whose longest side is known.
+pub fn too_large_for_metres(longest: f32, is_skinned: bool, is_cache: bool) -> Option<Finding> {
     let message = format!("the model is {longest:.1} m across, which suggests that it is in centimetres");
     let (if_centimetres, if_millimetres) = (longest / 100.0, longest / 1000.0);
     let (message, fix) = if is_cache {

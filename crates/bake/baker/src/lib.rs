@@ -4,6 +4,7 @@
 //! and then writes them or plays them. Each mode is a module of `encoding`.
 //! Nothing here knows about reports or engines. This crate is internal. The stable API is the `vatforge` crate.
 
+pub mod attributes;
 mod bake;
 mod cast;
 mod clips;
@@ -18,6 +19,7 @@ mod parts;
 mod plan;
 mod search;
 pub mod settings;
+pub mod simulation;
 mod sockets;
 
 pub use bake::{Bake, Proof, Provenance, Written};

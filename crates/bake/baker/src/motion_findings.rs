@@ -7,8 +7,8 @@ use vatforge_package::Kernels;
 use vatforge_package::manifest::Clip;
 
 use crate::clips::PlannedClip;
-use crate::colors;
 use crate::plan::{Place, Plan};
+use crate::{attributes, colors};
 
 const JUMPS_LISTED: usize = 6;
 /// A point that stays within this share of the model's size has only the noise of float32.
@@ -90,6 +90,9 @@ fn other_scene<'a>(plan: &Plan<'a>, planned: &PlannedClip) -> Option<&'a str> {
 /// A clip that moves shows it at once, so only a still one costs a look at every key and between them.
 fn is_still(plan: &Plan<'_>, [first, later]: &mut [Deformer<'_>; 2], planned: &PlannedClip) -> Result<bool> {
     if planned.animation.is_none() || colors::changes_in(&plan.model, planned)? {
+        return Ok(false);
+    }
+    if plan.carrying.as_ref().map_or(Ok(false), |carrying| attributes::changes_in(carrying, &plan.model, planned))? {
         return Ok(false);
     }
     let model = &plan.model;

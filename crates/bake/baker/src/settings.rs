@@ -1,9 +1,10 @@
 //! What each stage of a bake is told, with every default already worked out.
 
 use vatforge_core::{ByteSize, Length};
+use vatforge_package::fbx::Style;
 use vatforge_package::manifest::ModeChoice;
 use vatforge_package::texture::{Compression, Format};
-use vatforge_package::{LayoutLimits, MeshFormat};
+use vatforge_package::{LayoutLimits, MeshFormat, StaticMesh};
 
 pub use crate::clips::choice::ClipChoice;
 
@@ -20,6 +21,9 @@ pub struct Settings {
     pub skin: SkinSettings,
     pub search: SearchSettings,
     pub lods: LodSettings,
+    pub particles: ParticleSettings,
+    /// The point attributes that are carried to the material. The source was read with the same ones.
+    pub attributes: Vec<String>,
 }
 
 /// Which clips are baked, and what is done to their motion.
@@ -66,6 +70,12 @@ pub struct MeshSettings {
     pub is_compressed: bool,
 }
 
+impl MeshSettings {
+    pub(crate) fn encode(&self, mesh: &StaticMesh) -> vatforge_core::Result<Vec<u8>> {
+        if self.is_compressed { mesh.to_compressed_glb() } else { mesh.encode(self.format, Style::Metres) }
+    }
+}
+
 vatforge_core::choice! {
     /// Where normals are stored.
     #[derive(Default)]
@@ -99,6 +109,14 @@ pub struct TextureSettings {
     /// The longest side that an error may suggest, because the engine loads no more.
     pub longest_loadable_side: u32,
     pub compression: Compression,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ParticleSettings {
+    /// What every particle's size is multiplied by.
+    pub scale: f64,
+    /// The scale of a particle's mesh, where the source gives none.
+    pub mesh_scale: f64,
 }
 
 /// What a bake may give up to make a model skinnable.

@@ -33,7 +33,7 @@ impl<'a> Model<'a> {
                 |control_point| scalar::deform(control_points.get(control_point), Vec3::Y, Vec3::X, &palette)[0];
             fans.finish(&(0..control_points.len() as u32).map(position).collect::<Vec<_>>(), settings.hard_edge_degrees)
         };
-        let (mut parts, Welder { mut points, color_caches, .. }) =
+        let (mut parts, Welder { mut points, color_caches, attributes, .. }) =
             weld(scene, moving, &fans, &control_points, settings.tangents);
 
         // Within a section, points with the same joints go together, which keeps the SIMD blocks narrow.
@@ -44,7 +44,9 @@ impl<'a> Model<'a> {
             &mut parts,
             &sort_and_renumber(&mut points, |a, b| {
                 let by_joints = section(a).cmp(&section(b)).then_with(|| joints(a).cmp(joints(b)));
-                by_joints.then(a.control_point.cmp(&b.control_point)).then(a.color.cmp(&b.color))
+                by_joints
+                    .then(a.control_point.cmp(&b.control_point))
+                    .then((a.color, a.attributes).cmp(&(b.color, b.attributes)))
             }),
         );
 
@@ -63,6 +65,7 @@ impl<'a> Model<'a> {
             control_points,
             points,
             color_caches,
+            attributes,
             tables,
             surface,
             hiding: Hiding::default(),
@@ -110,10 +113,12 @@ impl<'a> Model<'a> {
 
     /// Leaves one point for each control point and changing colour. The sort has put a control point's points side by side.
     fn merge_hard_edges(&mut self) -> Result<()> {
-        let groups = self.points.chunk_by(|a, b| a.control_point == b.control_point && a.color == b.color);
+        let groups = self
+            .points
+            .chunk_by(|a, b| (a.control_point, a.color, a.attributes) == (b.control_point, b.color, b.attributes));
         let places: Vec<u32> = (0..).zip(groups).flat_map(|(place, group)| group.iter().map(move |_| place)).collect();
         renumber(&mut self.parts, &places);
-        self.points.dedup_by_key(|point| (point.control_point, point.color));
+        self.points.dedup_by_key(|point| (point.control_point, point.color, point.attributes));
         self.surface = Surface::default();
         self.tables = Tables::new(&self.points, &self.control_points, &self.rig, 1);
         self.rest = self.posed_at_rest()?;

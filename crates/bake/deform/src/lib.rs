@@ -3,6 +3,7 @@
 //! [`Model::new`] welds and orders the points once; each thread then poses them through a [`Deformer`] of its own.
 //! Nothing here knows about textures. This crate is internal. The stable API is the `vatforge` crate.
 
+mod attributes;
 mod binding;
 mod blocks;
 mod build;

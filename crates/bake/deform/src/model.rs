@@ -27,6 +27,7 @@ pub struct Model<'a> {
     pub(crate) control_points: ControlPoints,
     pub(crate) points: Vec<Point>,
     pub(crate) color_caches: ColorCaches,
+    pub(crate) attributes: Vec<std::sync::Arc<vatforge_scene::PointAttributes>>,
     pub(crate) tables: Tables,
     pub(crate) surface: Surface,
     pub(crate) hiding: Hiding,

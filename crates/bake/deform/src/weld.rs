@@ -1,6 +1,9 @@
 //! Shares a point between the corners that move alike and are shaded alike.
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec4};
+use vatforge_scene::PointAttributes;
 
 use crate::chains::Chains;
 use crate::colors::ColorCaches;
@@ -17,6 +20,8 @@ pub(crate) struct Point {
     pub tangent: Vec3,
     /// Where its colour comes from, if that changes.
     pub color: Option<CachePoint>,
+    /// Where the attributes that it carries to the material come from.
+    pub attributes: Option<CachePoint>,
 }
 
 /// One of the scene's parts as the static mesh has it.
@@ -50,12 +55,18 @@ impl MeshPart {
 pub(crate) struct Welder {
     pub points: Vec<Point>,
     pub color_caches: ColorCaches,
+    pub attributes: Vec<Arc<PointAttributes>>,
     by_motion: Chains,
 }
 
 impl Welder {
     pub fn new(control_points: usize) -> Self {
-        Self { points: Vec::new(), color_caches: ColorCaches::default(), by_motion: Chains::new(control_points) }
+        Self {
+            points: Vec::new(),
+            color_caches: ColorCaches::default(),
+            attributes: Vec::new(),
+            by_motion: Chains::new(control_points),
+        }
     }
 
     /// The vertices' directions are left for the model to fill in, once it can pose its points.
@@ -70,6 +81,8 @@ impl Welder {
         let (mut by_source, mut vertices) = (Chains::new(part.control_points.len()), Vec::<MeshVertex>::new());
         let mut triangles = part.part.geometry.triangles.clone();
         let colors = part.part.geometry.colors.as_ref().map(|own| (self.color_caches.add(&own.cache), &own.entries));
+        let attributes =
+            part.part.geometry.attributes.as_ref().map(|own| (self.add_attributes(&own.values), &own.entries));
         for (corner, index) in triangles.as_flattened_mut().iter_mut().enumerate() {
             let source = *index;
             if !splits_vertices && let Some(known) = by_source.find(source, |_| true) {
@@ -83,6 +96,7 @@ impl Welder {
                 normal,
                 tangent: tangent.map_or(Vec3::ZERO, |tangent| usable_tangent(normal, tangent.truncate())),
                 color: colors.map(|(cache, entries)| CachePoint { cache, point: entries[source as usize] }),
+                attributes: attributes.map(|(cache, entries)| CachePoint { cache, point: entries[source as usize] }),
             });
             let tangent = if tangent.is_some_and(|tangent| tangent.w < 0.0) { Vec4::NEG_W } else { Vec4::W };
             let known =
@@ -97,10 +111,19 @@ impl Welder {
         MeshPart { part: part.index, vertices, triangles }
     }
 
+    /// The parts of one mesh follow one another, and share its values.
+    fn add_attributes(&mut self, values: &Arc<PointAttributes>) -> u32 {
+        if !self.attributes.last().is_some_and(|last| Arc::ptr_eq(last, values)) {
+            self.attributes.push(values.clone());
+        }
+        self.attributes.len() as u32 - 1
+    }
+
     fn add_point(&mut self, point: Point) -> u32 {
         let is_alike = |known: &Point| {
             known.fan == point.fan
                 && known.color == point.color
+                && known.attributes == point.attributes
                 && directions_agree(known.normal, point.normal)
                 && directions_agree(known.tangent, point.tangent)
         };

@@ -104,6 +104,7 @@ impl Manifest {
             let has_more = self.tangent.is_some() || !self.sections.is_empty() || self.mesh_files().count() > 1;
             let cause = format!("{} mode has no jumps, tangents, parts or levels of detail", self.mode);
             expect(!has_jumps && !has_more, &cause)?;
+            expect(self.mesh.index_uv > 0, "set 0 is the one that is drawn with").at("mesh.indexUv")?;
         }
         self.fluid.iter().try_for_each(|fluid| self.validate_fluid(fluid)).at("fluid")?;
         self.sprite.iter().try_for_each(|sprite| self.validate_sprite(sprite)).at("sprite")?;
@@ -119,6 +120,10 @@ impl Manifest {
         let block = |layout: &Layout| (layout.points, layout.columns, layout.rows_per_frame);
         let is_paired = block(points) == block(positions) && positions.frames_per_row <= 2;
         expect(is_paired, "positionLayout is not one or two of pointLayout's blocks")?;
+        expect(
+            points.frames_per_row == 1 && lookup.frames_per_row == 1,
+            "the lookup or the points have several blocks",
+        )?;
         expect(points.holds(1) && positions.holds(1), "the points do not fit the image")?;
         let Some(uv) = &fluid.uv else { return Ok(()) };
         let is_finite = uv.min.iter().zip(uv.max).all(|(min, max)| (max - min).is_finite());

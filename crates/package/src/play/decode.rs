@@ -31,6 +31,8 @@ pub struct Posed {
     pub tangents: Axes,
     /// What the vertex colours are multiplied by.
     pub tints: Vec<Vec4>,
+    /// What the material is handed.
+    pub attributes: Vec<Vec4>,
     /// The vertices that are scaled to nothing, and so have no direction.
     pub hidden: Vec<usize>,
     pub wanted: Wanted,
@@ -44,6 +46,7 @@ impl Posed {
             normals: Axes::default(),
             tangents: Axes::default(),
             tints: Vec::new(),
+            attributes: Vec::new(),
             hidden: Vec::new(),
             wanted,
             scratch: Default::default(),

@@ -9,13 +9,13 @@ use crate::texture::TextureReader;
 /// One frame of one texture: for each channel, every texel of the frame's block.
 pub type Channels = Vec<Vec<f32>>;
 
-/// How many textures can change from frame to frame: positions, normals, tangents and colours.
-pub const LAYERS: usize = 4;
+/// How many textures can change from frame to frame: positions, normals, tangents, colours and attributes.
+pub const LAYERS: usize = 5;
 
 /// One frame of each of those textures. One that is absent or damaged is `None`.
 pub type Texels<'a> = [Option<&'a Channels>; LAYERS];
 
-/// What a texture's texels stand for. The first four are also indices into [`Texels`].
+/// What a texture's texels stand for. The first five are also indices into [`Texels`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     /// Whatever moves the vertices: offsets or joints.
@@ -23,8 +23,13 @@ pub enum Holds {
     Normals,
     Tangents,
     Colors,
+    Attributes,
     /// Skin weights, with a block for each influence instead of each frame.
     Influences,
+    /// A fluid's corners and UVs, and the turns of sprites.
+    Lookup,
+    Uvs,
+    Rotations,
 }
 
 /// A texture that is made of equal blocks.
@@ -45,6 +50,7 @@ impl<'a> Layer<'a> {
             manifest.normal_texture().map(per_point(Holds::Normals, 3)),
             manifest.tangent.as_ref().map(per_point(Holds::Tangents, 3)),
             manifest.color.as_ref().map(per_point(Holds::Colors, 4)),
+            manifest.attributes.as_ref().map(|attributes| &attributes.texture).map(per_point(Holds::Attributes, 4)),
         ]
     }
 

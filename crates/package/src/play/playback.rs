@@ -1,11 +1,13 @@
 //! Plays a package moment by moment, without reading its textures from the top each time.
 
-use glam::{Vec3, Vec4};
-use vatforge_core::{Error, Result};
+use glam::Vec3;
+use vatforge_core::Result;
 
 use super::decode::{Posed, Wanted};
 use super::layers::{Channels, FrameStream, LAYERS, Layer};
 use super::player::Player;
+use super::shading::{carry, no_texel, tint};
+use super::transient::{PointReader, Points};
 use crate::mesh::StaticMesh;
 use crate::playback::FrameBlend;
 
@@ -15,6 +17,10 @@ pub struct Playback<'a> {
     /// The two frames that were blended last.
     frames: [Frame; 2],
     posed: Posed,
+    /// In fluid and sprite modes these take the place of the streams and frames.
+    reader: Option<PointReader<'a>>,
+    /// The frames that were read last, each after its clip and its number.
+    recent: Vec<((usize, u32), Points)>,
 }
 
 #[derive(Clone, Default)]
@@ -26,13 +32,44 @@ struct Frame {
 impl<'a> Playback<'a> {
     pub fn new(player: Player<'a>) -> Result<Self> {
         let mut streams = [const { None }; LAYERS];
-        for (stream, layer) in streams.iter_mut().zip(Layer::of(&player.manifest)) {
+        let reader = player.manifest.mode.is_transient().then(|| PointReader::new(&player)).transpose()?;
+        for (stream, layer) in streams.iter_mut().zip(Layer::of(&player.manifest)).filter(|_| reader.is_none()) {
             *stream = layer.map(|layer| player.textures.open(layer)).transpose()?;
         }
-        Ok(Self { player, streams, frames: Default::default(), posed: Posed::new(Wanted::Everything) })
+        Ok(Self {
+            player,
+            streams,
+            frames: Default::default(),
+            posed: Posed::new(Wanted::Everything),
+            reader,
+            recent: Vec::new(),
+        })
     }
 
-    /// Gives the unique vertices between two frames of the `clip`th clip.
+    /// Gives a fluid's points or a sprite package's slots between two frames of the `clip`th clip.
+    /// In the other modes there are none.
+    pub fn points(&mut self, clip: usize, blend: FrameBlend) -> Result<Points> {
+        let mut points = self.frame_points(clip, blend.from)?;
+        if self.player.manifest.fluid.is_some() {
+            points.advance(blend.share);
+        } else if blend.share > 0.0 {
+            points.blend(&self.frame_points(clip, blend.to)?, blend.share);
+        }
+        Ok(points)
+    }
+
+    fn frame_points(&mut self, clip: usize, frame: u32) -> Result<Points> {
+        if let Some((_, known)) = self.recent.iter().find(|(key, _)| *key == (clip, frame)) {
+            return Ok(known.clone());
+        }
+        let (manifest, Some(reader)) = (&self.player.manifest, &mut self.reader) else { return Ok(Points::default()) };
+        let points = reader.read(manifest, &manifest.clips[clip].range, frame)?;
+        self.recent.truncate(1);
+        self.recent.insert(0, ((clip, frame), points.clone()));
+        Ok(points)
+    }
+
+    /// Gives the unique vertices between two frames of the `clip`th clip, in soft and bone modes.
     pub fn pose(&mut self, clip: usize, blend: FrameBlend) -> Result<&Posed> {
         if self.frames[1].number == Some(blend.from) {
             self.frames.swap(0, 1);
@@ -60,15 +97,24 @@ impl<'a> Playback<'a> {
 
     /// Turns the static mesh that the player was made for into what is drawn at a time in the `clip`th clip.
     ///
-    /// The result is a whole mesh, so that a mode may draw other triangles from one moment to the next.
-    pub fn draw(&mut self, mut mesh: StaticMesh, clip: usize, time: f64) -> Result<StaticMesh> {
-        self.pose(clip, self.player.manifest.clips[clip].frames_at(time))?;
-        let posed = &self.posed;
+    /// The triangles that a fluid or sprites do not use at that time are left out.
+    pub fn draw(&mut self, mesh: StaticMesh, clip: usize, time: f64) -> Result<StaticMesh> {
+        if self.reader.is_none() {
+            return self.pose_mesh(mesh, clip, time);
+        }
+        self.points(clip, self.player.manifest.clips[clip].frames_at(time))?.draw(&self.player.manifest, mesh)
+    }
+
+    /// The same with every vertex and triangle of the mesh. Those that are not drawn have no area.
+    pub fn pose_mesh(&mut self, mut mesh: StaticMesh, clip: usize, time: f64) -> Result<StaticMesh> {
+        let blend = self.player.manifest.clips[clip].frames_at(time);
+        if self.reader.is_some() {
+            return self.points(clip, blend)?.pose(&self.player.manifest, mesh);
+        }
+        self.pose(clip, blend)?;
+        let (posed, manifest) = (&self.posed, &self.player.manifest);
         let uniques: Option<Vec<u32>> = self.player.vertices.of_vertex.iter().copied().collect();
-        let uniques = uniques.ok_or_else(|| {
-            let set = self.player.manifest.mesh.index_uv;
-            Error::new(format!("the index UV, TEXCOORD_{set}, is missing or finds no texel"), "bake the package again")
-        })?;
+        let uniques = uniques.ok_or_else(|| no_texel(manifest))?;
         let mut uniques = uniques.as_slice();
         for vertices in mesh.primitives.iter_mut().map(|primitive| &mut primitive.vertices) {
             let own = uniques.split_off(..vertices.positions.len()).unwrap_or_default();
@@ -82,7 +128,10 @@ impl<'a> Playback<'a> {
                 *tangent = played.map_or(*tangent, |played| played.extend(tangent[3]).into());
             }
             if !posed.tints.is_empty() {
-                tint(&mut vertices.color_sets, own().map(|unique| posed.tints[unique]).collect());
+                tint(vertices, own().map(|unique| posed.tints[unique]).collect());
+            }
+            if !posed.attributes.is_empty() {
+                carry(manifest, vertices, own().map(|unique| posed.attributes[unique]).collect());
             }
         }
         Ok(mesh)
@@ -106,20 +155,11 @@ impl StaticMesh {
             mix(own.positions.as_flattened_mut(), other.positions.as_flattened());
             own.normals.iter_mut().zip(&other.normals).for_each(|(own, other)| turn(own, other));
             own.tangents.iter_mut().zip(&other.tangents).for_each(|(own, other)| turn(own, other));
+            own.custom.iter_mut().zip(&other.custom).for_each(|(own, other)| mix(&mut own.values, &other.values));
             own.color_sets
                 .iter_mut()
                 .zip(&other.color_sets)
                 .for_each(|(own, other)| mix(own.as_flattened_mut(), other.as_flattened()));
         }
-    }
-}
-
-/// Multiplies the first set of vertex colours, which glTF keeps within 0 to 1.
-fn tint(sets: &mut Vec<Vec<[f32; 4]>>, tints: Vec<Vec4>) {
-    if sets.is_empty() {
-        sets.push(vec![[1.0; 4]; tints.len()]);
-    }
-    for (color, tint) in sets[0].iter_mut().zip(tints) {
-        *color = (Vec4::from(*color) * tint).clamp(Vec4::ZERO, Vec4::ONE).into();
     }
 }

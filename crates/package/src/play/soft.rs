@@ -48,7 +48,7 @@ impl SoftDecoder {
         }
     }
 
-    fn shade(&self, [position, normal, tangent, color]: Texels<'_>, out: &mut Posed) {
+    fn shade(&self, [position, normal, tangent, color, attributes]: Texels<'_>, out: &mut Posed) {
         self.directions(normal, &mut out.scratch[0], &mut out.normals);
         self.directions(tangent, &mut out.scratch[0], &mut out.tangents);
         if let Some(channels) = position.filter(|_| self.has_packed_normals) {
@@ -56,9 +56,11 @@ impl SoftDecoder {
                 push(&mut out.normals, octahedral::decode((alpha * 65535.0 + 0.5) as u16));
             }
         }
-        out.tints.clear();
-        if let Some(channels) = color {
-            out.tints.extend(self.texels.iter().map(|&texel| rgba(channels, texel as usize)));
+        for (values, channels) in [(&mut out.tints, color), (&mut out.attributes, attributes)] {
+            values.clear();
+            values.extend(
+                channels.iter().flat_map(|channels| self.texels.iter().map(|&texel| rgba(channels, texel as usize))),
+            );
         }
     }
 }
@@ -82,7 +84,8 @@ impl Decode for SoftDecoder {
             self.shade(frames[1], &mut next);
             mix_directions(&mut out.normals, &next.normals, share);
             mix_directions(&mut out.tangents, &next.tangents, share);
-            out.tints.iter_mut().zip(next.tints).for_each(|(tint, next)| *tint = tint.lerp(next, share));
+            let values = out.tints.iter_mut().zip(next.tints).chain(out.attributes.iter_mut().zip(next.attributes));
+            values.for_each(|(value, next)| *value = value.lerp(next, share));
         }
     }
 }

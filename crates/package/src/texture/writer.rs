@@ -29,7 +29,11 @@ impl Layout {
 impl TextureWriter {
     /// Starts the files that the format derives from `stem`.
     pub fn create(staging: &mut Staging, stem: &str, spec: TextureSpec) -> Result<Self> {
-        let names = spec.format.file_names(stem);
+        Self::create_named(staging, spec.format.file_names(stem), spec)
+    }
+
+    /// There is a name for each of the format's files.
+    pub fn create_named(staging: &mut Staging, names: Vec<String>, spec: TextureSpec) -> Result<Self> {
         let start = |name: &String| {
             let mut file = staging.create(name)?;
             Container::start(&spec, &mut file).map(|container| (file, container))

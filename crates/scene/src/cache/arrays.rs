@@ -25,7 +25,7 @@ pub fn read_arrays(name: &str, mesh: &Vertices, triangles: &[[u32; 3]], clips: &
     floats
         .into_iter()
         .chain(mesh.uv_sets.iter().map(|set| set.as_flattened()))
-        .for_each(|list| hash(&mut hasher, list));
+        .for_each(|list| hash_floats(&mut hasher, list));
     triangles.as_flattened().iter().for_each(|index| hasher.update(&index.to_le_bytes()));
 
     let (mut scene, mut stored) = (SceneData::default(), Vec::new());
@@ -34,7 +34,7 @@ pub fn read_arrays(name: &str, mesh: &Vertices, triangles: &[[u32; 3]], clips: &
         scene.animations.push(crate::Animation { index, ..frames.animation(clip.name.clone(), 0) });
         stored.push(frames);
         hasher.update(format!("{:?} {}", clip.name, clip.fps).as_bytes());
-        hash(&mut hasher, clip.positions.as_flattened());
+        hash_floats(&mut hasher, clip.positions.as_flattened());
     }
     let playback = stored.first().cloned().map(|first| Playback { clips: stored.into(), ..Playback::of(first) });
     scene.parts = polygons.into_parts(0, playback.map(|playback| Arc::new(playback) as _))?;
@@ -43,7 +43,7 @@ pub fn read_arrays(name: &str, mesh: &Vertices, triangles: &[[u32; 3]], clips: &
     Scene::new(scene)
 }
 
-fn hash(hasher: &mut Hasher, values: &[f32]) {
+pub(crate) fn hash_floats(hasher: &mut Hasher, values: &[f32]) {
     hasher.update(&(values.len() as u64).to_le_bytes());
     for run in values.chunks(4096) {
         hasher.update(&run.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>());

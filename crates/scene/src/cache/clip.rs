@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use vatforge_core::{Error, Finding, Result, open_file};
+use vatforge_core::{Error, Finding, Result, Retry, open_file};
 
 use super::colors::ColorFrames;
 use super::frames::{self, Frames};
@@ -31,9 +31,7 @@ pub(crate) fn stem(path: &Path) -> String {
 
 /// `change` completes "the topology changes: ".
 pub(crate) fn changing_topology(frame: impl std::fmt::Display, change: &str) -> Error {
-    Error::new(
-        format!("the topology changes at frame {frame}: {change}"),
-        "a vertex animation texture needs the same points and faces in every frame; \
-         remesh, fracture or triangulate once, before the simulation",
-    )
+    let cause = format!("the topology changes at frame {frame}: {change}");
+    let remedy = "bake it by itself with --mode fluid, or remesh, fracture or triangulate once, before the simulation";
+    Error { retry: Some(Retry::AsSurface), ..Error::new(cause, remedy) }
 }

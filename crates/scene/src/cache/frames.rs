@@ -15,7 +15,7 @@ use crate::{Animation, CacheFrame, Pose, VertexCache, limits};
 pub(super) const POINT_BYTES: usize = 12;
 
 /// Frames that had to be parsed stay in memory up to this size, and then move to a temporary file.
-const SPOOL_MEMORY: usize = 256 << 10;
+pub(super) const SPOOL_MEMORY: usize = 256 << 10;
 
 /// Somewhere that holds runs of float32 triples.
 #[derive(Debug)]
@@ -70,6 +70,13 @@ pub(super) fn unreadable(error: io::Error) -> Error {
     Error::new(format!("the file cannot be read ({error})"), "check that nothing else is writing or moving it")
 }
 
+pub(super) fn no_room(error: io::Error) -> Error {
+    Error::new(
+        format!("the frames cannot be kept in a temporary file ({error})"),
+        "free some disk space, or point TMPDIR (TMP on Windows) at a larger disk",
+    )
+}
+
 /// Collects frames as they are parsed.
 pub(super) struct Spool {
     file: SpooledTempFile,
@@ -91,12 +98,7 @@ impl Spool {
         check_points(points)?;
         let bytes: Vec<u8> = points.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
         self.length += bytes.len() as u64;
-        self.file.write_all(&bytes).map_err(|error| {
-            Error::new(
-                format!("the frames cannot be kept in a temporary file ({error})"),
-                "free some disk space, or point TMPDIR (TMP on Windows) at a larger disk",
-            )
-        })
+        self.file.write_all(&bytes).map_err(no_room)
     }
 
     pub fn finish(self, path: PathBuf) -> Arc<Store> {
@@ -104,7 +106,7 @@ impl Spool {
     }
 }
 
-pub(super) fn check_points(points: &[[f32; 3]]) -> Result<()> {
+pub(crate) fn check_points(points: &[[f32; 3]]) -> Result<()> {
     let is_sane = |value: &f32| value.abs() <= limits::MAGNITUDE as f32;
     // Without an early exit this vectorizes.
     if points.as_flattened().iter().fold(true, |sane, value| sane & is_sane(value)) {

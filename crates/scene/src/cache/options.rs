@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use glam::{DAffine3, DMat3, DVec3};
 use vatforge_core::{Finding, Rule};
 
+use crate::simulation::Kind;
+
 pub(super) const Z_UP_TO_Y_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y);
 
 /// What cache formats leave unsaid. The rates and the unit must be positive and finite.
@@ -22,11 +24,40 @@ pub struct CacheOptions {
     pub up: UpAxis,
     /// The most threads to parse with.
     pub threads: Option<NonZero<usize>>,
+    pub reading: Reading,
+    /// The globs that choose among a simulation's objects, which has no parts to choose from afterwards.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    /// The point attributes to carry to the material.
+    pub attributes: Vec<String>,
+}
+
+/// What a source is read as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Meshes that keep their faces.
+    Fixed,
+    /// The same from one file alone, even if it is numbered like a frame.
+    Alone,
+    /// Meshes that keep their faces, or else the simulation that it turns out to be.
+    Any,
+    As(Kind),
 }
 
 impl Default for CacheOptions {
     fn default() -> Self {
-        Self { files: Vec::new(), fps: None, default_fps: 30.0, unit: None, up: UpAxis::Auto, threads: None }
+        Self {
+            files: Vec::new(),
+            fps: None,
+            default_fps: 30.0,
+            unit: None,
+            up: UpAxis::Auto,
+            threads: None,
+            reading: Reading::Fixed,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            attributes: Vec::new(),
+        }
     }
 }
 
@@ -54,6 +85,11 @@ impl UpAxis {
 }
 
 impl CacheOptions {
+    /// Whether a numbered file stands for its sequence. With a cache to play, it is only the mesh.
+    pub(super) fn reads_sequences(&self) -> bool {
+        self.files.is_empty() && self.reading != Reading::Alone
+    }
+
     /// Gives the transform from a file's space to glTF's. The options win over what the file says.
     pub(super) fn to_gltf_space(&self, unit: f64, up: UpAxis) -> DAffine3 {
         let up = if self.up == UpAxis::Auto { up } else { self.up };

@@ -88,7 +88,7 @@ impl Polygons {
                     entries.get(place).copied().unwrap_or(0),
                 )
             }));
-            self.triangulate(corners, area, &mut triangles);
+            triangulate(corners.len(), |corner| self.place(&corners[corner]), area, &mut triangles);
             let by_vertex = triangles.as_chunks().0.iter().map(|triangle| triangle.map(|corner| vertices[corner]));
             batch.geometry.triangles.extend(by_vertex);
         }
@@ -106,10 +106,8 @@ impl Polygons {
         self.points[corner.point as usize].into()
     }
 
-    /// Along the normal, and twice the area long.
     fn area(&self, corners: &[Corner]) -> Vec3 {
-        let spoke = |corner| self.place(corner) - self.place(&corners[0]);
-        corners.windows(2).map(|pair| spoke(&pair[0]).cross(spoke(&pair[1]))).sum()
+        polygon_area(corners.len(), |corner| self.place(&corners[corner]))
     }
 
     fn smooth_normals(&self) -> HashMap<(u32, u32), Vec3> {
@@ -123,31 +121,34 @@ impl Polygons {
         }
         sums
     }
+}
 
-    /// Gives the triangles as indices of corners. A convex polygon becomes a fan.
-    fn triangulate(&self, corners: &[Corner], area: Vec3, triangles: &mut Vec<usize>) {
-        let count = corners.len();
-        triangles.clear();
-        let at = |index: usize| self.place(&corners[index % count]);
-        let is_reflex = |index| (at(index + 1) - at(index)).cross(at(index + 2) - at(index + 1)).dot(area) < 0.0;
-        if (4..=MOST_CORNERS_FOR_EARS).contains(&count)
-            && (0..count).any(is_reflex)
-            && let Some(normal) = area.try_normalize()
-        {
-            let (u, v) = normal.any_orthonormal_pair();
-            let flat = |index| Vec2::new(u.dot(at(index) - at(0)), v.dot(at(index) - at(0))).as_dvec2().to_array();
-            Earcut::new().earcut((0..count).map(flat), &[], triangles);
-            // A corner that was skipped would leave a crack once it moves.
-            if triangles.len() == 3 * (count - 2) {
-                let (triples, _) = triangles.as_chunks_mut::<3>();
-                let is_flipped =
-                    |&&mut [a, b, c]: &&mut [usize; 3]| (at(b) - at(a)).cross(at(c) - at(a)).dot(area) < 0.0;
-                return triples.iter_mut().filter(is_flipped).for_each(|triangle| triangle.swap(1, 2));
-            }
-            triangles.clear();
+/// Along a polygon's normal, and twice its area long.
+pub(super) fn polygon_area(count: usize, place: impl Fn(usize) -> Vec3) -> Vec3 {
+    (2..count).map(|corner| (place(corner - 1) - place(0)).cross(place(corner) - place(0))).sum()
+}
+
+/// Gives the triangles as indices of corners. A convex polygon becomes a fan.
+pub(super) fn triangulate(count: usize, place: impl Fn(usize) -> Vec3, area: Vec3, triangles: &mut Vec<usize>) {
+    triangles.clear();
+    let at = |index: usize| place(index % count);
+    let is_reflex = |index| (at(index + 1) - at(index)).cross(at(index + 2) - at(index + 1)).dot(area) < 0.0;
+    if (4..=MOST_CORNERS_FOR_EARS).contains(&count)
+        && (0..count).any(is_reflex)
+        && let Some(normal) = area.try_normalize()
+    {
+        let (u, v) = normal.any_orthonormal_pair();
+        let flat = |index| Vec2::new(u.dot(at(index) - at(0)), v.dot(at(index) - at(0))).as_dvec2().to_array();
+        Earcut::new().earcut((0..count).map(flat), &[], triangles);
+        // A corner that was skipped would leave a crack once it moves.
+        if triangles.len() == 3 * (count - 2) {
+            let (triples, _) = triangles.as_chunks_mut::<3>();
+            let is_flipped = |&&mut [a, b, c]: &&mut [usize; 3]| (at(b) - at(a)).cross(at(c) - at(a)).dot(area) < 0.0;
+            return triples.iter_mut().filter(is_flipped).for_each(|triangle| triangle.swap(1, 2));
         }
-        triangles.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
+        triangles.clear();
     }
+    triangles.extend((2..count).flat_map(|corner| [0, corner - 1, corner]));
 }
 
 impl Batch {

@@ -165,7 +165,7 @@ fn what_cannot_be_baked_is_refused_with_its_cause_file_and_frame() {
     let sparks = |height| Detail::polygons(&[[0.0, height, 0.0]; 5], &[]);
     assert_says(
         &read(&[sparks(0.0), sparks(1.0)]).unwrap_err(),
-        "it has no polygons, only what vatforge does not bake: loose points (5)",
+        "it has no polygons, only what this mode does not bake: loose points (5)",
     );
     let ball = |height| quad(0.0).primitive("Sphere", [0.0, height, 0.0], json!([]));
     assert_says(&read(&[ball(0.0), ball(1.0)]).unwrap_err(), "its polygons stand still");

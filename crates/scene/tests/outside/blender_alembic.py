@@ -55,9 +55,9 @@ def write_cloth(path, side, frames):
 
 
 def corners():
-    triangles = []
+    triangles = [np.empty((0, 3, 3))]
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        if instance.object.type == "MESH":
+        if instance.object.type == "MESH" and instance.object.data.polygons:
             mesh, matrix = instance.object.data, np.array(instance.matrix_world)
             points = np.array([vertex.co[:] for vertex in mesh.vertices]) @ matrix[:3, :3].T + matrix[:3, 3]
             triangles.append(points[[triangle.vertices[:] for triangle in mesh.loop_triangles]])
@@ -84,4 +84,5 @@ def main():
         read(path, folder)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -72,7 +72,7 @@ def test_alembic_moves_and_faces_as_blender_reads_it(tmp_path, name):
     ],
 )
 def test_what_has_no_fixed_polygons_is_refused(tmp_path, name, words):
-    assert words in refusal(corpus(f"simulations/{name}"), tmp_path / "out")
+    assert words in refusal(corpus(f"simulations/{name}"), tmp_path / "out", "--mode", "soft")
 
 
 def stated_bounds(path):

@@ -169,7 +169,7 @@ def test_a_tear_is_refused_at_its_frame(tmp_path):
     stage = new_stage(tmp_path / "a.usdc")
     add_flag(stage, "/Flag").GetPointsAttr().Set(Vt.Vec3fArray.FromNumpy(grid(13)[0]), 1007)
     stage.Save()
-    assert "the topology changes at frame 1007" in refusal(tmp_path / "a.usdc", tmp_path / "out")
+    assert "the topology changes at frame 1007" in refusal(tmp_path / "a.usdc", tmp_path / "out", "--mode", "soft")
 
 
 def test_a_long_stage_is_never_in_memory(tmp_path):

@@ -9,6 +9,7 @@ from ._jobs import bake, bake_to_memory, check, inspect
 from ._mesh import Mesh
 from ._native import VERSION
 from ._report import Asset, ClipInfo, Finding
+from ._simulation import Simulation
 
 __version__: str = VERSION
 
@@ -21,6 +22,7 @@ __all__ = [
     "Mesh",
     "OptionsError",
     "Pose",
+    "Simulation",
     "VatforgeError",
     "WriteError",
     "bake",

@@ -11,6 +11,7 @@ from . import _native
 from ._errors import refuse
 from ._mesh import Mesh
 from ._report import Asset
+from ._simulation import Simulation
 
 StrPath = Union[str, "os.PathLike[str]"]
 #: Gets a stage's name, its finished steps and all its steps, on the calling thread. An exception cancels the job.
@@ -18,7 +19,7 @@ Progress = Callable[[str, int, int], object]
 
 
 def bake(
-    source: StrPath | Mesh,
+    source: StrPath | Mesh | Simulation,
     output: StrPath,
     *,
     check: bool | Mapping[str, Any] = False,
@@ -34,7 +35,7 @@ def bake(
 
 
 def bake_to_memory(
-    source: StrPath | Mesh, *, progress: Progress | None = None, **options: Any
+    source: StrPath | Mesh | Simulation, *, progress: Progress | None = None, **options: Any
 ) -> tuple[Asset, dict[str, bytes]]:
     """Gives the report, and each file's contents by its name."""
     text, files = _native.bake(native_source(source), None, encode(options), progress)
@@ -58,7 +59,9 @@ def asset(text: str) -> Asset:
     return cast(Asset, {"clips": [], **json.loads(text)})
 
 
-def native_source(source: StrPath | Mesh) -> object:
+def native_source(source: StrPath | Mesh | Simulation) -> object:
+    if isinstance(source, Simulation):
+        return source._arrays
     return (*source._arrays, source._clips) if isinstance(source, Mesh) else os.fspath(source)
 
 

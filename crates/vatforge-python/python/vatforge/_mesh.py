@@ -24,6 +24,14 @@ def floats(values: ArrayLike | None, what: str, width: int) -> bytes:
     return rows(values, what, width).astype(np.float32, copy=False).tobytes()
 
 
+def indices(triangles: ArrayLike | None) -> bytes:
+    given = rows(triangles, "triangles", 3)
+    unsigned = given.astype(np.uint32)
+    if not np.array_equal(given, unsigned):
+        raise refuse("input", "a triangle has an index that is negative or not whole", "count points from 0")
+    return unsigned.tobytes()
+
+
 class Mesh:
     """A triangle mesh and where its points are on every frame, in metres, Y up and right-handed.
 
@@ -41,13 +49,10 @@ class Mesh:
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
     ) -> None:
-        indices = rows(triangles, "triangles", 3)
-        unsigned = indices.astype(np.uint32)
-        if not np.array_equal(indices, unsigned):
-            raise refuse("input", "a triangle has an index that is negative or not whole", "count points from 0")
+        corners = indices(triangles)
         points = floats(positions, "positions", 3)
         self._point_count = len(points) // 12
-        self._arrays = (name, points, unsigned.tobytes(), floats(normals, "normals", 3), floats(uvs, "uvs", 2))
+        self._arrays = (name, points, corners, floats(normals, "normals", 3), floats(uvs, "uvs", 2))
         self._clips: list[tuple[str, float, bytes]] = []
 
     def add_clip(self, name: str, frames: ArrayLike, fps: float) -> None:

@@ -117,6 +117,24 @@ pub struct BakeOptions {
     )]
     pub cache_up: UpAxis,
 
+    /// Carry this point attribute of an Alembic, USD or Houdini source to the material, such as age or temperature. All of
+    /// them together may have 4 numbers.
+    #[cfg_attr(feature = "clap", arg(long = "attribute", value_name = "NAME", help_heading = "Simulation caches"))]
+    #[serde(alias = "attribute", deserialize_with = "lenient::list")]
+    pub attributes: Vec<String>,
+
+    /// Draw each particle as this model, turned by its orient and scaled by its pscale, instead of as a card.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Simulation caches"))]
+    pub particle_mesh: Option<PathBuf>,
+
+    /// Multiply the size of every particle by this.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "FACTOR", allow_negative_numbers = true, help_heading = "Simulation caches")
+    )]
+    #[serde(deserialize_with = "lenient::number")]
+    pub particle_scale: Option<f64>,
+
     /// Make these clips loop, and blend away the seam between their last pose and their first.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Motion"))]
     #[serde(deserialize_with = "lenient::list")]
@@ -188,7 +206,7 @@ pub struct BakeOptions {
     pub mesh_format: Option<MeshFormat>,
 
     /// What the textures hold. By default soft, auto with a target or a budget, or bone for a cast or an export of rigid
-    /// pieces.
+    /// pieces. A source whose triangles change is a fluid, and one of bare points is sprites.
     #[cfg_attr(feature = "clap", arg(long, value_enum, help_heading = "Size"))]
     pub mode: Option<Mode>,
 
@@ -377,6 +395,9 @@ impl Default for BakeOptions {
             cache_fps: None,
             cache_unit: None,
             cache_up: UpAxis::default(),
+            attributes: Vec::new(),
+            particle_mesh: None,
+            particle_scale: None,
             close_loop: Vec::new(),
             root_motion: RootMotion::default(),
             root_joint: None,
@@ -426,8 +447,8 @@ impl Default for BakeOptions {
 }
 
 impl BakeOptions {
-    /// Every option that names a file of motion, so that a recipe can start it from its own folder and notice when it changes.
+    /// Every option that names a file of motion or a particle, so that a recipe can start it from its own folder and notice when it changes.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.cache.iter_mut().chain(&mut self.clips_from).chain(&mut self.joint_map)
+        self.cache.iter_mut().chain(&mut self.clips_from).chain(&mut self.joint_map).chain(&mut self.particle_mesh)
     }
 }

@@ -6,6 +6,7 @@ mod doubts;
 mod fps;
 pub(crate) mod record;
 pub(crate) mod resolve;
+pub(crate) mod simulation;
 mod target;
 mod validate;
 

@@ -39,6 +39,7 @@ impl BakeOptions {
             cache: names(&self.cache),
             clips_from: names(&self.clips_from),
             joint_map: self.joint_map.as_ref().map(|path| file_name(path).into()),
+            particle_mesh: self.particle_mesh.as_ref().map(|path| file_name(path).into()),
             ..self.clone()
         };
         let Ok(Value::Object(mut settings)) = serde_json::to_value(recorded) else { return Map::new() };

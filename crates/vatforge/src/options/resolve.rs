@@ -4,8 +4,8 @@ use std::num::NonZero;
 
 use vatforge_bake::Settings;
 use vatforge_bake::settings::{
-    ClipSettings, DEFAULT_MAX_FPS, LodSettings, MeshSettings, Normals, Pace, PartSettings, SearchSettings,
-    SectionSettings, SkinSettings, TextureSettings,
+    ClipSettings, DEFAULT_MAX_FPS, LodSettings, MeshSettings, Normals, Pace, PartSettings, ParticleSettings,
+    SearchSettings, SectionSettings, SkinSettings, TextureSettings,
 };
 use vatforge_check::Limits;
 use vatforge_core::{Length, Workers, check_file_name};
@@ -63,6 +63,8 @@ impl BakeOptions {
                 view: LodView { fov_degrees: self.lod_fov, height_pixels: self.lod_height },
                 cull_distance: self.cull_distance,
             },
+            particles: ParticleSettings { scale: self.particle_scale.unwrap_or(1.0), mesh_scale: self.scale },
+            attributes: self.attributes.clone(),
         }
     }
 
@@ -99,6 +101,8 @@ impl BakeOptions {
         let holds_max_error = pace == Pace::Fewest || pace == Pace::Raised && self.max_error.is_some();
         let chooses_mode = self.budget.is_some() || self.target.is_some();
         let mode = self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft });
+        // Joints have no texel for a point's attributes.
+        let mode = if mode == ModeChoice::Auto && !self.attributes.is_empty() { ModeChoice::Soft } else { mode };
         SearchSettings {
             mode: if self.cast.is_empty() { mode } else { ModeChoice::Bone },
             formats,
@@ -157,6 +161,10 @@ impl BakeOptions {
             unit: self.cache_unit.map(|unit| unit.metres(1.0)),
             up: self.cache_up,
             threads: NonZero::new(self.threads),
+            reading: self.reading(),
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+            attributes: self.attributes.clone(),
         }
     }
 

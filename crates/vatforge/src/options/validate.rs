@@ -45,6 +45,7 @@ impl BakeOptions {
         require(self.max_error.is_none_or(Length::is_valid), "max-error", "is out of range", "give a length above 0")?;
         self.validate_lods()?;
         self.validate_cast()?;
+        self.validate_simulation()?;
         if let Some(name) = &self.name {
             check_file_name(name).map_err(|error| Error::of_option("name", error.cause, error.remedy))?;
             require(
@@ -149,7 +150,7 @@ impl BakeOptions {
             "use --position-format exr16 or exr32",
         )?;
         require(
-            settings.search.mode == ModeChoice::Bone || self.normals.fit(format),
+            matches!(settings.search.mode, ModeChoice::Bone | ModeChoice::Sprite) || self.normals.fit(format),
             "normals",
             format!("packed needs 16 exact bits of alpha, and {format} has too few"),
             "use --position-format png16, png8x2 or exr32, or --normals texture",

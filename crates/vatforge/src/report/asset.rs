@@ -48,7 +48,7 @@ pub struct Asset {
     pub export: Option<String>,
     /// What was found, the worst first.
     pub findings: Vec<Finding>,
-    /// What the textures hold, or would hold: soft or bone.
+    /// What the textures hold, or would hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<Mode>,
     /// Findings that a waiver accepts, which fail nothing.
@@ -156,7 +156,7 @@ metrics! {
     vertices: usize,
     /// How many triangles the static mesh has.
     triangles: usize,
-    /// Texels that one frame uses.
+    /// Texels that one frame uses, or in fluid mode all of them together.
     points: usize,
     /// Points that exist only because of a hard edge or a tangent seam.
     splits: usize,

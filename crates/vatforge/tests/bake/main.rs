@@ -19,6 +19,7 @@ mod released;
 mod scenes;
 mod searches;
 mod shading;
+mod simulations;
 mod skinning;
 mod storage;
 mod targets;

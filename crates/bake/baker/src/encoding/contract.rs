@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::{Deformer, Deviation, Palette, Span};
 use vatforge_package::Layout;
-use vatforge_package::manifest::{Bones, Mode, Normals, Texture};
+use vatforge_package::manifest::{Attributes, Bones, Mode, Normals, Texture};
 use vatforge_package::play::{FrameStream, Holds};
 use vatforge_package::texture::Format;
 
@@ -167,13 +167,14 @@ pub(crate) struct Storage {
     pub normal: Option<Normals>,
     pub tangent: Option<Texture>,
     pub color: Option<Texture>,
+    pub attributes: Option<Attributes>,
     pub bones: Option<Bones>,
 }
 
 impl Storage {
     /// For a mode that has nothing but one texture.
     pub fn new(mode: Mode, layout: Layout, position: Texture) -> Self {
-        Self { mode, layout, position, normal: None, tangent: None, color: None, bones: None }
+        Self { mode, layout, position, normal: None, tangent: None, color: None, attributes: None, bones: None }
     }
 }
 

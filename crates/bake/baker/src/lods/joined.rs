@@ -81,7 +81,7 @@ impl Joined {
             normals: all().flat_map(|own| own.normals.clone()).collect(),
             tangents: all().flat_map(|own| own.tangents.clone()).collect(),
             uv_sets,
-            color_sets: Vec::new(),
+            ..Vertices::default()
         };
         let welded = self.triangles.as_flattened().iter().map(|&vertex| [corners[vertex as usize]; 2]);
         let primitive = self.in_cache_order(self.compacted(&Primitive { vertices, ..Primitive::default() }, welded))?;
@@ -107,7 +107,7 @@ impl Joined {
             })
         };
         let indices: Vec<u32> = corners.into_iter().map(place).collect();
-        let Vertices { positions, normals, tangents, uv_sets, color_sets } = &whole.vertices;
+        let Vertices { positions, normals, tangents, uv_sets, color_sets, .. } = &whole.vertices;
         let pick_uvs = |(set, uvs): (usize, &Vec<_>)| pick(uvs, if set == self.index_set { &kept } else { &donors });
         let vertices = Vertices {
             positions: pick(positions, &kept),
@@ -115,6 +115,7 @@ impl Joined {
             tangents: pick(tangents, &kept),
             uv_sets: uv_sets.iter().enumerate().map(pick_uvs).collect(),
             color_sets: color_sets.iter().map(|set| pick(set, &kept)).collect(),
+            custom: Vec::new(),
         };
         Primitive { vertices, triangles: indices.as_chunks().0.to_vec(), material: whole.material }
     }

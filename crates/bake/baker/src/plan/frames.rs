@@ -12,6 +12,7 @@ use vatforge_scene::{Part, Scene};
 
 use super::parts::PartChoice;
 use super::sections::Sections;
+use crate::attributes::Carrying;
 use crate::clips::{PlannedClip, Timeline, chart};
 use crate::settings::{Normals, Settings};
 
@@ -32,6 +33,8 @@ pub struct Plan<'a> {
     pub max_fps: f64,
     /// The format of the colour texture, if the model's colours change.
     pub color_format: Option<Format>,
+    /// The attributes that its points carry to the material.
+    pub carrying: Option<Carrying>,
     pub workers: Workers,
     /// The longest diagonal of any one frame's bounding box, once the frames have been surveyed.
     pub(super) size: Option<f64>,
@@ -63,6 +66,7 @@ impl<'a> Plan<'a> {
         let color_format = model.has_changing_colors().then_some(color_format);
         Ok(Self {
             settings,
+            carrying: Carrying::of_model(&settings.attributes, &model, &timeline)?,
             parts: parts.into(),
             sections: sections.into(),
             model: model.into(),

@@ -49,7 +49,8 @@ impl Plan<'_> {
         for ((clip, frames), reach) in jobs.into_iter().zip(reaches) {
             let ends = [0.0, self.timeline.clips[clip].clip.duration];
             let colors_meet = frames.start == 0
-                && colors::change(&self.model, &self.timeline.clips[clip], ends)? <= colors::BETWEEN_LIMIT;
+                && colors::change(&self.model, &self.timeline.clips[clip], ends)? <= colors::BETWEEN_LIMIT
+                && self.attributes_meet(&self.timeline.clips[clip])?;
             let PlannedClip { clip, forced_loop, seam, .. } = &mut self.timeline.clips[clip];
             if frames.start == 0 {
                 *seam = reach.gap.into();
@@ -59,6 +60,15 @@ impl Plan<'_> {
             (clip.bounds, clip.range) = (clip.bounds.union(reach.bounds), clip.range.union(reach.range));
         }
         Ok(size)
+    }
+
+    /// Whether a clip ends with the attributes that it starts with, as nearly as its colours must.
+    fn attributes_meet(&self, planned: &PlannedClip) -> Result<bool> {
+        let Some(carrying) = &self.carrying else { return Ok(true) };
+        let [first, last] = [0.0, planned.clip.duration]
+            .map(|time| carrying.in_pose(&self.model, &planned.pose(self.model.scene, time)));
+        let gauge = carrying.gauge();
+        Ok(first?.into_iter().zip(last?).all(|(first, last)| gauge(first, last) <= colors::BETWEEN_LIMIT))
     }
 
     fn reach(

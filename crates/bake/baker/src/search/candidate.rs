@@ -153,7 +153,8 @@ impl<'a> Candidate<'a> {
     /// Builds the whole manifest, but for the hashes of the files.
     pub fn manifest(&self, name: &str, additions: Additions) -> Manifest {
         let plan = &self.plan;
-        let Storage { mode, layout, position, normal, tangent, color, bones } = self.encoded.storage(plan, name);
+        let Storage { mode, layout, position, normal, tangent, color, attributes, bones } =
+            self.encoded.storage(plan, name);
         let clips = plan.timeline.clips.iter().map(|planned| planned.to_manifest());
         let clips: Vec<Clip> = clips.map(|clip| with_safe_bounds(clip, additions.position_error)).collect();
         let features = [
@@ -163,33 +164,27 @@ impl<'a> Candidate<'a> {
         ];
         let mesh = &plan.settings.mesh;
         Manifest {
-            format: manifest::FORMAT.into(),
-            version: manifest::VERSION,
             requires: features.into_iter().filter(|(_, is_used)| *is_used).map(|(name, _)| name.into()).collect(),
-            mode,
             fps: plan.timeline.fps,
             frame_count: plan.timeline.frame_count() as u32,
-            mesh: manifest::Mesh { file: format!("{name}_mesh.{}", mesh.format), index_uv: mesh.index_uv },
-            layout,
             bounds: clips.iter().fold(Box3::EMPTY, |all, clip| all.union(clip.bounds)),
-            position,
             normal,
             tangent,
             color,
             bones,
-            fluid: None,
-            sprite: None,
-            attributes: None,
+            attributes,
             clips,
-            parts: Vec::new(),
-            sections: Vec::new(),
             sockets: additions.sockets.list,
             socket_texture: additions.sockets.texture,
             levels: additions.levels,
-            cast: None,
             sources: additions.sources,
-            hashes: Default::default(),
             settings: additions.settings,
+            ..Manifest::new(
+                mode,
+                manifest::Mesh { file: format!("{name}_mesh.{}", mesh.format), index_uv: mesh.index_uv },
+                layout,
+                position,
+            )
         }
     }
 

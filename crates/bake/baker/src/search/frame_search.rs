@@ -267,7 +267,7 @@ fn is_still(plan: &Plan<'_>, planned: &PlannedClip) -> bool {
 
 /// Whether points or colours change in ways that a pose does not show.
 fn has_caches(plan: &Plan<'_>) -> bool {
-    !plan.model.rig.caches.is_empty() || plan.model.has_changing_colors()
+    !plan.model.rig.caches.is_empty() || plan.model.has_changing_colors() || plan.carrying.is_some()
 }
 
 /// Takes in every node, not only the joints, because sockets are stored by frame too.

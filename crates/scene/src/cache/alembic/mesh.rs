@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use vatforge_alembic::{self as abc, Faces, Object, Schema, Shape};
-use vatforge_core::{Context, Error, Finding, Result, Rule};
+use vatforge_core::{Context, Error, Finding, Result, Rule, excerpt};
 
 use super::Clock;
+use crate::cache::attributes::{check_scope, check_width};
 use crate::cache::changing_topology;
 use crate::cache::frames::check_points;
 use crate::cache::sampled::{Attribute, BuiltMesh, Change, FaceKind, SampledMesh, Scope, Stream};
@@ -30,7 +31,13 @@ struct Reader<'a> {
 }
 
 /// Gives nothing for a mesh that is always empty.
-pub(super) fn read(object: &Object, place: &str, clock: &Clock, notes: &mut Vec<Finding>) -> Result<Option<Mesh>> {
+pub(super) fn read(
+    object: &Object,
+    place: &str,
+    clock: &Clock,
+    carried: &[String],
+    notes: &mut Vec<Finding>,
+) -> Result<Option<Mesh>> {
     let Some(shape) = Shape::of(object)? else { return Ok(None) };
     let times = clock.times(shape.positions.times()?);
     let mut reader = Reader { shape: &shape, place, clock, faces: Faces::default(), point_count: 0, first: 0 };
@@ -65,6 +72,7 @@ pub(super) fn read(object: &Object, place: &str, clock: &Clock, notes: &mut Vec<
         uvs: reader.attribute(shape.attribute("uv")?, "UVs", 0, notes)?,
         colors: reader.attribute(colors, "colours", 0, notes)?,
         alphas: reader.attribute(alphas, "opacities", alpha_part, notes)?,
+        carried: carried.iter().map(|name| reader.carried(name, notes)).collect::<Result<_>>()?,
         face_sizes: reader.faces.sizes,
         corner_points: reader.faces.corner_points,
     };
@@ -186,6 +194,17 @@ impl Reader<'_> {
             Ok(values)
         };
         Ok(Some(Attribute { scope, stream: self.stream(times, changes, what, read) }))
+    }
+
+    /// An attribute that the user wants carried to the material, with its components.
+    fn carried(&self, name: &str, notes: &mut Vec<Finding>) -> Result<Option<(usize, Attribute)>> {
+        let found = self.shape.attribute(name)?;
+        let width = found.as_ref().map_or(0, abc::Attribute::width);
+        let Some(attribute) = self.attribute(found, &format!("values of {}", excerpt(name)), 0, notes)? else {
+            return Ok(None);
+        };
+        check_width(name, width).and_then(|()| check_scope(name, attribute.scope))?;
+        Ok(Some((width, attribute)))
     }
 
     /// A face set is a material, and a name for `--include`. Houdini also writes both as text on the faces.

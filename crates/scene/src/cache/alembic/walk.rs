@@ -27,8 +27,23 @@ struct Inherited {
     shown: Rc<[(f64, bool)]>,
 }
 
+/// A mesh or a point cloud that has not been read.
+pub(super) struct Found {
+    pub object: Object,
+    pub node: usize,
+    /// What messages call it.
+    pub place: String,
+    /// The names of the objects above it, from the top.
+    pub names: Vec<Arc<str>>,
+    pub shown: Vec<(f64, bool)>,
+}
+
 struct Walk<'a> {
     clock: &'a Clock,
+    /// The attributes to carry to the material.
+    attributes: &'a [String],
+    /// With this, meshes and point clouds are only listed.
+    found: Option<Vec<Found>>,
     builder: Builder,
     instances: Instances,
     /// Each under the identity of its object, for its instances.
@@ -36,9 +51,28 @@ struct Walk<'a> {
     skipped_things_move: bool,
 }
 
-pub(super) fn run(archive: &Arc<Archive>, clock: &Clock) -> Result<Builder> {
+pub(super) fn run(archive: &Arc<Archive>, clock: &Clock, attributes: &[String]) -> Result<Builder> {
+    let Walk { builder, skipped_things_move, .. } = walk(archive, clock, attributes, None)?;
+    if skipped_things_move && builder.is_still() {
+        return Err(nothing_to_bake(!builder.scene.parts.is_empty(), &builder.skipped_list()));
+    }
+    Ok(builder)
+}
+
+/// Gives a builder that has only nodes, and the shapes on them.
+pub(super) fn shapes(archive: &Arc<Archive>, clock: &Clock) -> Result<(Builder, Vec<Found>)> {
+    walk(archive, clock, &[], Some(Vec::new())).map(|walk| (walk.builder, walk.found.unwrap_or_default()))
+}
+
+fn walk<'a>(
+    archive: &Arc<Archive>,
+    clock: &'a Clock,
+    attributes: &'a [String],
+    found: Option<Vec<Found>>,
+) -> Result<Walk<'a>> {
     let (builder, instances) = (Builder::default(), Instances::default());
-    let mut walk = Walk { clock, builder, instances, meshes: HashMap::new(), skipped_things_move: false };
+    let mut walk =
+        Walk { clock, attributes, found, builder, instances, meshes: HashMap::new(), skipped_things_move: false };
     let top = Rc::new(Inherited { parent: None, names: Vec::new(), shown: Rc::default() });
     let mut waiting: Vec<_> = Object::top(archive).children()?.into_iter().rev().map(|it| (it, top.clone())).collect();
     while let Some((object, above)) = waiting.pop() {
@@ -52,11 +86,7 @@ pub(super) fn run(archive: &Arc<Archive>, clock: &Clock) -> Result<Builder> {
         };
         visit().map_err(|error| error.at(place(&above, &name)))?;
     }
-    let builder = walk.builder;
-    if walk.skipped_things_move && builder.is_still() {
-        return Err(nothing_to_bake(!builder.scene.parts.is_empty(), &builder.skipped_list()));
-    }
-    Ok(builder)
+    Ok(walk)
 }
 
 /// An object's name, after that of its parent.
@@ -79,6 +109,16 @@ impl Walk<'_> {
         let own = self.visibility(object).at("visibility")?;
         let shown = if own.is_empty() { above.shown.clone() } else { overridden(&above.shown, &own).into() };
         match object.schema() {
+            Schema::PolyMesh | Schema::SubD | Schema::Points if self.found.is_some() => {
+                let (place, names) = (place(above, &object.name), above.names.clone());
+                self.found.get_or_insert_default().push(Found {
+                    object: object.clone(),
+                    node,
+                    place,
+                    names,
+                    shown: shown.to_vec(),
+                });
+            }
             Schema::PolyMesh | Schema::SubD => self.add_mesh(object, node, above, &shown)?,
             Schema::Points => self.skip(object, "point clouds")?,
             Schema::Curves => self.skip(object, "sets of curves")?,
@@ -105,7 +145,11 @@ impl Walk<'_> {
     fn add_mesh(&mut self, object: &Object, node: usize, above: &Inherited, shown: &[(f64, bool)]) -> Result<()> {
         let notes = &mut self.builder.scene.notes;
         let place = place(above, &object.name);
-        match self.meshes.entry(object.identity()).or_insert_with(|| mesh::read(object, &place, self.clock, notes)) {
+        match self
+            .meshes
+            .entry(object.identity())
+            .or_insert_with(|| mesh::read(object, &place, self.clock, self.attributes, notes))
+        {
             Ok(Some(mesh)) => {
                 let outer = FaceKind { material: None, labels: above.names.clone() };
                 self.builder.add_mesh(node, &mesh.built, &outer, &overridden(shown, &mesh.gaps))?;

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use vatforge_bgeo::{Mesh, Owner, Piece, Values};
-use vatforge_core::{Error, Result};
+use vatforge_core::{Error, Result, excerpt};
 
 use super::cusps::corner_normals;
 use super::frame::{Fingerprint, hash_triples};
 use super::motion::Motion;
 use super::spooled::{Shelf, Spooled};
+use crate::cache::attributes::{check_scope, check_width, usable};
 use crate::cache::changing_topology;
 use crate::cache::frames::Store;
 use crate::cache::sampled::{Attribute, Change, FaceKind, SampledMesh, Scope, Stream};
-use crate::limits;
 
 const ATTRIBUTE_NAMES: [&str; 4] = ["N", "uv", "Cd", "Alpha"];
 const NORMALS: usize = 0;
@@ -32,6 +32,8 @@ pub(super) struct PieceTrack {
     velocities: Option<Spooled>,
     /// In the order of [`ATTRIBUTE_NAMES`].
     attributes: [Option<AttributeTrack>; 4],
+    /// The attributes that the user wants carried to the material, each with its components.
+    carried: Vec<Option<(usize, AttributeTrack)>>,
     pub motion: Motion,
     /// Each sample at which it appears or disappears. It is not there before the first.
     switches: Vec<usize>,
@@ -108,6 +110,7 @@ impl PieceTrack {
             points: Spooled::default(),
             velocities: packing.key.is_empty().then(Spooled::default),
             attributes: attributes(piece).map(|found| found.map(start)),
+            carried: Vec::new(),
             motion: Motion::default(),
             switches: Vec::new(),
             fault: None,
@@ -159,7 +162,25 @@ impl PieceTrack {
                 continue;
             }
             let hash = if owner == Owner::Detail { hash_triples(values) } else { hash };
-            track.values.record(shelf, sample, hash, || values.iter().map(|value| value.map(usable)).collect())?;
+            // A collapsed face has a normal of NaN.
+            track.values.record(shelf, sample, hash, || usable(values))?;
+        }
+        Ok(())
+    }
+
+    /// A frame that lacks an attribute keeps the values of the frames around it.
+    pub fn record_carried(&mut self, shelf: &mut Shelf, sample: usize, mesh: &Mesh, names: &[String]) -> Result<()> {
+        self.carried.resize_with(names.len(), || None);
+        for (slot, name) in self.carried.iter_mut().zip(names) {
+            let Some((size, Values { owner, triples })) = mesh.values(name)? else { continue };
+            check_width(name, size).and_then(|()| check_scope(name, scope(owner)))?;
+            let start = || (size, AttributeTrack { owner, count: triples.len(), values: Spooled::default() });
+            let (_, track) = slot.get_or_insert_with(start);
+            if owner != track.owner {
+                let cause = format!("the attribute {} changes its class", excerpt(name));
+                return Err(Error::new(cause, "make it a point attribute on every frame"));
+            }
+            track.values.record(shelf, sample, hash_triples(&triples), || usable(&triples))?;
         }
         Ok(())
     }
@@ -170,7 +191,8 @@ impl PieceTrack {
             self.velocities = None;
             return Ok(());
         };
-        let values: Vec<_> = mesh.source_points.iter().map(|&point| found.triple(point as usize).map(usable)).collect();
+        let values: Vec<_> = mesh.source_points.iter().map(|&point| found.triple(point as usize)).collect();
+        let values = usable(&values);
         track.record(shelf, sample, hash_triples(&values), || values)
     }
 
@@ -183,12 +205,12 @@ impl PieceTrack {
     pub fn into_mesh(self, store: &Arc<Store>, times: &Arc<[f64]>) -> Result<SampledMesh> {
         let Faces { sizes, corner_points, source_points, kinds, face_kinds, .. } = self.faces;
         let positions = about(self.motion.pivot, self.points.into_stream(store, times, source_points.len()));
-        let [mut normals, uvs, colors, alphas] = self.attributes.map(|track| {
-            track.map(|track| Attribute {
-                scope: scope(track.owner),
-                stream: track.values.into_stream(store, times, track.count),
-            })
-        });
+        let played = |track: AttributeTrack| Attribute {
+            scope: scope(track.owner),
+            stream: track.values.into_stream(store, times, track.count),
+        };
+        let [mut normals, uvs, colors, alphas] = self.attributes.map(|track| track.map(played));
+        let carried = self.carried.into_iter().map(|found| found.map(|(size, track)| (size, played(track)))).collect();
         // The creases of a mesh that bends come and go, so it is left smooth.
         if normals.is_none() && !positions.moves() {
             let values = corner_normals(&positions.first()?, &sizes, &corner_points);
@@ -210,16 +232,12 @@ impl PieceTrack {
             uvs,
             colors,
             alphas,
+            carried,
         })
     }
 }
 
-/// A collapsed face has a normal of NaN.
-fn usable(part: f32) -> f32 {
-    if f64::from(part.abs()) < limits::MAGNITUDE { part } else { 0.0 }
-}
-
-fn scope(owner: Owner) -> Scope {
+pub(super) fn scope(owner: Owner) -> Scope {
     match owner {
         Owner::Vertex => Scope::Corner,
         Owner::Point => Scope::Point,

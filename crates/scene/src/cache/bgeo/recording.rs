@@ -28,7 +28,7 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub fn add(&mut self, frame: Frame, number: f64, file: &Path) -> Result<()> {
+    pub fn add(&mut self, frame: Frame, number: f64, file: &Path, carried: &[String]) -> Result<()> {
         let sample = self.samples;
         self.samples += 1;
         self.shelf.start_frame();
@@ -45,6 +45,7 @@ impl Recording {
             track.fault = track.fault.take().or_else(|| Some(track.change(piece, fingerprint, number)?.in_file(file)));
             if track.fault.is_none() {
                 track.record(&mut self.shelf, sample, piece, fingerprint)?;
+                track.record_carried(&mut self.shelf, sample, &piece.mesh, carried)?;
             }
         }
         let has_packed = frame.contents.pieces.iter().any(|piece| !piece.packing.key.is_empty());
@@ -63,6 +64,11 @@ impl Recording {
         }
         self.any_point_moves |= self.points_hash.replace(frame.points_hash).is_some_and(|old| old != frame.points_hash);
         Ok(())
+    }
+
+    /// A change of topology in the faces that are not packed.
+    pub fn fault(&self) -> Option<&Error> {
+        self.tracks[*self.numbers.get("")?].fault.as_ref().filter(|fault| fault.retry.is_some())
     }
 
     /// `name` is for the faces that are not packed.

@@ -19,6 +19,7 @@ pub(super) struct Mesh {
     pub libraries: Vec<String>,
     pub material_names: Vec<String>,
     pub loose_elements: usize,
+    pub point_colors: Vec<Option<[f32; 3]>>,
 }
 
 struct Indices {
@@ -117,10 +118,6 @@ impl Parser {
 
     /// Faces may come before the values that they name, so indices are checked last.
     fn finish(mut self) -> Result<Mesh> {
-        if self.faces.iter().all(|corners| corners.len() < 3) {
-            let others = if self.mesh.loose_elements > 0 { ", only lines, points or free-form surfaces" } else { "" };
-            return Err(Error::new(format!("the OBJ file has no faces{others}"), "export the mesh with its polygons"));
-        }
         for (face, corners) in self.faces.iter().enumerate() {
             let resolve = |corner: &Indices| {
                 let color = pick(&self.colors, corner.point, "vertex")?;
@@ -131,7 +128,7 @@ impl Parser {
             let resolved: Result<Vec<_>> = corners.iter().map(resolve).collect();
             self.mesh.polygons.corners.push(resolved.map_err(|error| error.at(format_args!("face {}", face + 1)))?);
         }
-        Ok(self.mesh)
+        Ok(Mesh { point_colors: self.colors, ..self.mesh })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use vatforge_core::{Error, Finding, Result, Rule, Severity, excerpt};
+use vatforge_core::{Error, Finding, Result, Retry, Rule, Severity, excerpt};
 
 use super::transforms::chain;
 use super::{BuiltMesh, Key};
@@ -44,10 +44,11 @@ pub(super) fn joined(a: Option<[f64; 2]>, b: Option<[f64; 2]>) -> Option<[f64; 2
 pub(in crate::cache) fn nothing_to_bake(has_still_meshes: bool, what: &str) -> Error {
     let lack =
         if has_still_meshes { "its polygons stand still, and all that moves is" } else { "it has no polygons, only" };
-    Error::new(
-        format!("{lack} what vatforge does not bake: {what}"),
-        "copy a mesh onto each particle, as a packed primitive with an id, and convert curves and shapes to polygons",
-    )
+    let remedy = "bake particles with --mode sprite, and convert curves and shapes to polygons";
+    Error {
+        retry: Some(Retry::AsParticles),
+        ..Error::new(format!("{lack} what this mode does not bake: {what}"), remedy)
+    }
 }
 
 impl Builder {
@@ -158,6 +159,11 @@ impl Builder {
         })
     }
 
+    /// The nodes and their motion, for a reader that has added no meshes.
+    pub fn into_motion(self) -> (Vec<Node>, Vec<Channel>) {
+        (self.scene.nodes, self.channels)
+    }
+
     pub fn finish(mut self, clip_name: String) -> Result<SceneData> {
         if self.scene.parts.is_empty() {
             if let Some(faulty) = self.scene.faulty.first() {
@@ -173,7 +179,8 @@ impl Builder {
         }
         if !self.skipped.is_empty() {
             let message = format!("only polygons are baked, so these were left out: {}", self.skipped_list());
-            let fix = "convert or unpack them to polygons before the export";
+            let fix =
+                "bake particles with --mode sprite, and convert or unpack the others to polygons before the export";
             self.scene.notes.push(Finding::new(Rule::DroppedGeometry, self.skipped.values().sum(), message, fix));
         }
         if !self.with_moving_uvs.is_empty() {

@@ -9,7 +9,7 @@ use vatforge_core::Result;
 use super::Stream;
 use super::playback::{ColorPlayback, PointPlayback, Split, StoredNormals};
 use crate::cache::polygons::{Corner, Face, Polygons};
-use crate::{ColorBinding, Geometry, VertexCache, limits};
+use crate::{AttributeBinding, ColorBinding, Geometry, PointAttributes, VertexCache, limits};
 
 /// Normals that stay within a tenth of a degree of each other share a texel.
 const NORMAL_STEPS: f32 = 1024.0;
@@ -57,6 +57,8 @@ pub(in crate::cache) struct SampledMesh {
     pub uvs: Option<Attribute>,
     pub colors: Option<Attribute>,
     pub alphas: Option<Attribute>,
+    /// For each attribute that the user wants carried to the material, its components and values if the mesh has it.
+    pub carried: Vec<Option<(usize, Attribute)>>,
 }
 
 /// A mesh that can be put on any number of nodes.
@@ -71,20 +73,27 @@ pub(in crate::cache) struct BuiltMesh {
 
 /// One corner's face, point and own number in the file.
 #[derive(Clone, Copy)]
-struct Place {
-    face: u32,
-    point: u32,
-    corner: u32,
+pub(in crate::cache) struct Place {
+    pub face: u32,
+    pub point: u32,
+    pub corner: u32,
+}
+
+impl Scope {
+    /// Which of an attribute's values is at a place.
+    pub fn index(self, place: Place) -> u32 {
+        match self {
+            Self::Mesh => 0,
+            Self::Face => place.face,
+            Self::Point => place.point,
+            Self::Corner => place.corner,
+        }
+    }
 }
 
 impl Attribute {
     fn index(&self, place: Place) -> u32 {
-        match self.scope {
-            Scope::Mesh => 0,
-            Scope::Face => place.face,
-            Scope::Point => place.point,
-            Scope::Corner => place.corner,
-        }
+        self.scope.index(place)
     }
 
     /// Whether any of its values, at any time, passes a test that is also given that element's first value.
@@ -124,12 +133,14 @@ impl SampledMesh {
         };
         let mut corner_points: Vec<u32> = places.iter().map(|place| place.point).collect();
         let mut source_points = self.source_points.clone().unwrap_or_else(|| (0..points.len() as u32).collect());
+        let mut stream_points: Vec<u32> = (0..points.len() as u32).collect();
         if let Some(normals) = self.normals.as_ref().filter(|normals| normals.stream.moves()) {
             let histories =
                 if normals.scope == Scope::Point { Vec::new() } else { normals.stream.histories(NORMAL_STEPS)? };
             let firsts;
             (corner_points, firsts) = classes(&places, |at| (at.point, histories.get(normals.index(at) as usize)));
             points = firsts.iter().map(|place| points[place.point as usize]).collect();
+            stream_points = firsts.iter().map(|place| place.point).collect();
             source_points = firsts.iter().map(|place| source_points[place.point as usize]).collect();
             let splits = firsts.into_iter().map(|at| Split { point: at.point, normal: normals.index(at) }).collect();
             playback.normals = Some(StoredNormals { stream: normals.stream.clone(), splits });
@@ -139,9 +150,11 @@ impl SampledMesh {
         let colors_move = self.colors.iter().chain(&self.alphas).any(|attribute| attribute.stream.moves());
         let colors = (colors_move || self.alphas.is_some()).then(|| self.color_binding(&places)).transpose()?;
 
-        let mut parts = Vec::new();
+        let (mut parts, carried) = (Vec::new(), PointAttributes::of(self.carried.clone()));
         for part in self.polygons(points, &places, &corner_points)?.into_colored_parts(0, cache, colors)? {
             let mut geometry = Arc::unwrap_or_clone(part.geometry);
+            let entries = || geometry.source_points.iter().map(|&point| stream_points[point as usize]).collect();
+            geometry.attributes = carried.clone().map(|values| AttributeBinding { values, entries: entries() });
             geometry.source_points.iter_mut().for_each(|point| *point = source_points[*point as usize]);
             if !colors_move {
                 geometry.freeze_colors()?;
@@ -212,6 +225,7 @@ impl SampledMesh {
 
     fn span(&self) -> Option<[f64; 2]> {
         let attributes = [&self.normals, &self.uvs, &self.colors, &self.alphas].into_iter().flatten();
+        let attributes = attributes.chain(self.carried.iter().flatten().map(|(_, attribute)| attribute));
         let times = attributes.map(|it| &it.stream).chain([&self.positions]).flat_map(Stream::key_times);
         times.fold(None, |span, &time| super::builder::joined(span, Some([time; 2])))
     }

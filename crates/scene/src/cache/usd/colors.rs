@@ -14,7 +14,7 @@ use crate::ColorBinding;
 use crate::cache::colors::{ColorPlayback, ColorRecorder};
 
 pub(super) const DISPLAY_COLOR: &str = "primvars:displayColor";
-const DISPLAY_OPACITY: &str = "primvars:displayOpacity";
+pub(super) const DISPLAY_OPACITY: &str = "primvars:displayOpacity";
 
 pub(super) struct Colors {
     color: Option<Primvar>,

@@ -50,7 +50,7 @@ impl Omission {
             Self::NotSurface => (
                 Rule::DroppedGeometry,
                 "prims that are not meshes were left out",
-                "convert them to meshes before the export",
+                "bake Points with --mode sprite, and convert the others to meshes before the export",
             ),
             Self::UnknownKind => (
                 Rule::DroppedGeometry,

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use vatforge_core::{Context, Result};
+use vatforge_core::{Context, Error, Result};
 
-use super::clock::Span;
+use super::clock::{Span, merged};
 use super::colors::Colors;
 use super::left_out::{LeftOut, Omission};
 use super::materials::{Bindings, Faces};
@@ -12,11 +12,15 @@ use super::outline::{Outline, Points, topology};
 use super::prim::Prim;
 use super::primvars::{Place, Primvar, uv_name};
 use super::shapes;
+use super::simulation::Column;
 use super::visibility::Visibility;
-use crate::cache::changing_topology;
+use crate::cache::attributes::{check_scope, record};
 use crate::cache::frames::Spool;
 use crate::cache::polygons::{Corner, Face, Polygons};
-use crate::{Part, limits};
+use crate::cache::transient::Counts;
+use crate::cache::{changing_topology, sampled};
+use crate::simulation::Snapshot;
+use crate::{AttributeBinding, Part, PointAttributes, limits};
 
 #[derive(Default)]
 pub(super) struct Mesh {
@@ -39,12 +43,20 @@ pub(super) struct MeshReader {
     pub spool: Spool,
     pub bindings: Bindings,
     pub left_out: LeftOut,
+    /// The primvars to carry to the material.
+    attributes: Vec<String>,
     corners: usize,
 }
 
 impl MeshReader {
-    pub fn new() -> Self {
-        Self { spool: Spool::new(), bindings: Bindings::default(), left_out: LeftOut::default(), corners: 0 }
+    pub fn new(attributes: &[String]) -> Self {
+        Self {
+            spool: Spool::new(),
+            bindings: Bindings::default(),
+            left_out: LeftOut::default(),
+            attributes: attributes.into(),
+            corners: 0,
+        }
     }
 
     pub fn read(&mut self, prim: &Prim) -> Result<Mesh> {
@@ -70,8 +82,12 @@ impl MeshReader {
 
         let color_span = painted.as_ref().and_then(|painted| painted.span);
         mesh.parts = polygons.into_colored_parts(0, None, painted.map(|painted| painted.binding))?;
+        let carried =
+            self.carried(prim, Counts { points: counts.point, faces: counts.face, corners: counts.corner })?;
         for part in &mut mesh.parts {
             let geometry = Arc::make_mut(&mut part.geometry);
+            geometry.attributes =
+                carried.clone().map(|values| AttributeBinding { values, entries: geometry.source_points.clone() });
             if part.material.is_some_and(|material| untinted.contains(&material)) {
                 geometry.colors = None;
             } else if color_span.is_none() {
@@ -82,8 +98,32 @@ impl MeshReader {
             self.left_out.add(Omission::Subdivision, prim);
         }
         (self.corners, mesh.points) = (corners, counts.point);
-        mesh.span = Span::hull([Span::of(&outline.times), color_span]);
+        let keys =
+            carried.iter().flat_map(|values| values.key_times(0)).map(|time| time * prim.clock().codes_per_second);
+        mesh.span = Span::hull([Span::of(&outline.times), color_span, Span::of(&merged(keys))]);
         Ok(mesh)
+    }
+
+    fn carried(&self, prim: &Prim, counts: Counts) -> Result<Option<Arc<PointAttributes>>> {
+        let recorded = |name: &String, column: Column| {
+            let (clock, times) = (prim.clock(), column.times());
+            let times = if times.is_empty() { &[0.0] } else { clock.needed(&times) };
+            let values_at = |sample: usize| {
+                let misfit = || {
+                    Error::malformed(format!("at frame {}, it does not have a value for each point", times[sample]))
+                        .at(name)
+                };
+                let values = column.at(times[sample], counts, &mut Snapshot::default())?.ok_or_else(misfit)?;
+                check_scope(name, values.scope)?;
+                Ok(values.triples.iter().copied().cycle().take(counts.points).collect())
+            };
+            let seconds = times.iter().map(|&time| clock.seconds(time)).collect();
+            let stream = record(seconds, counts.points, prim.layers.assets.root().into(), values_at)?;
+            Ok((column.components, sampled::Attribute { scope: sampled::Scope::Point, stream }))
+        };
+        let columns = self.attributes.iter().zip(Column::carried(prim, &self.attributes)?);
+        let columns = columns.map(|(name, column)| column.map(|column| recorded(name, column)).transpose());
+        Ok(PointAttributes::of(columns.collect::<Result<_>>()?))
     }
 
     /// Gives the first points that it has.

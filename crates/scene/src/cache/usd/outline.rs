@@ -23,18 +23,24 @@ pub(super) struct Outline {
 impl Outline {
     /// Of a mesh, or of the surface of a tetrahedral mesh.
     pub fn of_mesh(prim: &Prim) -> Result<Self> {
-        let points = prim.attribute("points")?;
-        let times = if points.is_keyed() { prim.clock().needed(&points.times).to_vec() } else { Vec::new() };
+        let bare = Self::without_faces(prim)?;
         let (counts, order) = if prim.kind == "TetMesh" {
             let order = topology(prim, "surfaceFaceVertexIndices")?;
             (vec![3; order.len() / 3], order)
         } else {
             (topology(prim, "faceVertexCounts")?, topology(prim, "faceVertexIndices")?)
         };
-        let is_flat = prim.is_token("subdivisionScheme", &["none", "bilinear"])?;
-        let groups = (!is_flat).then(|| vec![1; counts.len()]);
+        let groups = bare.groups.as_ref().map(|_| vec![1; counts.len()]);
+        Ok(Self { counts, order, groups, ..bare })
+    }
+
+    /// A mesh's points alone, for faces that may change.
+    pub fn without_faces(prim: &Prim) -> Result<Self> {
+        let points = prim.attribute("points")?;
+        let times = if points.is_keyed() { prim.clock().needed(&points.times).to_vec() } else { Vec::new() };
+        let groups = (!prim.is_token("subdivisionScheme", &["none", "bilinear"])?).then(Vec::new);
         let points_at = Box::new(move |time| points.at(time).map(Option::unwrap_or_default));
-        Ok(Self { times, points_at, counts, order, groups })
+        Ok(Self { times, points_at, counts: Vec::new(), order: Vec::new(), groups })
     }
 
     pub fn check_faces(&self, points: usize) -> Result<()> {

@@ -134,6 +134,8 @@ impl Typed for Vec<f32> {
             Value::FloatVec(list) => Some(list.clone()),
             Value::HalfVec(list) => each(list, |&number| number.into()),
             Value::DoubleVec(list) => each(list, |&number| number as f32),
+            Value::IntVec(list) => each(list, |&number| number as f32),
+            Value::Int64Vec(list) => each(list, |&number| number as f32),
             _ => None,
         }
     }

@@ -30,6 +30,10 @@ const MOST_NESTED_INSTANCERS: usize = 16;
 pub(super) struct Walk {
     pub reader: MeshReader,
     pub meshes: Vec<Mesh>,
+    /// With this, surfaces, points and instancers are only listed, each with its node.
+    pub collected: Option<Vec<(Prim, usize)>>,
+    /// Whether any of the Points prims has keys, if there are any.
+    pub points_move: Option<bool>,
     /// The instancers whose prototypes are being read.
     instancers: Vec<sdf::Path>,
     visits: usize,
@@ -65,9 +69,15 @@ struct Inherited {
 }
 
 impl Walk {
-    pub fn new() -> Self {
+    /// `attributes` are carried to the material.
+    pub fn new(attributes: &[String]) -> Self {
         let (meshes, instancers, keyed_animations, played_animations) = Default::default();
-        Self { reader: MeshReader::new(), meshes, instancers, visits: 0, keyed_animations, played_animations }
+        let (reader, collected, points_move) = (MeshReader::new(attributes), None, None);
+        Self { reader, meshes, collected, points_move, instancers, visits: 0, keyed_animations, played_animations }
+    }
+
+    pub fn collecting() -> Self {
+        Self { collected: Some(Vec::new()), ..Self::new(&[]) }
     }
 
     pub fn stage(&mut self, root: &Prim) -> Result<Branch> {
@@ -115,6 +125,11 @@ impl Walk {
             self.reader.left_out.add(Omission::NoVariant, prim);
         }
         let tree = &mut branch.tree;
+        let is_points = prim.kind == "Points";
+        if is_points && is_seen && !is_helper {
+            *self.points_move.get_or_insert_default() |= prim.attribute("points").is_ok_and(|points| points.is_keyed());
+        }
+        let is_collected = self.collected.is_some() && (is_points || matches!(role, Role::Surface | Role::Instancer));
         match (role, &fault) {
             (Role::Skeleton, _) => {
                 let skeleton = fault.clone().map_or_else(|| Skeleton::add(prim, node, tree).at(prim.place()), Err);
@@ -126,7 +141,8 @@ impl Walk {
             }
             (Role::Group | Role::Data, _) => {}
             _ if is_helper => tree.undrawn.push(Undrawn { node, reason: "it is a guide or proxy" }),
-            (Role::NotSurface | Role::Unknown, _) => {
+            (_, None) if is_collected => self.collected.get_or_insert_default().push((prim.clone(), node)),
+            (Role::NotSurface | Role::Unknown, _) if !is_collected => {
                 tree.undrawn.push(Undrawn { node, reason: kinds::reason(&prim.kind) });
                 let omission = if role == Role::Unknown { Omission::UnknownKind } else { Omission::NotSurface };
                 if is_seen {
@@ -134,6 +150,7 @@ impl Walk {
                 }
             }
             (_, Some(error)) => tree.faulty.push(Faulty { node, error: error.clone() }),
+            (Role::NotSurface | Role::Unknown, None) => {}
             (Role::Surface, None) => branch.waiting.push(Surface { prim: prim.clone(), node, visibility: own }),
             (Role::Instancer, None) => {
                 if let Err(error) = self.add_instances(prim, node, tree).at(prim.place()) {

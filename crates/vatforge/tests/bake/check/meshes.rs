@@ -34,6 +34,7 @@ fn unweld(primitive: &mut Primitive) {
         tangents: pick(&old.tangents, &order),
         uv_sets: old.uv_sets.iter().map(|uvs| pick(uvs, &order)).collect(),
         color_sets: Vec::new(),
+        custom: Vec::new(),
     };
     primitive.triangles = (0..order.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
 }

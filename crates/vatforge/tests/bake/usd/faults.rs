@@ -32,7 +32,7 @@ fn the_fault_of_a_mesh_stops_a_bake_only_if_that_mesh_is_chosen() {
         ("def \"bad\" (payload = @/far/away.usda@) {}".to_owned(), "relative path"),
     ] {
         let stage = triangle("good", RISING) + &bad;
-        let refusal = bake(&stage, json!({})).err().expect(words).to_string();
+        let refusal = bake(&stage, json!({"mode": "soft"})).err().expect(words).to_string();
         assert!(refusal.contains(words), "{refusal}");
         for keys in [json!({"exclude": ["bad"]}), json!({"include": ["good"]})] {
             assert_drawn(&bake(&stage, keys).unwrap(), 1.0, 1, [0.0, 2.0, 0.0], [1.0, 3.0, 0.0]);

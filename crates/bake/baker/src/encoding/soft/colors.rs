@@ -1,4 +1,4 @@
-//! The texture of colours that change.
+//! The textures of colours that change, and of attributes.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,20 +6,32 @@ use std::collections::BTreeMap;
 use glam::Vec4;
 use vatforge_core::{Result, Staging};
 use vatforge_package::Layout;
-use vatforge_package::texture::TextureWriter;
+use vatforge_package::play::Holds;
+use vatforge_package::texture::{Format, TextureWriter};
 
 use crate::plan::Plan;
 
-/// Gives every point's colour on a frame of the texture, and black where there is no such frame.
-pub(super) fn on_frame(plan: &Plan<'_>, frame: u32) -> Result<Vec<Vec4>> {
-    match plan.timeline.locate(frame) {
-        Some((planned, k)) => plan.model.colors(&planned.frame_pose(plan.model.scene, k)),
-        None => Ok(vec![Vec4::ZERO; plan.model.point_count()]),
+/// The format of one of the two textures, if the plan has it.
+pub(super) fn format(plan: &Plan<'_>, holds: Holds) -> Option<Format> {
+    match holds {
+        Holds::Colors => plan.color_format,
+        Holds::Attributes => plan.carrying.as_ref().map(|carrying| carrying.format),
+        _ => None,
     }
 }
 
-pub(super) fn write(plan: &Plan<'_>, layout: &Layout, name: &str, staging: &mut Staging) -> Result<()> {
-    let Some(format) = plan.color_format else { return Ok(()) };
+/// Gives every point's texel on a frame of the texture, and black where there is no such frame.
+pub(super) fn on_frame(plan: &Plan<'_>, holds: Holds, frame: u32) -> Result<Vec<Vec4>> {
+    let Some((planned, k)) = plan.timeline.locate(frame) else { return Ok(vec![Vec4::ZERO; plan.model.point_count()]) };
+    let pose = planned.frame_pose(plan.model.scene, k);
+    match plan.carrying.as_ref().filter(|_| holds == Holds::Attributes) {
+        Some(carrying) => carrying.in_pose(&plan.model, &pose),
+        None => plan.model.colors(&pose),
+    }
+}
+
+pub(super) fn write(plan: &Plan<'_>, holds: Holds, layout: &Layout, stem: &str, staging: &mut Staging) -> Result<()> {
+    let Some(format) = format(plan, holds) else { return Ok(()) };
     let spec = layout.spec(format, 4, plan.settings.textures.compression);
     let side_by_side = RefCell::new(BTreeMap::new());
     let failure = RefCell::new(None);
@@ -30,13 +42,13 @@ pub(super) fn write(plan: &Plan<'_>, layout: &Layout, name: &str, staging: &mut 
             frames.clear();
         }
         let colors = frames.entry(frame).or_insert_with(|| {
-            on_frame(plan, frame).unwrap_or_else(|error| {
+            on_frame(plan, holds, frame).unwrap_or_else(|error| {
                 failure.borrow_mut().get_or_insert(error);
                 Vec::new()
             })
         });
         colors.get(point).map_or([0.0; 4], Vec4::to_array)
     };
-    TextureWriter::write_blocks(staging, &format!("{name}_col"), spec, layout, &texel)?;
+    TextureWriter::write_blocks(staging, stem, spec, layout, &texel)?;
     failure.into_inner().map_or(Ok(()), Err)
 }

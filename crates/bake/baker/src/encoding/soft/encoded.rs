@@ -46,6 +46,7 @@ impl Encoding for SoftEncoding {
             (settings.normals == Normals::Texture).then_some(Format::Png8),
             plan.model.settings.tangents.then_some(Format::Png8),
             plan.color_format,
+            plan.carrying.as_ref().map(|carrying| carrying.format),
         ];
         Some(layout.texels() * formats.into_iter().flatten().map(Format::gpu_bytes_per_texel).sum::<u64>())
     }
@@ -87,6 +88,7 @@ impl Encoded for EncodedPoints {
             },
             tangent: plan.model.settings.tangents.then(|| Texture::named(name, "tan", Format::Png8)),
             color: plan.color_format.map(|format| Texture::named(name, "col", format)),
+            attributes: plan.carrying.as_ref().map(|carrying| carrying.to_manifest(name)),
             ..Storage::new(Mode::Soft, self.layout, Texture::named(name, "pos", self.format))
         }
     }
@@ -122,7 +124,9 @@ impl Encoded for EncodedPoints {
 
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
         let errors = textures::write(plan, &self.layout, self.format, name, staging)?;
-        colors::write(plan, &self.layout, name, staging)?;
+        for (holds, suffix) in [(Holds::Colors, "col"), (Holds::Attributes, "attr")] {
+            colors::write(plan, holds, &self.layout, &format!("{name}_{suffix}"), staging)?;
+        }
         Ok(Some(errors))
     }
 

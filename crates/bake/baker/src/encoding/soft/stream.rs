@@ -20,11 +20,8 @@ pub(super) struct PosedStream<'a> {
 
 impl<'a> PosedStream<'a> {
     pub fn new(plan: &'a Plan<'a>, holds: Holds, position_format: Format) -> Self {
-        let format = match (holds, plan.color_format) {
-            (Holds::Positions, _) => position_format,
-            (Holds::Colors, Some(format)) => format,
-            _ => Format::Png8,
-        };
+        let usual = if holds == Holds::Positions { position_format } else { Format::Png8 };
+        let format = colors::format(plan, holds).unwrap_or(usual);
         let is_plain = holds == Holds::Positions && plan.settings.textures.normals != Normals::Packed;
         let deformer = Deformer::new(&plan.model, if is_plain { Detail::Positions } else { Detail::Shading });
         let rounder = Rounder::new(format, plan.model.settings.level);
@@ -55,8 +52,8 @@ impl<'a> PosedStream<'a> {
 
 impl FrameStream for PosedStream<'_> {
     fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
-        if self.holds == Holds::Colors {
-            let colors = colors::on_frame(self.plan, frame)?;
+        if matches!(self.holds, Holds::Colors | Holds::Attributes) {
+            let colors = colors::on_frame(self.plan, self.holds, frame)?;
             *channels = (0..4).map(|channel| colors.iter().map(|color| color[channel]).collect()).collect();
         } else {
             self.pose(frame, channels)?;

@@ -1,0 +1,48 @@
+//! What a bake has to say about a simulation's source.
+
+use vatforge_core::{Finding, Rule, Severity, describe_length};
+
+use super::plan::SimulationPlan;
+
+impl SimulationPlan<'_> {
+    pub(super) fn notes(&self) -> Vec<Finding> {
+        let all = &self.survey.all;
+        let warning =
+            |rule, message: &str, fix: &str| Finding::new(rule, 1, message, fix).with_severity(Severity::Warning);
+        let untracked = (!self.has_lives).then(|| {
+            let message =
+                "particles come and go, and no lasting id tells them apart, so each frame is held until the next";
+            warning(Rule::CacheAssumption, message, "export an id that each particle keeps for its whole life")
+        });
+        let unsized_cards = (self.faces_camera() && all.lacks_radii).then(|| {
+            let across = describe_length(2.0 * f64::from(self.scale_of(None)));
+            let message = format!("particles that have no pscale or width were made {across} across");
+            Finding::new(
+                Rule::CacheAssumption,
+                1,
+                message,
+                "export a pscale, or change their size with --particle-scale",
+            )
+        });
+        let uneven = all.doubts.has_uneven_scales.then(|| {
+            let message = "particles that are scaled unevenly were given their largest scale along every axis";
+            warning(
+                Rule::DroppedChannel,
+                message,
+                "put the stretch in the --particle-mesh, or bake them as packed pieces",
+            )
+        });
+        let misfits = all.doubts.has_misfits.then(|| {
+            let message = "on some frames an attribute has too many or too few values for its object, and was left out";
+            warning(Rule::DroppedChannel, message, "export every attribute on every frame")
+        });
+        let is_held = self.shape.is_none() && !all.has_velocities && self.frame_count() > self.clips.len();
+        let held = is_held.then(|| {
+            let message =
+                "the source has no velocities, so each frame is held until the next, and slow motion will step";
+            Finding::new(Rule::CacheAssumption, 1, message, "export the point velocities, which Houdini calls v")
+        });
+        let own = [untracked, unsized_cards, uneven, misfits, held].into_iter().flatten();
+        own.chain(self.scene.notes.iter().cloned()).collect()
+    }
+}
