@@ -51,6 +51,22 @@ VatPosed vatPose(vec4 state, vec4 previous, float clock, vec2 indexUv, vec4 mask
     return posed;
 }`;
 
+/** What `vatPose` reads of a vertex and its instance, for the engines that take GLSL as text. */
+export const GLSL_ATTRIBUTES = /* glsl */ `
+attribute vec4 vatState;
+attribute vec4 vatPrevious;
+#ifdef VAT_PROP
+const vec2 vatIndex = vec2(0.0);
+#else
+attribute vec2 vatIndex;
+#endif
+#if defined(VAT_PROP) || defined(VAT_PARTS)
+attribute vec4 vatMask;
+#else
+const vec4 vatMask = vec4(0.0);
+#endif
+`;
+
 const SWITCHES = ['VAT_SPLIT', 'VAT_NORMALS', 'VAT_PACKED_NORMALS', 'VAT_TANGENTS', 'VAT_COLORS', 'VAT_BONES', 'VAT_FLIP_ROWS'];
 const OPTIONAL_TEXTURES = /\bvat(PositionsLow|Normals|Tangents|Colors|Influences|Sockets)\b/g;
 

@@ -3,6 +3,7 @@ import type { Scene } from '@babylonjs/core/scene.js';
 import { Matrix4, PerspectiveCamera, WebGLRenderer, type Object3D } from 'three';
 import { loadVatCrowd } from 'vatforge/babylon';
 import { loadVat, loadVatField, VatCrowd, type Clip } from 'vatforge/three';
+import type * as webgpu from 'vatforge/three/webgpu';
 
 /** Draws ten instances, and counts their triangles. */
 export async function three(url: string): Promise<number> {
@@ -21,6 +22,12 @@ export function misuse(crowd: VatCrowd): void {
   crowd.play(0, 'Walk', { speed: 'fast' });
   // @ts-expect-error Parts go by their names.
   crowd.setPartsAt(0, [1]);
+}
+
+export async function nodes(load: typeof webgpu.loadVat): Promise<Object3D> {
+  const crowd: webgpu.VatCrowd = new VatCrowd(await load('scout.vat.json'), 1);
+  crowd.onClipFinished(0, (index, clip) => crowd.play(index, clip.name));
+  return crowd;
 }
 
 export async function field(rows: number[]): Promise<Object3D> {

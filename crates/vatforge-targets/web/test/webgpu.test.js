@@ -44,6 +44,30 @@ for (const backend of ['webgpu', 'webgl']) {
     assertAlike(seen.dressed);
     assertAlike(seen.prop, 0.002);
   });
+
+  if (backend !== 'webgpu') continue;
+  test('three.js on webgpu: motion vectors follow the animation, and are zero while it is held', async () => {
+    const moving = await page.evaluate(async (manifest) => {
+      const { HalfFloatType, RenderTarget, Scene, TSL } = stage.NODES;
+      const [crowd, target] = [await stage.lone(manifest, 'Walk'), new RenderTarget(64, 64, { count: 2, type: HalfFloatType })];
+      ['output', 'velocity'].forEach((name, i) => (target.textures[i].name = name));
+      const { renderer } = stage;
+      renderer.setRenderTarget(target);
+      renderer.setMRT(TSL.mrt({ output: TSL.output, velocity: TSL.velocity }));
+      const [scene, counts] = [new Scene().add(crowd), []];
+      for (const speed of [0, 0, 1]) {
+        crowd.setSpeedAt(0, speed);
+        crowd.update(0.1);
+        renderer._nodes.nodeFrame.update();
+        renderer.render(scene, stage.camera);
+        // These are the bits of half floats, in which 0x1400 is a thousandth.
+        const halves = await renderer.readRenderTargetPixelsAsync(target, 0, 0, 64, 64, 1);
+        counts.push(halves.filter((bits, i) => i % 4 === 0 && (bits & 0x7fff) > 0x1400).length);
+      }
+      return counts.slice(1);
+    }, soft);
+    assert.ok(moving[0] === 0 && moving[1] > 100, `${moving[0]} pixels move while it is held, and ${moving[1]} while it plays`);
+  });
 }
 
 test("Babylon.js on WebGPU: soft mode, and bone mode with parts, look like the reference decoder's pose", async () => {

@@ -1,5 +1,5 @@
 // What the plugin splices into Babylon.js's PBR and standard materials, in each of its shader languages.
-import { GLSL_POSE, wgslPose } from '../shaders.js';
+import { GLSL_ATTRIBUTES, GLSL_POSE, wgslPose } from '../shaders.js';
 
 /** @import { Bindings } from './plugin.js' */
 
@@ -13,19 +13,8 @@ export const GLSL_VERTEX = {
   CUSTOM_VERTEX_DEFINITIONS: /* glsl */ `
 ${GLSL_POSE}
 uniform vec4 vatClocks;
-attribute vec4 vatState;
-attribute vec4 vatPrevious;
 attribute vec3 vatTint;
-#ifdef VAT_PROP
-const vec2 vatIndex = vec2(0.0);
-#else
-attribute vec2 vatIndex;
-#endif
-#if defined(VAT_PROP) || defined(VAT_PARTS)
-attribute vec4 vatMask;
-#else
-const vec4 vatMask = vec4(0.0);
-#endif
+${GLSL_ATTRIBUTES}
 ${GLSL_VARYINGS}`,
   CUSTOM_VERTEX_UPDATE_POSITION: /* glsl */ `
 VatVertex vatRest = VatVertex(position, vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), vec4(1.0));

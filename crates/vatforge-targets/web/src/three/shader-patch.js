@@ -1,5 +1,5 @@
 // Splices the decoder into the shaders of three.js's own materials.
-import { GLSL_POSE } from '../shaders.js';
+import { GLSL_ATTRIBUTES, GLSL_POSE } from '../shaders.js';
 
 /** @import { IUniform, Material, ShaderMaterial } from 'three' */
 
@@ -7,20 +7,10 @@ const VARYINGS = { VAT_COLORS: 'varying vec4 vVatColor;', VAT_ATTRIBUTES: 'varyi
 
 const DECLARATIONS = /* glsl */ `
 uniform float vatClock;
-attribute vec4 vatState;
-attribute vec4 vatPrevious;
 #ifdef VAT_PROP
 uniform mat4 vatPropMatrix;
-const vec2 vatIndex = vec2(0.0);
-#else
-attribute vec2 vatIndex;
 #endif
-#if defined(VAT_PROP) || defined(VAT_PARTS)
-attribute vec4 vatMask;
-#else
-const vec4 vatMask = vec4(0.0);
-#endif
-`;
+${GLSL_ATTRIBUTES}`;
 
 const DECODE = /* glsl */ `
 VatVertex vatRest = VatVertex(position, normal, vec3(1.0, 0.0, 0.0), vec4(1.0));
