@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { bake, bakeRanger, edit, read, sample, vatforge, write } from '../../web/test/support/bakes.js';
 import { colorTexture } from '../../web/test/support/png.js';
+import { bakeSimulation, TIME } from '../../web/test/support/simulations.js';
 import { changes, choose, difference, fetched, open, page, picture, scrub, text } from './page.js';
 
 const repository = fileURLToPath(new URL('../../../../', import.meta.url));
@@ -143,4 +144,30 @@ test('a damaged package says why it cannot play', async () => {
   assert.equal(await open(edit(walk, 'cut', (json) => (json.position.files = ['cut.exr']))), 'failed');
   assert.match(await text('notice'), /cut\.exr/);
   assert.match(await page.innerText('.finding.error'), /cut\.exr/);
+});
+
+test('a fluid shows the pose that `sample` gives, cards turn with the view, and an attribute can be shown', async () => {
+  const fluid = bakeSimulation('fluid');
+  vatforge('bake', sample(fluid, '0', TIME), '-o', 'splash', '--name', 'splash', '--rest-pose');
+  const { bounds, clips } = JSON.parse(read(fluid));
+  await open(edit('splash/splash.vat.json', 'framed', (json) => ([json.bounds, json.clips[0].bounds] = [bounds, clips[0].bounds])));
+  const expected = await picture('splash sampled');
+  await open(fluid);
+  const atStart = difference(expected, await picture('fluid start'));
+  await scrub(TIME);
+  const atMoment = difference(expected, await picture('fluid'));
+  assert.ok(atStart > 1000 && atMoment < atStart / 20, `${atMoment} pixels differ, and ${atStart} at another time`);
+  await changes('foam', () => choose('shading', 'Attribute'));
+  assert.match(await text('attribute'), /^foam/);
+
+  await open(bakeSimulation('cards'));
+  await scrub(TIME);
+  await picture('cards');
+  await choose('shading', 'Normals');
+  const before = await picture('card normals');
+  await page.dragAndDrop('#view', '#view', { sourcePosition: { x: 100, y: 200 }, targetPosition: { x: 250, y: 200 } });
+  // Cards that stood still would keep the colour of +Z.
+  const facingZ = (pixels) => pixels.filter((red, i) => i % 4 === 0 && Math.abs(red - 128) < 4 && Math.abs(pixels[i + 1] - 128) < 4 && pixels[i + 2] > 250).length;
+  const after = await picture('card normals turned');
+  assert.ok(difference(before, after) > 200 && facingZ(after) === 0);
 });
