@@ -18,4 +18,5 @@ gdlint "$TARGETS/godot"
 gdformat --check "$TARGETS/godot"
 rustfmt --edition 2024 --check "$TARGETS/bevy/src/lib.rs" "$TARGETS/bevy/examples/crowd.rs"
 
-run_tests test_axes.py test_scripts.py test_unity_fbx.py test_unity.py test_unreal.py test_playback.py test_engine_looks.py
+run_tests test_axes.py test_scripts.py test_unity_fbx.py test_unity.py test_unreal.py test_playback.py \
+  test_engine_looks.py test_engine_modes.py

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use vatforge_core::{Error, Result, Staging};
-use vatforge_package::play::{Playback, Player, UniqueVertices};
 use vatforge_package::{Manifest, Primitive, StaticMesh};
 
 use crate::Target;
@@ -29,26 +28,25 @@ struct Probe {
     normal: [f32; 3],
 }
 
-/// Stages `NAME.vatprobe`, if the engine has a self-test. `play` makes a player for some of the mesh's vertices.
-pub fn write_probes<'a>(
+/// Stages `NAME.vatprobe`, if the engine has a self-test. `pose` puts some vertices at a clip's time.
+pub fn write_probes(
     engine: Target,
     name: &str,
     manifest: &Manifest,
     mesh: &StaticMesh,
-    play: impl FnOnce(UniqueVertices) -> Result<Player<'a>>,
+    pose: impl Fn(StaticMesh, usize, f64) -> Result<StaticMesh>,
     staging: &mut Staging,
 ) -> Result<()> {
     if !matches!(engine, Target::Unity | Target::Unreal) {
         return Ok(());
     }
     let few = spread_over(mesh, manifest.mesh.index_uv);
-    let mut playback = Playback::new(play(UniqueVertices::of_mesh(manifest, &few))?)?;
     let (rest, mut probes) = (&few.primitives[0].vertices, Vec::new());
     for (clip, quarters) in [(0, 1), (manifest.clips.len() - 1, 3)] {
         let played = &manifest.clips[clip];
         // A moment between two frames reads both, and no rounding moves it onto another pair.
         let time = played.frame_time((played.frame_count - 1) * quarters / 4) + 0.4 * played.frame_time(1);
-        let posed = playback.draw(few.clone(), clip, time)?.primitives.swap_remove(0).vertices;
+        let posed = pose(few.clone(), clip, time)?.primitives.swap_remove(0).vertices;
         probes.extend((0..rest.positions.len()).map(|vertex| Probe {
             clip,
             time: time as f32,

@@ -113,10 +113,23 @@ impl Target {
             keeps_png16: true,
         };
         match self {
-            Self::Unreal => {
-                Profile { index_uv_sets: 0..=7, plays_parts: true, welds_close_uvs: true, ..usual("Unreal") }
-            }
-            Self::Unity => Profile { plays_fbx: true, plays_parts: true, ..usual("Unity") },
+            Self::Unreal => Profile {
+                index_uv_sets: 0..=7,
+                plays_parts: true,
+                welds_close_uvs: true,
+                plays_fluid: true,
+                plays_sprite: true,
+                plays_attributes: true,
+                ..usual("Unreal")
+            },
+            Self::Unity => Profile {
+                plays_fbx: true,
+                plays_parts: true,
+                plays_fluid: true,
+                plays_sprite: true,
+                plays_attributes: true,
+                ..usual("Unity")
+            },
             Self::Godot => Profile { plays_parts: true, keeps_png16: false, ..usual("Godot") },
             // Every web loader reads an 8-bit PNG, and png8x2 takes no more memory than exr16.
             Self::Web => Profile {

@@ -136,8 +136,8 @@ pub(crate) fn stage_package(
     mut staging: Staging,
 ) -> Result<Staged> {
     if let Some(target) = options.target {
-        let play = |vertices| bake.player(bake.manifest(), vertices);
-        vatforge_targets::write_probes(target, name, &bake.manifest(), &bake.mesh, play, &mut staging)?;
+        let pose = |mesh, clip, time| bake.pose(mesh, clip, time);
+        vatforge_targets::write_probes(target, name, &bake.manifest(), &bake.mesh, pose, &mut staging)?;
     }
     let provenance =
         Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };

@@ -30,6 +30,10 @@ pub(crate) fn stage(source: &Source, name: &str, options: &BakeOptions, mut stag
     let options = source.suit_simulation(options)?;
     let settings = options.resolve();
     let bake = decide(source, name, &options, &settings)?;
+    if let Some(target) = options.target {
+        let pose = |mesh, clip, time| bake.pose(mesh, clip, time);
+        vatforge_targets::write_probes(target, name, &bake.manifest, &bake.mesh, pose, &mut staging)?;
+    }
     let provenance =
         Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan.error_limit()) };
     let written = bake.write(provenance, &mut staging)?;

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::Deviation;
 use vatforge_package::manifest::{Box3, MESHOPT, Source};
-use vatforge_package::play::{FrameStream, Layer, Player, Textures, UniqueVertices};
+use vatforge_package::play::{FrameStream, Layer, Playback, Player, Textures, UniqueVertices};
 use vatforge_package::{Manifest, StaticMesh};
 
 use crate::colors;
@@ -117,6 +117,13 @@ impl<'a> Bake<'a> {
     /// Plays the texels that it would write, by `manifest`, which is [`Self::manifest`] with any changes to its clips.
     pub fn player(&self, manifest: Manifest, vertices: UniqueVertices) -> Result<Player<'_>> {
         Player::new(manifest, vertices, Unwritten(&self.chosen))
+    }
+
+    /// Puts a mesh with some of its vertices where they would play at a time in the `clip`th clip.
+    pub fn pose(&self, mesh: StaticMesh, clip: usize, time: f64) -> Result<StaticMesh> {
+        let manifest = self.manifest();
+        let vertices = UniqueVertices::of_mesh(&manifest, &mesh);
+        Playback::new(self.player(manifest, vertices)?)?.pose_mesh(mesh, clip, time)
     }
 
     /// Stages the meshes and the textures. With LODs, it also puts the full mesh's triangles in cache order.

@@ -64,6 +64,23 @@ impl<'a> SimulationBake<'a> {
         Player::new(self.manifest.clone(), UniqueVertices::default(), Images(images.collect()))
     }
 
+    /// Puts a mesh with some of its vertices where they would play at a time.
+    pub fn pose(&self, mesh: StaticMesh, clip: usize, time: f64) -> Result<StaticMesh> {
+        let (frames, blend) = (Frames::new(&self.plan), self.manifest.clips[clip].frames_at(time));
+        let stored = |frame: u32| frames.get(frame as usize).map(|wanted| self.round(frame as usize, &wanted).1);
+        if self.manifest.sprite.is_some() {
+            // A particle's slot depends on all the frames before.
+            (0..blend.from as usize).try_for_each(|frame| frames.get(frame).map(drop))?;
+        }
+        let mut points = stored(blend.from)?;
+        if self.manifest.fluid.is_some() {
+            points.advance(blend.share);
+        } else if blend.to != blend.from {
+            points.blend(&stored(blend.to)?, blend.share);
+        }
+        points.pose(&self.manifest, mesh)
+    }
+
     /// There is a canvas for each of the [`layers`], or none at all.
     fn paint(&self, stage: &'static str, canvases: &[&dyn Canvas]) -> Result<Vec<Misses>> {
         let (frames, layers) = (Frames::new(&self.plan), layers(&self.manifest));
@@ -109,14 +126,8 @@ impl<'a> SimulationBake<'a> {
         Spot { block: 0, first_point, finished: (header[frame + 1][field] / layer.layout.columns) as usize }
     }
 
-    /// Gives the texels of each of the [`layers`].
-    fn encode(
-        &self,
-        frame: usize,
-        wanted: Points,
-        header: &[[u32; 3]],
-        distances: &mut Vec<f32>,
-    ) -> (Vec<Channels>, Misses) {
+    /// Gives a frame's texels in each point texture, and the points that they stand for.
+    fn round(&self, frame: usize, wanted: &Points) -> (Vec<Channels>, Points) {
         let manifest = &self.manifest;
         let range = &manifest.clips[self.plan.frames[frame].0 as usize].range;
         let mut played = Points { corners: wanted.corners.clone(), ..Points::default() };
@@ -128,6 +139,19 @@ impl<'a> SimulationBake<'a> {
             played.read_texels(layer.holds, &texels, manifest, range);
             all.push(texels);
         }
+        (all, played)
+    }
+
+    /// Gives the texels of each of the [`layers`].
+    fn encode(
+        &self,
+        frame: usize,
+        wanted: Points,
+        header: &[[u32; 3]],
+        distances: &mut Vec<f32>,
+    ) -> (Vec<Channels>, Misses) {
+        let manifest = &self.manifest;
+        let (mut all, played) = self.round(frame, &wanted);
         if let Some(fluid) = &manifest.fluid {
             let mut words = if frame == 0 { header[..header.len() - 1].concat() } else { Vec::new() };
             if fluid.index_bytes == 4 {

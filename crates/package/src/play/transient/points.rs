@@ -22,13 +22,13 @@ pub struct Points {
 
 impl Points {
     /// Moves a fluid this share of the way to its next frame.
-    pub(in crate::play) fn advance(&mut self, share: f32) {
+    pub fn advance(&mut self, share: f32) {
         mix(&mut self.positions, &self.ends, |from, to| from.lerp(to, share));
         self.ends.clear();
     }
 
     /// Moves slots this share of the way to their next frame.
-    pub(in crate::play) fn blend(&mut self, next: &Self, share: f32) {
+    pub fn blend(&mut self, next: &Self, share: f32) {
         mix(&mut self.positions, &next.positions, |from, to| from.lerp(to, share));
         mix(&mut self.colors, &next.colors, |from, to| from.lerp(to, share));
         mix(&mut self.attributes, &next.attributes, |from, to| from.lerp(to, share));
