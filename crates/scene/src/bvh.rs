@@ -114,6 +114,9 @@ fn read_motion(words: &mut Words, nodes: &[Node], columns: &[Column]) -> Result<
             columns.len()
         )));
     }
+    for (joint, [places, ..]) in joints.iter().zip(&mut values) {
+        add_omitted_offset(&nodes[joint[0].node], places);
+    }
     let times: Arc<[f32]> = (0..frames).map(|frame| (frame as f64 / rate) as f32).collect();
     let mut channels = Vec::new();
     for (joint, values) in joints.iter().zip(values) {
@@ -125,6 +128,16 @@ fn read_motion(words: &mut Words, nodes: &[Node], columns: &[Column]) -> Result<
         }
     }
     Ok(Animation { end: times[frames - 1].into(), channels, ..Animation::default() })
+}
+
+/// Some writers count a root's position from its offset. Such hips would start at the floor, or under it.
+fn add_omitted_offset(node: &Node, places: &mut [f32]) {
+    let offset = node.transform.matrix().translation.as_vec3();
+    let up = offset.abs().max_position();
+    let starts_low = places.get(up).is_some_and(|height| height.abs() < 0.05 * offset[up]);
+    if node.parent.is_none() && starts_low {
+        places.iter_mut().zip(offset.to_array().into_iter().cycle()).for_each(|(value, offset)| *value += offset);
+    }
 }
 
 /// A position replaces the joint's offset. Rotations are about the joint's own axes, in the order of its channels.
@@ -218,6 +231,12 @@ mod tests {
             let tip = scene.pose(Some(0), 1.0).world[1].translation;
             assert!(tip.abs_diff_eq(DVec3::new(1.0, 2.0, 5.0), 1e-6), "{tip}");
         }
+    }
+
+    #[test]
+    fn a_root_that_starts_at_zero_is_counted_from_its_offset() {
+        let scene = scene(&ARM.replace("\n0 5 0 0 0", "\n0 0.1 0 0 0")).unwrap();
+        assert_eq!(scene.pose(Some(0), 1.0).world[0].translation, DVec3::new(1.0, 7.0, 3.0));
     }
 
     #[test]

@@ -48,6 +48,6 @@ pub use node_path::NodePath;
 pub use pairing::{JointPair, Pairing, RetargetError};
 pub use pose::{CacheSeam, Pose};
 pub use ragged::Ragged;
-pub use read::{add_caches, read, read_bytes, read_gltf_scene, read_with, require_meshes};
+pub use read::{add_caches, has_no_scenes, read, read_bytes, read_gltf_scene, read_with, require_meshes};
 pub use seam::Seam;
 pub use validate::Scene;

@@ -18,7 +18,12 @@ pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
 }
 
 fn read_model(path: &Path, options: &CacheOptions) -> Result<Scene> {
-    match format_of(path, &head_of(path)?)?.map(|format| &format.model) {
+    let format = format_of(path, &head_of(path)?)?;
+    if let Some(scene) = &options.scene {
+        require_meshes(options).and_then(|()| require_scenes(format))?;
+        return read_gltf_scene(&file_name(path), &read_file(path, MAX_FILE_BYTES)?, &Folder::beside(path), scene);
+    }
+    match format.map(|format| &format.model) {
         Some(ModelReader::Bytes(_)) => require_meshes(options).and_then(|()| read(path)),
         Some(&ModelReader::Disk { meshes, simulation }) => {
             let as_simulation = |kind| simulation(path, options, kind);
@@ -114,10 +119,17 @@ pub fn read_bytes(name: &str, bytes: &[u8], files: &dyn SideFiles) -> Result<Sce
 
 /// Reads one of a glTF file's scenes, by its name or index.
 pub fn read_gltf_scene(name: &str, bytes: &[u8], files: &dyn SideFiles, scene: &str) -> Result<Scene> {
-    match format_of(name.as_ref(), bytes)? {
-        Some(Format { name: "glTF", .. }) => Scene::new(crate::gltf::read_scene(name, bytes, files, Some(scene))?),
-        _ => Err(Error::of_option("scene", "is only for glTF files", "drop it, and choose meshes with --include")),
-    }
+    require_scenes(format_of(name.as_ref(), bytes)?)?;
+    Scene::new(crate::gltf::read_scene(name, bytes, files, Some(scene))?)
+}
+
+fn require_scenes(format: Option<&Format>) -> Result<()> {
+    if format.is_some_and(|format| format.name == "glTF") { Ok(()) } else { Err(has_no_scenes()) }
+}
+
+/// The error for choosing a scene in any other source.
+pub fn has_no_scenes() -> Error {
+    Error::of_option("scene", "is only for glTF files", "drop it, and choose meshes with --include")
 }
 
 /// A glTF file always begins with its signature or with text, so another signature under its name is another file.

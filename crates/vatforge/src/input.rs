@@ -170,6 +170,10 @@ impl InMemory {
             vatforge_scene::require_meshes(&reading).in_file(&label)?;
         }
         match self {
+            Self::Bytes { bytes, side_files, .. } if let Some(scene) = &options.scene => {
+                vatforge_scene::read_gltf_scene(&file_name, &bytes, &side_files, scene)
+            }
+            _ if options.scene.is_some() => Err(vatforge_scene::has_no_scenes()),
             Self::Simulation(Simulation { name, fps, frames }) => read_frames(&file_name, name, fps, frames, &reading),
             Self::Bytes { bytes, side_files, .. } => vatforge_scene::read_bytes(&file_name, &bytes, &side_files),
             Self::Arrays(mesh) => {

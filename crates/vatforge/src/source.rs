@@ -64,6 +64,10 @@ impl Source {
         if !options.clips_from.is_empty() || !options.cache.is_empty() {
             return Err(Error::options("an export takes no motion from other files", "drop --clips-from and --cache"));
         }
+        if options.scene.is_some() {
+            return Err(vatforge_scene::has_no_scenes().in_file(path));
+        }
+        require(options.merge_clips.is_none(), "merge-clips", "cannot merge the clips of an export", "drop it")?;
         let hints = Hints { given: &options.for_exports(), looping: &|index, name| stated_loop(options, index, name) };
         Self::of_export(&export, path, &hints)?.scaled(options.scale)
     }
@@ -92,7 +96,10 @@ impl Source {
     fn with_clips(scene: Scene, path: &Path, is_file: bool, options: &BakeOptions) -> Result<Self> {
         let clip_files = clip_files::find(path, options, &mut BTreeSet::new())?;
         let scene = vatforge_scene::add_clips(scene, &clip_files, options.joint_map.as_deref(), &options.workers())?;
-        let scene = with_particle_mesh(scene, options).in_file(path)?;
+        let mut scene = with_particle_mesh(scene, options).in_file(path)?;
+        if let Some(name) = options.merge_clips.as_ref().filter(|_| scene.simulation.is_none()) {
+            scene = options.resolve().clips.merge(scene, name).in_file(path)?;
+        }
         let others = options.cache.iter().chain(&clip_files).chain(&options.joint_map).chain(&options.particle_mesh);
         let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));

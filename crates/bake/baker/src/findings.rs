@@ -167,7 +167,7 @@ fn idle_extraction(clips: &[PlannedClip], settings: &Settings) -> Option<Finding
     };
     (settings.clips.extracts_root_motion && !clips.iter().any(travels)).then(|| {
         let fix = "if they should, export them with root motion, or name the node that travels with --root-joint";
-        Finding::new(Rule::NoRootMotion, clips.len(), "no clip travels or turns, so every speed is 0", fix)
+        Finding::new(Rule::NoRootMotion, clips.len(), "no clip travels or turns, so nothing was extracted", fix)
     })
 }
 

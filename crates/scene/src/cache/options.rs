@@ -25,6 +25,8 @@ pub struct CacheOptions {
     /// The most threads to parse with.
     pub threads: Option<NonZero<usize>>,
     pub reading: Reading,
+    /// The name or index of the glTF scene to read, in place of the default one.
+    pub scene: Option<String>,
     /// The globs that choose among a simulation's objects, which has no parts to choose from afterwards.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
@@ -54,6 +56,7 @@ impl Default for CacheOptions {
             up: UpAxis::Auto,
             threads: None,
             reading: Reading::Fixed,
+            scene: None,
             include: Vec::new(),
             exclude: Vec::new(),
             attributes: Vec::new(),

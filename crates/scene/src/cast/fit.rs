@@ -149,7 +149,11 @@ impl Comparison<'_> {
         let reason = match (&misplaced[..], &resized[..]) {
             ([], []) => return Ok(()),
             ([], _) => format!("{} are scaled differently", listed(resized)),
-            _ => format!("the bones that lead to {} differ, by up to {}", listed(misplaced), describe_length(farthest)),
+            _ => format!(
+                "the bones that lead to {} differ, by up to {} in their parents' axes",
+                listed(misplaced),
+                describe_length(farthest)
+            ),
         };
         Err(refusal(reason, "skin it to the first model's skeleton"))
     }

@@ -75,6 +75,13 @@ impl Body {
         is_sound.then(|| Self { origin: Origin::Borrowed, world, ..self.clone() })
     }
 
+    /// The first moment of the file's first clip.
+    pub fn at_start(&self, rig: &Rig) -> Self {
+        let clip = rig.scene.animations.first();
+        let world = rig.scene.pose(clip.map(|_| 0), clip.map_or(0.0, |clip| clip.start)).world;
+        Self { origin: Origin::Rest, world, ..self.clone() }
+    }
+
     pub fn place(&self, node: usize) -> DVec3 {
         self.world[node].translation
     }

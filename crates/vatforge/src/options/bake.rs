@@ -55,6 +55,11 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", help_heading = "Clips"))]
     pub joint_map: Option<PathBuf>,
 
+    /// Play the chosen clips together, as one clip of this name. Blender exports a clip for each animated object.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = "Clips"))]
+    #[serde(deserialize_with = "lenient::text")]
+    pub merge_clips: Option<String>,
+
     /// Add a clip of one frame that holds the rest pose.
     #[cfg_attr(feature = "clap", arg(long, help_heading = "Clips"))]
     #[serde(deserialize_with = "lenient::switch")]
@@ -163,6 +168,11 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
     #[serde(deserialize_with = "lenient::list")]
     pub include: Vec<String>,
+
+    /// The scene of a glTF file to bake, by name or index. By default, the file's own choice.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", help_heading = "Mesh"))]
+    #[serde(deserialize_with = "lenient::text")]
+    pub scene: Option<String>,
 
     /// Skip the mesh nodes with these names, even when they are included.
     #[cfg_attr(feature = "clap", arg(long, value_name = "GLOB", help_heading = "Mesh"))]
@@ -386,6 +396,8 @@ impl Default for BakeOptions {
             clips: Vec::new(),
             clips_from: Vec::new(),
             joint_map: None,
+            merge_clips: None,
+            scene: None,
             rest_pose: false,
             fps: None,
             max_fps: None,

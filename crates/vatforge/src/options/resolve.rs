@@ -162,6 +162,7 @@ impl BakeOptions {
             up: self.cache_up,
             threads: NonZero::new(self.threads),
             reading: self.reading(),
+            scene: self.scene.clone(),
             include: self.include.clone(),
             exclude: self.exclude.clone(),
             attributes: self.attributes.clone(),

@@ -79,6 +79,7 @@ impl BakeOptions {
             ("particle-mesh", is_fluid && self.particle_mesh.is_some()),
             ("particle-scale", is_fluid && self.particle_scale.is_some()),
             ("clips-from", !self.clips_from.is_empty()),
+            ("merge-clips", self.merge_clips.is_some()),
             ("cache", !self.cache.is_empty()),
             ("cast", !self.cast.is_empty()),
             ("rest-pose", self.rest_pose),

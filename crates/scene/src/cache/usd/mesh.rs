@@ -8,7 +8,7 @@ use super::clock::{Span, merged};
 use super::colors::Colors;
 use super::left_out::{LeftOut, Omission};
 use super::materials::{Bindings, Faces};
-use super::outline::{Outline, Points, topology};
+use super::outline::{Outline, Points};
 use super::prim::Prim;
 use super::primvars::{Place, Primvar, uv_name};
 use super::shapes;
@@ -167,7 +167,7 @@ impl MeshReader {
             }
         }
         let is_clockwise = prim.is_token("orientation", &["leftHanded"])? && !shapes::is_shape(&prim.kind);
-        let mut holes = topology(prim, "holeIndices")?;
+        let mut holes = prim.constant::<Vec<u32>>("holeIndices")?.unwrap_or_default();
         holes.sort_unstable();
 
         let (mut start, mut places) = (0, Vec::new());

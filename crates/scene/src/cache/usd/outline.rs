@@ -58,7 +58,7 @@ impl Outline {
 }
 
 /// Some exporters write the same faces at every frame, and none while the mesh does not exist. Neither is a change.
-pub(super) fn topology(prim: &Prim, name: &str) -> Result<Vec<u32>> {
+fn topology(prim: &Prim, name: &str) -> Result<Vec<u32>> {
     let attribute = prim.attribute(name)?;
     let mut first: Option<(f64, Vec<u32>)> = None;
     for &time in if attribute.is_keyed() { prim.clock().needed(&attribute.times) } else { &[0.0] } {

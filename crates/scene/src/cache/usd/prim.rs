@@ -144,9 +144,14 @@ impl Prim {
         Ok(None)
     }
 
-    /// Of an attribute that is not expected to change.
-    pub fn constant<T: Typed>(&self, name: &str) -> Result<Option<T>> {
-        self.attribute(name)?.first()
+    /// Of an attribute that cannot be played, so that keys which change it are an error.
+    pub fn constant<T: Typed + PartialEq>(&self, name: &str) -> Result<Option<T>> {
+        let attribute = self.attribute(name)?;
+        if attribute.changes::<T>()? {
+            let cause = format!("{name} of {} changes over time, which is not baked", self.place());
+            return Err(Error::new(cause, "export it without keys, or export the mesh's points on every frame"));
+        }
+        attribute.first()
     }
 
     pub fn is_token(&self, name: &str, wanted: &[&str]) -> Result<bool> {
@@ -154,7 +159,7 @@ impl Prim {
     }
 
     /// The nearest value of a constant, from this prim up, and the prim that has it.
-    pub fn inherited<T: Typed>(&self, name: &str) -> Result<Option<(T, &Self)>> {
+    pub fn inherited<T: Typed + PartialEq>(&self, name: &str) -> Result<Option<(T, &Self)>> {
         let found = |prim| Self::constant(prim, name).map(|value| Some((value?, prim))).transpose();
         self.lineage().find_map(found).transpose()
     }

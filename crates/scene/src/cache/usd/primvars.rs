@@ -93,7 +93,7 @@ impl Primvar {
 }
 
 /// A constant primvar whose indices, if it has any, each pick `size` values.
-pub(super) fn indexed<T: Copy>(prim: &Prim, name: &str, size: usize) -> Result<Vec<T>>
+pub(super) fn indexed<T: Copy + PartialEq>(prim: &Prim, name: &str, size: usize) -> Result<Vec<T>>
 where
     Vec<T>: Typed,
 {

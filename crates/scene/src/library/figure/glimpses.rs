@@ -49,6 +49,10 @@ impl Glimpses {
         lowest.get(lowest.len() / 2).map(|world| world.translation.dot(up))
     }
 
+    pub fn starting_height(&self, node: usize, up: DVec3) -> Option<f64> {
+        self.poses.first().map(|pose| pose[node].translation.dot(up))
+    }
+
     /// The direction that is up when a foot stands, in the foot's own axes.
     pub fn standing_up(&self, foot: usize, up: DVec3) -> Option<DVec3> {
         let ups: Vec<DVec3> =

@@ -18,6 +18,8 @@ pub(super) struct Stance {
     /// It stands upright on both feet, whatever its arms do.
     pub is_standing: bool,
     pub is_on_four_legs: bool,
+    /// Its legs lie along its trunk.
+    pub is_folded: bool,
 }
 
 /// The places of the left and right joints of a part.
@@ -76,6 +78,7 @@ impl Stance {
             is_neutral: is_standing && is_mirrored,
             is_standing,
             is_on_four_legs: is_mirrored && stoop > 55.0 && has_front_legs,
+            is_folded: stoop > 150.0,
         }
     }
 }

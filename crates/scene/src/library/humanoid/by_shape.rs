@@ -97,12 +97,17 @@ impl Shape<'_> {
             let half = self.length(bone) / 2.0;
             bone.windows(2).all(|piece| (self.length(piece) - half).abs() < 0.1 * half)
         };
-        let whole = (0..chain.len() - 2).map(|at| [at, at + 1, at + 2]);
-        let halved = (0..chain.len().saturating_sub(4)).map(|at| [at, at + 2, at + 4]);
-        let halved =
-            halved.filter(|&[top, middle, end]| is_halved(&chain[top..=middle]) && is_halved(&chain[middle..=end]));
+        // Two bones in line could pass for one that is halved, but not beside another of about its length.
+        let is_limb = |&[top, middle, end]: &[usize; 3]| {
+            let bones = [&chain[top..=middle], &chain[middle..=end]];
+            let [upper, lower] = bones.map(|bone| self.length(bone));
+            let is_even = bones[0].len() == bones[1].len() || upper.max(lower) < 1.35 * upper.min(lower);
+            is_even && bones.into_iter().all(|bone| bone.len() == 2 || is_halved(bone))
+        };
+        let from = |top: usize| [[1, 2], [1, 3], [2, 3], [2, 4]].map(|[middle, end]| [top, top + middle, top + end]);
+        let limbs = (0..chain.len()).flat_map(from).filter(|limb| limb[2] < chain.len() && is_limb(limb));
         let score =
             |&[top, middle, end]: &[usize; 3]| self.length(&chain[top..=middle]) * self.length(&chain[middle..=end]);
-        whole.chain(halved).max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or([0, 1, 2])
+        limbs.max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or([0, 1, 2])
     }
 }

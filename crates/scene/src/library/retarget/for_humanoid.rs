@@ -13,6 +13,8 @@ struct Planner<'a> {
     rig: &'a Rig<'a>,
     model: &'a Figure,
     library: &'a Figure,
+    /// The library's joint that carries its legs. Some rigs turn that apart from the hips, which also carry the spine.
+    their_pelvis: usize,
     drives: Vec<Drive>,
     is_driven: Vec<bool>,
 }
@@ -24,8 +26,17 @@ pub fn plan(rigs: [&Rig; 2], model: &Figure, library: &Figure, extras: &[Pair]) 
     // A tall foot adds to a stride as it rolls, which a leg on a small foot could not match.
     let to_the_floor = |figure: &Figure| figure.leg_length() + figure.ankle_height();
     let scale = DVec3::splat(by_bones.min(to_the_floor(model) / to_the_floor(library))).with_y(by_bones);
-    let mut planner =
-        Planner { rig, model, library, drives: Vec::new(), is_driven: vec![false; rig.scene.nodes.len()] };
+    let their_hips = library.anatomy.roles[&Role::Hips];
+    let fork = their_rig.common_ancestor(library.legs.map(|leg| leg.upper));
+    let their_pelvis = fork.filter(|&fork| their_rig.is_under(fork, their_hips)).unwrap_or(their_hips);
+    let mut planner = Planner {
+        rig,
+        model,
+        library,
+        their_pelvis,
+        drives: Vec::new(),
+        is_driven: vec![false; rig.scene.nodes.len()],
+    };
     for (&role, &node) in &model.anatomy.roles {
         let carrier = role.carrier(&model.anatomy.roles).map(|carrier| model.anatomy.roles[&carrier]);
         let drive = Drive::new(node, carrier, planner.turn(role));
@@ -85,7 +96,7 @@ impl Planner<'_> {
                     along(&[&[chest], &neck[..]].concat(), place_in(is_neck) + 1, chain(own, is_neck).len())
                 }
                 Role::Head => Turn::as_node(head),
-                _ => Turn::as_node(spine[0]),
+                _ => Turn::as_node(self.their_pelvis),
             };
         };
         let above = theirs[&role.carrier(theirs).unwrap_or(Role::Hips)];

@@ -127,6 +127,64 @@ fn a_skeleton_that_rests_at_the_origin_finds_its_floor_in_the_clip() {
 }
 
 #[test]
+fn a_skeleton_at_the_origin_that_walks_on_a_ledge_stays_up_there() {
+    let mut library = TALL.library();
+    library.nodes[0].transform = Default::default();
+    library.root = glam::DAffine3::from_translation(DVec3::Y * 0.3);
+    let ankle = merged(STOCKY.model(), vec![library]).unwrap().pose(Some(1), 0.75).world[STOCKY.side(0) + 6];
+    assert!((ankle.translation.y - STOCKY.ankle - 0.3 * 0.5).abs() < 0.004, "{ankle}");
+}
+
+#[test]
+fn a_rest_pose_with_the_legs_along_the_trunk_gives_way_to_the_first_frame() {
+    let mut library = TALL.library();
+    for thigh in [0, 1].map(|side| TALL.side(side) + 4) {
+        let crate::Transform::Trs(rest) = &mut library.nodes[thigh].transform else { unreachable!() };
+        rest.rotation = DQuat::from_rotation_x(PI);
+    }
+    assert_walks(STOCKY, TALL, library);
+}
+
+#[test]
+fn a_pelvis_that_turns_apart_from_the_hips_turns_the_models_hips() {
+    let mut library = TALL.library();
+    let pelvis = library.nodes.len();
+    library.nodes[0].name = "hip".into();
+    library.nodes.push(crate::Node { name: "pelvis".into(), parent: Some(0), ..Default::default() });
+    [0, 1].into_iter().for_each(|side| library.nodes[TALL.side(side) + 4].parent = Some(pelvis));
+    let mut tilt = library.animations[0].channels[0].clone();
+    (tilt.node, tilt.track.times) = (pelvis, [0.0].into());
+    tilt.track.values = DQuat::from_rotation_x(0.2).as_quat().to_array().into_iter().collect();
+    library.animations[0].channels.push(tilt);
+    let hips = merged(STOCKY.model(), vec![library]).unwrap().pose(Some(1), 0.0).world[0];
+    assert!(DQuat::from_mat3(&hips.matrix3).angle_between(DQuat::from_rotation_x(0.2)) < 1e-4, "{hips}");
+}
+
+#[test]
+fn without_names_a_twist_joint_in_one_bone_does_not_shift_the_limb() {
+    let own = Build { naming: UNNAMED, ..TALL };
+    let mut model = own.model();
+    let rest = Scene::new(model.clone()).unwrap().pose(None, 0.0).world;
+    let mut geometry = crate::Geometry::clone(&model.parts[0].geometry);
+    for hand in [0, 1].map(|side| own.side(side) + 3) {
+        let place = rest[hand].translation.midpoint(rest[hand - 1].translation);
+        let half = crate::Transform::Matrix(glam::DAffine3::from_translation(rest[hand].translation - place));
+        model.nodes.push(crate::Node { parent: Some(hand - 1), transform: half, ..Default::default() });
+        (model.nodes[hand].parent, model.nodes[hand].transform) = (Some(model.nodes.len() - 1), half);
+        geometry.vertices.positions.push(place.as_vec3().to_array());
+        geometry
+            .influences
+            .push(&mut vec![crate::Influence { joint: model.skins[0].joints.len() as u32, weight: 1.0 }]);
+        model.skins[0].joints.push(model.nodes.len() - 1);
+        model.skins[0].inverse_binds.push(glam::DAffine3::from_translation(-place));
+    }
+    model.parts[0].geometry = geometry.into();
+    let scene = merged(model, vec![STOCKY.library()]).unwrap();
+    let hand = scene.pairings[0].joints.iter().find(|pair| pair.role.as_deref() == Some("leftHand")).unwrap();
+    assert_eq!(hand.model, format!("node{}", own.side(0) + 3));
+}
+
+#[test]
 fn a_renamed_copy_with_other_axes_gives_back_the_original() {
     let copies = [
         Build { naming: UNREAL, axes: any_axes, ..TALL },

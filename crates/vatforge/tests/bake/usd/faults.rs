@@ -13,6 +13,11 @@ fn the_fault_of_a_mesh_stops_a_bake_only_if_that_mesh_is_chosen() {
     let below = |rest: &str| format!("def Xform \"g\" {{\n{rest}\n{}}}", triangle("bad", ""));
     for (bad, words) in [
         (triangle("bad", torn), "the topology changes at frame 2"),
+        (triangle("bad", "int[] holeIndices.timeSamples = {0: [], 2: [0]}"), "holeIndices of \"/bad\" changes"),
+        (
+            rigged("def Skeleton \"S\" {}").replace("Indices = [3]", "Indices.timeSamples = {0: [0], 2: [1]}"),
+            "jointIndices of \"/R/bad\" changes",
+        ),
         (instancer.to_owned(), "inside one of its own prototypes"),
         (instancer.replace("</bad>", "</gone>"), "its prototype \"/gone\" is not on the stage"),
         (rigged(""), "its skeleton \"/R/S\" is not on the stage"),
