@@ -127,7 +127,7 @@ fn a_particle_mesh_is_scaled_and_turned() {
 #[test]
 fn an_obj_sequence_that_changes_picks_fluid_mode_and_a_changed_frame_fails_its_check() {
     let (one, two) = ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 3\nf 2 4 3\n");
-    let files = [("sea.1.obj", one.as_bytes()), ("sea.2.obj", two.as_bytes()), ("sea.3.obj", b"")];
+    let files = [("sea.1.obj", one.as_bytes()), ("sea.2.obj", two.as_bytes()), ("sea.3.obj", b"# dry\n")];
     let refusal = Baked::from_files(&files, json!({"mode": "soft"})).err().unwrap();
     assert!(refusal.remedy().contains("--mode fluid"), "{refusal}");
     let baked = Baked::from_files(&files, json!({})).unwrap();
