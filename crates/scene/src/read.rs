@@ -10,7 +10,7 @@ use crate::cache::{CacheOptions, Chooser, Clip, Reading, attach, head_of};
 use crate::foreign::refuse_foreign;
 use crate::formats::{Format, ModelReader};
 use crate::simulation::Kind;
-use crate::{Scene, SceneData};
+use crate::{Property, Scene, SceneData};
 
 /// Reads any source from disk, and plays the options' caches on it.
 pub fn read_with(path: &Path, options: &CacheOptions) -> Result<Scene> {
@@ -56,6 +56,11 @@ fn has_none(kind: Kind) -> Error {
     }
 }
 
+fn stays_hidden(scene: &SceneData, node: usize) -> bool {
+    let mut channels = scene.animations.iter().flat_map(|animation| &animation.channels);
+    scene.nodes[node].is_hidden && !channels.any(|it| it.node == node && it.property == Property::Visibility)
+}
+
 /// Reads the source again if its chosen meshes cannot be baked because it is a simulation.
 fn or_simulation(
     meshes: Result<SceneData>,
@@ -66,11 +71,11 @@ fn or_simulation(
     let obstacle = match &meshes {
         Err(error) => Some(error),
         Ok(scene) => {
-            let names = |node| {
-                std::iter::successors(Some(node), |&node: &usize| scene.nodes[node].parent)
-                    .map(|node| scene.nodes[node].name.as_str())
-            };
-            let mut chosen = scene.faulty.iter().filter(|faulty| chooser.judge(names(faulty.node)).is_wanted());
+            let lineage = |node: usize| std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
+            let is_wanted = |node| chooser.judge(lineage(node).map(|up| scene.nodes[up].name.as_str())).is_wanted();
+            // A mesh that never shows does not decide the mode of those that do.
+            let is_unseen = |node| !scene.parts.is_empty() && lineage(node).any(|up| stays_hidden(scene, up));
+            let mut chosen = scene.faulty.iter().filter(|faulty| is_wanted(faulty.node) && !is_unseen(faulty.node));
             chosen.find(|faulty| faulty.error.retry.is_some()).map(|faulty| &faulty.error)
         }
     };

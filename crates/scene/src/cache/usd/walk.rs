@@ -32,7 +32,7 @@ pub(super) struct Walk {
     pub meshes: Vec<Mesh>,
     /// With this, surfaces, points and instancers are only listed, each with its node.
     pub collected: Option<Vec<(Prim, usize)>>,
-    /// Whether any of the Points prims has keys, if there are any.
+    /// Whether any of the Points prims has keys, if any has points.
     pub points_move: Option<bool>,
     /// The instancers whose prototypes are being read.
     instancers: Vec<sdf::Path>,
@@ -126,8 +126,13 @@ impl Walk {
         }
         let tree = &mut branch.tree;
         let is_points = prim.kind == "Points";
-        if is_points && is_seen && !is_helper {
-            *self.points_move.get_or_insert_default() |= prim.attribute("points").is_ok_and(|points| points.is_keyed());
+        if is_points
+            && is_seen
+            && !is_helper
+            && let Ok(points) = prim.attribute("points")
+            && (points.is_keyed() || points.first::<Vec<[f32; 3]>>().is_ok_and(|first| first.is_some()))
+        {
+            *self.points_move.get_or_insert_default() |= points.is_keyed();
         }
         let is_collected = self.collected.is_some() && (is_points || matches!(role, Role::Surface | Role::Instancer));
         match (role, &fault) {
