@@ -9,8 +9,10 @@ from pathlib import Path
 import lz4.block
 import numpy as np
 import pytest
-from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved, write_obj
+from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved, write_obj, write_pc2
+from gltf_pose import Scene
 from scipy.spatial import cKDTree
+from scipy.spatial.transform import Rotation
 
 pytestmark = pytest.mark.corpus
 EXACT = ("--fps", 24, "--position-format", "exr32")
@@ -186,3 +188,28 @@ def test_ten_times_the_frames_take_hardly_more_memory(tmp_path):
         (tmp_path / "short.0.geo", tmp_path / "long.0.geo"),
     ]:
         assert peak_bytes(long, tmp_path / long.suffix) <= 1.25 * peak_bytes(short, tmp_path / short.suffix)
+
+
+def rubble(count, frame):
+    """Tetrahedra on a lattice, each of which tumbles at its own rate as it flies."""
+    random = np.random.default_rng(0)
+    corners, velocities, spins = (random.normal(size=shape) for shape in [(count, 4, 3), (count, 3), (count, 3)])
+    corners = 0.1 * (corners - corners.mean(1, keepdims=True))
+    lattice, time = np.stack(np.unravel_index(np.arange(count), (22, 22, 22)), 1) / 2, frame / 30
+    turned = np.einsum("pij,pcj->pci", Rotation.from_rotvec(3 * spins * time).as_matrix(), corners)
+    return (turned + (lattice + velocities * time - [0, 0.2 * time**2, 0])[:, None]).reshape(-1, 3)
+
+
+def test_ten_thousand_pieces_over_three_hundred_frames(tmp_path):
+    count, frames = 10_000, 300
+    faces = (4 * np.arange(count)[:, None, None] + [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]]).reshape(-1, 3)
+    mesh = write_obj(tmp_path / "rubble.obj", rubble(count, 0), faces)
+    cache = write_pc2(tmp_path / "fall.pc2", 4 * count, frames, (rubble(count, frame) for frame in range(frames)))
+    result = run("bake", mesh, "--cache", cache, "-o", tmp_path, "--mode", "bone", "--report", "json")
+    assert result.returncode == 0, result
+    assert json.loads((tmp_path / "rubble.vat.json").read_text())["bones"]["joints"] == count
+    reported = json.loads(result.stdout)["assets"][0]["metrics"]["maxErrorBetweenFrames"]
+    assert reported < 0.01
+    run("sample", tmp_path / "rubble.vat.json", "--time", (frames - 1.5) / 30, "-o", tmp_path / "pose.glb")
+    played = Scene(tmp_path / "pose.glb").corners("POSITION", 3)
+    assert np.linalg.norm(played - rubble(count, frames - 1.5)[faces], axis=-1).max() <= reported + 1e-4
