@@ -76,12 +76,14 @@ impl Attribute {
         }
     }
 
-    /// Three numbers of each value, from the `first` on. Those that it lacks are zero.
+    /// Three numbers of each value, from the `first` on. Those that it lacks are zero. A colour in bytes runs to 1.
     pub fn triples(&self, sample: usize, first: usize) -> Result<Vec<[f32; 3]>> {
-        if first == 0 && self.values.extent() == 3 && self.width() == 3 {
+        let is_color = matches!(self.metadata.get("interpretation"), Some("rgb" | "rgba"));
+        let full = if is_color && self.values.is_bytes() { 255.0 } else { 1.0 };
+        if first == 0 && full == 1.0 && self.values.extent() == 3 && self.width() == 3 {
             return self.picked(self.values.vectors(sample)?, sample);
         }
-        let triple = |value: &[f32]| std::array::from_fn(|part| value.get(first + part).copied().unwrap_or(0.0));
+        let triple = |value: &[f32]| std::array::from_fn(|part| value.get(first + part).map_or(0.0, |it| it / full));
         self.picked(self.values.floats(sample)?.chunks_exact(self.width()).map(triple).collect(), sample)
     }
 

@@ -93,6 +93,10 @@ impl Property {
         TYPES.get(self.layout.number_type) == Some(&Type::Text)
     }
 
+    pub(crate) fn is_bytes(&self) -> bool {
+        TYPES.get(self.layout.number_type) == Some(&Type::U8)
+    }
+
     /// Each sample's time in seconds. They rise.
     pub fn times(&self) -> Result<Vec<f64>> {
         let sampling = self.archive.samplings.get(self.layout.sampling);

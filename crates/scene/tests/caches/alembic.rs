@@ -1,7 +1,7 @@
 //! Alembic archives. Their faces run clockwise, so the quad's corners are listed backwards.
 
 use crate::ogawa::{
-    Object, Property, archive, compound, face_set, floats, instance, integers, mesh, shape, texts, xform,
+    Object, Property, archive, byte_color, compound, face_set, floats, instance, integers, mesh, shape, texts, xform,
 };
 use crate::*;
 
@@ -49,6 +49,13 @@ fn each_mesh_follows_its_own_times() {
     assert_posed(&scene, 0, 1.25, &rising(&[0.5, 0.5]).concat());
     assert_posed(&scene, 0, 3.0, &rising(&[2.0, 4.0]).concat());
     assert_eq!(scene.parts[0].geometry.triangles, [[0, 1, 2], [0, 2, 3]]);
+}
+
+#[test]
+fn a_colour_in_bytes_runs_to_one() {
+    let named = compound(".arbGeomParams", vec![byte_color("paint", [255, 51, 0, 102])]);
+    let scene = read([quad("flag", &rising(&[0.0, 1.0]), vec![named])]).unwrap();
+    assert_eq!(corner_colors(&scene, 1.0)[0], [1.0, 0.2, 0.0, 0.4]);
 }
 
 #[test]

@@ -48,6 +48,10 @@ pub fn floats<const N: usize>(name: &str, samples: &[Vec<[f32; N]>]) -> Property
     Property { extent: N as u32, ..sampled(name, F32, &flat, |value: &f32| value.to_le_bytes()) }
 }
 
+pub fn byte_color(name: &str, rgba: [u8; 4]) -> Property {
+    Property { extent: 4, ..sampled(name, U8, &[rgba], |&byte: &u8| [byte]).noted("interpretation=rgba") }
+}
+
 pub fn integers(name: &str, samples: &[&[i32]]) -> Property {
     sampled(name, I32, samples, |value: &i32| value.to_le_bytes())
 }
