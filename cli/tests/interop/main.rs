@@ -9,4 +9,5 @@ mod layouts;
 mod model;
 mod rigid;
 mod shaders;
+mod simulated;
 mod workshop;

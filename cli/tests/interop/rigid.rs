@@ -30,10 +30,14 @@ fn with_rubble() -> Workshop {
     workshop
 }
 
+/// From source axes to the engine's and back, and the engine's units in a metre.
+pub fn preset(is_unreal: bool) -> (fn(Vec3) -> Vec3, f32) {
+    if is_unreal { (|v| v.xzy(), 100.0) } else { (|v| v * Vec3::new(-1.0, 1.0, 1.0), 1.0) }
+}
+
 /// Gives the corners at a frame that need not be whole, in source axes and metres. It takes all from the mesh's box.
 fn shader(folder: &Path, name: &str, is_unreal: bool) -> impl Fn(f32) -> Vec<Vec3> + use<> {
-    let (swap, units): (fn(Vec3) -> Vec3, f32) =
-        if is_unreal { (|v| v.xzy(), 100.0) } else { (|v| v * Vec3::new(-1.0, 1.0, 1.0), 1.0) };
+    let (swap, units) = preset(is_unreal);
     let mesh = folder.join(format!("geo/{name}_mesh.fbx"));
     let (corners, scene) = (fbx_corners(&mesh), fbx(&mesh));
     // The engine has made half floats of these.

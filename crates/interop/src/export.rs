@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use vatforge_core::{Context, Finding, Result, excerpt, file_name, hash_file};
+use vatforge_core::{Context, Error, Finding, Result, excerpt, file_name, hash_file};
 use vatforge_gltf::SideFile;
-use vatforge_scene::{Scene, SourceFile};
+use vatforge_scene::simulation::Simulation;
+use vatforge_scene::{Scene, SceneData, SourceFile};
 
 use crate::read::{
-    Decoded, Files, Hints, Image, Log, Mesh, Role, TextureAnimation, bind_colors, garbage, labs, rules, scene, timeline,
+    Contents, Decoded, Files, Hints, Image, Log, Mesh, Role, Simulated, TextureAnimation, Timing, bind_colors, garbage,
+    labs, rules, scene, timeline,
 };
 use crate::{labs3, legacy, openvat};
 
@@ -82,25 +84,37 @@ impl Export {
             let message = format!("the export has several files for one job; {} went unused", passed_over.join(", "));
             log.assumed(message, "the path of the file that you want, or move the others away");
         }
-        self.decode(hints, &mut log).and_then(|decoded| self.assemble(decoded, hints, log)).in_file(&self.given)
+        let import = self.decode(hints, &mut log).and_then(|contents| match contents {
+            Contents::Fixed(decoded) => self.assemble(*decoded, hints, log),
+            Contents::Simulated(simulated) => self.assemble_simulation(*simulated, hints, log),
+        });
+        import.in_file(&self.given)
     }
 
-    fn decode(&self, hints: &Hints, log: &mut Log) -> Result<Decoded> {
+    fn decode(&self, hints: &Hints, log: &mut Log) -> Result<Contents> {
         let files = &self.files;
         let mesh_path = || files.require(Role::Mesh, "mesh (.fbx, .glb or .gltf)");
         let position_path = files.require(Role::Position, "position texture")?;
+        let fixed = |decoded| Contents::Fixed(Box::new(decoded));
         if files.is_openvat() {
-            return openvat::read(files, Mesh::read(mesh_path()?, true)?, Image::read(position_path)?, hints, log);
+            return openvat::read(files, Mesh::read(mesh_path()?, true)?, Image::read(position_path)?, hints, log)
+                .map(fixed);
         }
         let metadata = labs::Metadata::read(files)?;
-        labs::check_mode(files, &metadata)?;
+        labs::check_mode(&metadata)?;
         let mut mesh = Mesh::read(mesh_path()?, false)?;
+        let is_fluid = files.get(Role::Lookup).is_some() || metadata.is_of_type(&["fluid", "mesh"]);
+        if is_fluid {
+            // A fluid has its index UV in the first set, where the other modes have it in the second.
+            mesh.repeat_first_uv_set();
+        }
         let helpers = labs3::take_helpers(&mut mesh)?;
         let position = Image::read(position_path)?;
-        if legacy::claims(files, &metadata) || !labs3::claims(files, &metadata, &helpers) {
-            return legacy::read(files, &metadata, mesh, position, hints, log);
+        if !is_fluid && (legacy::claims(files, &metadata) || !labs3::claims(files, &metadata, &helpers)) {
+            return legacy::read(files, &metadata, mesh, position, hints, log).map(fixed);
         }
-        labs3::read(labs3::Opened { files, metadata: &metadata, mesh, helpers, position }, hints, log)
+        let opened = labs3::Opened { files, metadata: &metadata, mesh, helpers, position };
+        if is_fluid { labs3::read_fluid(opened, hints, log) } else { labs3::read(opened, hints, log) }
     }
 
     fn assemble(&self, decoded: Decoded, hints: &Hints, mut log: Log) -> Result<Import> {
@@ -123,22 +137,44 @@ impl Export {
         }
         let is_rigid = matches!(motion, TextureAnimation::Rigid(..));
         let colors = colors.map(|image| bind_colors(image, &mut mesh, grid, &clips, is_rigid)).unwrap_or_default();
-        let (source, files) = self.source(&mesh)?;
-        let (points, frames) = (grid.distinct.len(), grid.frames);
-        let mut scene = scene::build(mesh, motion, colors, &clips);
-        (scene.sources, scene.notes) = (vec![source], log.notes);
-        let Log { playback: playback_notes, gpu_bytes, longest_side, is_shifted, .. } = log;
-        let details = Details {
-            name: self.name().into(),
-            kind,
-            is_rigid,
-            is_shifted,
-            playback_notes,
-            gpu_bytes,
-            longest_side,
-            points,
-            frames,
-        };
+        let (source, size) = (self.source(&mesh)?, [grid.distinct.len(), grid.frames]);
+        self.finish(scene::build(mesh, motion, colors, &clips), source, kind, size, log)
+    }
+
+    fn assemble_simulation(&self, export: Simulated, hints: &Hints, mut log: Log) -> Result<Import> {
+        let Simulated { title, kind, snapshots, mesh, points, timing, bounds } = export;
+        if snapshots.iter().all(|snapshot| snapshot.positions.is_empty()) {
+            return Err(Error::new(
+                "the export draws nothing on any frame",
+                "check that its textures have kept their alpha",
+            ));
+        }
+        if let Some(bounds) = bounds {
+            rules::check_bounds(snapshots.iter().flat_map(|snapshot| &snapshot.positions).copied(), bounds, &mut log);
+        }
+        // Nothing is blended into the first frame, so a loop needs no closing one.
+        let whole = Timing { clips: Default::default(), ..timing };
+        let frames = snapshots.len();
+        let clip = timeline::clips(self.name(), &whole, frames, |_| Vec::new(), hints, &mut log)?.swap_remove(0);
+        let times = (0..frames).map(|frame| frame as f64 / clip.fps).collect();
+        let mut scene = Simulation::new(kind, times, snapshots).into_scene(String::new());
+        scene.animations = vec![clip.animation(0)];
+        self.finish(scene, self.source(&mesh)?, title, [points, frames], log)
+    }
+
+    fn finish(
+        &self,
+        mut scene: SceneData,
+        (source, files): (SourceFile, Vec<PathBuf>),
+        kind: String,
+        [points, frames]: [usize; 2],
+        log: Log,
+    ) -> Result<Import> {
+        let Log { notes, playback: playback_notes, gpu_bytes, longest_side, is_shifted } = log;
+        (scene.sources, scene.notes) = (vec![source], notes);
+        let (name, is_rigid) = (self.name().into(), !scene.skins.is_empty());
+        let details =
+            Details { name, kind, is_rigid, is_shifted, playback_notes, gpu_bytes, longest_side, points, frames };
         Ok(Import { scene: Scene::new(scene)?, details, files })
     }
 

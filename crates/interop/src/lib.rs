@@ -19,5 +19,5 @@ mod writers;
 pub use axes::Axes;
 pub use export::{Details, Export, Import};
 pub use read::{ExportBounds, ExportOptions, Hints};
-pub use write::{Layout, WriteOptions, Written};
-pub use writers::{fits, leftovers, write};
+pub use write::{Layout, Sampled, WriteOptions, Written};
+pub use writers::{fits, leftovers, write, write_simulation};

@@ -10,7 +10,7 @@ use vatforge_package::texture::Format;
 use crate::axes::Axes;
 use crate::read::Files;
 use crate::write::labs::Grid;
-use crate::write::{Frames, Layout, Output, WriteOptions, Written};
+use crate::write::{Frames, Layout, Output, Sampled, WriteOptions, Written};
 use crate::{labs3, legacy, openvat};
 
 /// Stages all of an export's files. The player has a vertex at the origin for each texel that the mesh fetches.
@@ -20,10 +20,40 @@ pub fn write(player: Player<'_>, mesh: StaticMesh, staging: &mut Staging, option
         return Err(Error::options("this layout holds soft bakes only", "bake its source with --layout"));
     }
     let mut frames = Frames::new(player, mesh)?;
-    let mut written = stage(&mut frames, staging, options)?;
+    let clip_frames: Vec<usize> = frames.spans.iter().map(|span| span.count).collect();
+    stage_within_limit(&clip_frames, staging, options, &mut |output| match options.layout {
+        Layout::Labs3Unreal => labs3::write(&mut frames, Axes::Unreal, output),
+        Layout::Labs3Unity => labs3::write(&mut frames, Axes::Unity, output),
+        Layout::LabsLegacy => legacy::write(&mut frames, output),
+        Layout::Openvat => openvat::write(&mut frames, output),
+    })
+}
+
+/// Stages a surface whose triangles change as Labs Fluid, and particles as Labs Sprite.
+pub fn write_simulation(sampled: &Sampled, staging: &mut Staging, options: &WriteOptions) -> Result<Written> {
+    options.check()?;
+    if !options.layout.has_other_modes() {
+        let cause = "this layout needs the same triangles on every frame";
+        return Err(Error::options(cause, "use --layout labs3-unreal or labs3-unity"));
+    }
+    let axes = if options.layout == Layout::Labs3Unity { Axes::Unity } else { Axes::Unreal };
+    stage_within_limit(&[sampled.frames.len()], staging, options, &mut |output| {
+        labs3::write_simulation(sampled, axes, output)
+    })
+}
+
+type Writer<'a> = dyn FnMut(&mut Output) -> Result<()> + 'a;
+
+fn stage_within_limit(
+    clip_frames: &[usize],
+    staging: &mut Staging,
+    options: &WriteOptions,
+    write: &mut Writer<'_>,
+) -> Result<Written> {
+    let mut written = stage(clip_frames, staging, options, write)?;
     if options.half_float_limit.is_some_and(|limit| written.max_error > limit) {
         staging.discard();
-        written = stage(&mut frames, staging, &WriteOptions { format: Format::Exr32, ..options.clone() })?;
+        written = stage(clip_frames, staging, &WriteOptions { format: Format::Exr32, ..options.clone() }, write)?;
     }
     if !written.max_error.is_finite() {
         return Err(Error::new("a vertex moves farther than half floats hold", "use --position-format exr32"));
@@ -39,23 +69,22 @@ pub fn fits(options: &WriteOptions, points: usize, frames: usize, has_normals: b
     }
 }
 
-fn stage(frames: &mut Frames, staging: &mut Staging, options: &WriteOptions) -> Result<Written> {
+fn stage(
+    clip_frames: &[usize],
+    staging: &mut Staging,
+    options: &WriteOptions,
+    write: &mut Writer<'_>,
+) -> Result<Written> {
     let written = Written {
         textures: Vec::new(),
         format: options.format,
         gpu_bytes: 0,
-        texture_size: [0; 2],
-        clip_frames: frames.spans.iter().map(|span| span.count).collect(),
+        clip_frames: clip_frames.into(),
         max_error: 0.0,
         notes: Vec::new(),
     };
     let mut output = Output { staging, options, written };
-    match options.layout {
-        Layout::Labs3Unreal => labs3::write(frames, Axes::Unreal, &mut output),
-        Layout::Labs3Unity => labs3::write(frames, Axes::Unity, &mut output),
-        Layout::LabsLegacy => legacy::write(frames, &mut output),
-        Layout::Openvat => openvat::write(frames, &mut output),
-    }?;
+    write(&mut output)?;
     Ok(output.written)
 }
 

@@ -112,7 +112,7 @@ pub(crate) fn stage(models: &Models, options: &BakeOptions, new_staging: &dyn Fn
     let name = options.package_name(&source.stem());
     let mut staging = new_staging();
     let mut staged = match options.for_layout(&name) {
-        _ if source.scene.simulation.is_some() => simulation::stage(source, &name, options, staging)?,
+        None if source.scene.simulation.is_some() => simulation::stage(source, &name, options, staging)?,
         Some(writing) => {
             Staged { asset: layout::bake(source, writing, options, &mut staging)?, manifest: None, staging }
         }

@@ -11,17 +11,17 @@ use vatforge_package::play::UniqueVertices;
 use crate::bake::{Staged, bake_models, commit};
 use crate::cast::Models;
 use crate::check::{CheckOptions, bake_and_check, check_export};
-use crate::layout;
 use crate::options::BakeOptions;
 use crate::options::record::ERROR_LIMIT;
 use crate::replace::Placing;
 use crate::report::Asset;
 use crate::source::{Source, is_manifest, not_an_export};
+use crate::{layout, simulated_layout};
 
 /// Turns another tool's export into a package in the folder `output`, or with [`BakeOptions::layout`], an export or a
 /// package into that tool's files.
 ///
-/// `input` is an export's folder or any of its files, or a package's `NAME.vat.json`. SideFX Labs VAT 3 Soft and Rigid,
+/// `input` is an export's folder or any of its files, or a package's `NAME.vat.json`. SideFX Labs VAT 3 in all its modes,
 /// VAT 1 and 2 Soft, and OpenVAT are read. Every frame is kept; [`BakeOptions::fps`] is their rate if no file states one.
 pub fn convert(input: impl AsRef<Path>, output: impl AsRef<Path>, options: &BakeOptions) -> Result<Asset> {
     let input = input.as_ref();
@@ -63,25 +63,27 @@ pub fn convert_and_check(
 /// Writes a package that is already on disk in the layout that `options` name.
 fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<Asset> {
     let manifest = &package.manifest;
-    if !manifest.has_texel_per_point() && manifest.bones.is_none() {
-        return Err(Error::new("the other tools' layouts hold soft bakes only", "bake its source with --layout"));
-    }
     options.require_only_layout_options()?;
     let file = file_name(&package.path);
     let writing = options.for_layout(&options.package_name(file.strip_suffix(SUFFIX).unwrap_or(&file)));
     let writing = writing.ok_or_else(|| {
         Error::options("this is already a vatforge package", "give --layout to write it for another tool's shaders")
     })?;
-    let search = options.resolve().search;
+    let settings = options.resolve();
+    let search = &settings.search;
     let size = manifest.clips.iter().map(|clip| clip.bounds.diagonal()).fold(0.0, f64::max);
     let own_limit = manifest.settings.get(ERROR_LIMIT).and_then(|limit| limit.as_f64());
     let mut asset = Asset::of_package(&package.path, manifest, None);
     asset.metrics.error_limit =
         Some(own_limit.filter(|_| !search.is_error_stated).unwrap_or(search.max_error.metres(size)));
 
-    let player = package.player(UniqueVertices::at_origin(manifest))?;
     let mut staging = Staging::new(output, &package.paths());
-    let asset = layout::stage(player, package.read_level(0)?, asset, writing, &search, &mut staging)?;
+    let asset = if manifest.mode.is_transient() {
+        simulated_layout::rewrite(&package.player(UniqueVertices::default())?, asset, writing, &settings, &mut staging)?
+    } else {
+        let player = package.player(UniqueVertices::at_origin(manifest))?;
+        layout::stage(player, package.read_level(0)?, asset, writing, search, &mut staging)?
+    };
     let inputs = std::slice::from_ref(&package.path);
     let placing = Placing { rewritten: Some(manifest), ..Placing::new(inputs, options.force) };
     commit(vec![Staged { asset, manifest: None, staging }], &[placing]).map(Asset::of_cast)

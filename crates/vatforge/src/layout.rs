@@ -20,6 +20,9 @@ pub(crate) fn bake(
     options: &BakeOptions,
     staging: &mut Staging,
 ) -> Result<Asset> {
+    if source.scene.simulation.is_some() {
+        return crate::simulated_layout::bake(source, writing, options, staging);
+    }
     let suited = source.suit(options);
     let in_mode = |mode| BakeOptions { mode: Some(mode), ..suited.clone() };
     let was_rigid = source.export.as_ref().is_some_and(|export| export.is_rigid) && options.mode.is_none();
@@ -100,18 +103,32 @@ pub(crate) fn stage(
     search: &SearchSettings,
     staging: &mut Staging,
 ) -> Result<Asset> {
-    let blending = asset.metrics.max_error_between_frames;
-    let mut limit = asset.metrics.error_limit.unwrap_or(f64::INFINITY);
-    // A limit that holds at every instant leaves rounding only what blending has not taken.
-    limit -= blending.filter(|&blending| search.is_between_stated && blending < limit).unwrap_or(0.0);
-    if blending.is_none() && player.manifest.clips.iter().any(|clip| !clip.jumps.is_empty()) {
+    let manifest = &player.manifest;
+    if asset.metrics.max_error_between_frames.is_none() && manifest.clips.iter().any(|clip| !clip.jumps.is_empty()) {
         let fix = "cut the clip in two at each jump, or play the package itself";
         asset.add_findings([Finding::new(Rule::LayoutLimit, 1, "this layout slides over the package's jumps", fix)]);
     }
-    // Joints may have missed the source a little already.
-    let missed = asset.metrics.max_error.filter(|_| player.manifest.bones.is_some()).unwrap_or(0.0);
+    // Joints may have missed the source a little already, where points are exact.
+    asset.metrics.max_error = asset.metrics.max_error.filter(|_| manifest.bones.is_some());
+    stage_with(asset, writing, search, staging, |staging, writing| {
+        vatforge_interop::write(player, mesh, staging, writing)
+    })
+}
+
+/// The error that `write` makes is added to those that `asset` has.
+pub(crate) fn stage_with(
+    mut asset: Asset,
+    writing: WriteOptions,
+    search: &SearchSettings,
+    staging: &mut Staging,
+    write: impl FnOnce(&mut Staging, &WriteOptions) -> Result<Written>,
+) -> Result<Asset> {
+    let (missed, blending) = (asset.metrics.max_error.unwrap_or(0.0), asset.metrics.max_error_between_frames);
+    let mut limit = asset.metrics.error_limit.unwrap_or(f64::INFINITY);
+    // A limit that holds at every instant leaves rounding only what blending has not taken.
+    limit -= blending.filter(|&blending| search.is_between_stated && blending < limit).unwrap_or(0.0);
     let writing = WriteOptions { half_float_limit: (!search.is_format_stated).then_some(limit - missed), ..writing };
-    let mut written = vatforge_interop::write(player, mesh, staging, &writing)?;
+    let mut written = write(staging, &writing)?;
     asset.metrics.max_error_between_frames = blending.map(|blending| blending + written.max_error);
     written.max_error += missed;
     let too_far = (written.max_error > limit).then(|| position_error(&written, limit, search));
@@ -135,11 +152,14 @@ fn position_error(written: &Written, limit: f64, search: &SearchSettings) -> Fin
 }
 
 fn described(mut asset: Asset, written: Written) -> Asset {
-    let [width, height] = written.texture_size.map(|side| side as u32);
-    let texture =
-        |(file, format): (String, Format)| TextureInfo { files: vec![file], format: format.to_string(), width, height };
+    let texture = |(file, format, size): (String, Format, [usize; 2])| {
+        let [width, height] = size.map(|side| side as u32);
+        TextureInfo { files: vec![file], format: format.to_string(), width, height }
+    };
     asset.textures = written.textures.into_iter().map(texture).collect();
-    asset.clips.iter_mut().zip(&written.clip_frames).for_each(|(clip, &frames)| clip.frames = frames as u32);
+    if asset.clips.len() == written.clip_frames.len() {
+        asset.clips.iter_mut().zip(&written.clip_frames).for_each(|(clip, &frames)| clip.frames = frames as u32);
+    }
     asset.metrics.gpu_bytes = Some(written.gpu_bytes);
     asset.metrics.frames = Some(written.clip_frames.iter().sum::<usize>() as u64);
     asset.metrics.max_error = Some(written.max_error);

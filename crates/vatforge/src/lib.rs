@@ -57,6 +57,7 @@ mod sample;
 #[cfg(feature = "scatter")]
 mod scatter;
 mod schema;
+mod simulated_layout;
 mod simulation;
 mod source;
 

@@ -113,8 +113,13 @@ fn of_export(export: &Source, sources: &[PathBuf], options: &CheckOptions) -> Re
         checked.comparison.as_ref().map_or_else(|| conversion.resolve(), |compared| compared.settings.clone());
     let name = conversion.package_name(&export.stem());
     let mut staging = Staging::in_memory();
-    let mut bake = Bake::new(export.plan(&settings, None, &options.workers())?, &name)?;
-    let mut manifest = bake.write(Provenance::default(), &mut staging)?.manifest;
+    let written = if export.scene.simulation.is_some() {
+        crate::simulation::decide(export, &name, &conversion, &settings)?.write(Provenance::default(), &mut staging)?
+    } else {
+        Bake::new(export.plan(&settings, None, &options.workers())?, &name)?
+            .write(Provenance::default(), &mut staging)?
+    };
+    let mut manifest = written.manifest;
     require_room(staging.bytes())?;
     let mut clip_errors = None;
     if let Some(compared) = checked.comparison {

@@ -94,6 +94,10 @@ fn draw_export(export: &Source, options: &SampleOptions) -> Result<Vec<u8>> {
     }
     let defaults = export.suit(&BakeOptions::default());
     let mut settings = lossless(defaults.resolve());
+    if export.scene.simulation.is_some() {
+        let bake = crate::simulation::decide(export, "export", &defaults, &settings)?;
+        return draw(bake.player()?, bake.mesh.clone(), options);
+    }
     settings.search.pace = Pace::Fixed;
     let bake = Bake::new(export.plan(&settings, None, &defaults.workers())?, &defaults.package_name(&export.stem()))?;
     let manifest = bake.manifest();

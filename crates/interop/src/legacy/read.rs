@@ -21,12 +21,12 @@ pub(crate) fn read(
     log: &mut Log,
 ) -> Result<Decoded> {
     if files.get(Role::Rotation).is_some() {
-        return Err(labs::unsupported("VAT 1 or 2 Rigid", "has an older rotation encoding"));
+        return Err(labs::unsupported("Rigid"));
     }
     let declared = declared(metadata, position.size());
     let grid = labs::grid(&mesh, &mut position, declared, hints, log)?;
     if grid.moves_triangles_whole(&mesh.triangles()) {
-        return Err(labs::sprite());
+        return Err(labs::unsupported("Sprite"));
     }
     let step = labs::join_positions(files, metadata.flag("doubletex"), &mut position, &grid, log)?;
     let range = range(files, metadata, hints, grid.is_raw(&position))?;

@@ -63,6 +63,14 @@ impl Grid {
         (last_row(&uvs, size[1]) + frames <= size[1]).then(|| Self::new(uvs, size[0], size, frames, 1))
     }
 
+    /// One frame that has these texels of an image, which no UV addresses.
+    pub fn of_texels<'a>(texels: impl Iterator<Item = &'a u32>, size: [usize; 2]) -> Self {
+        let mut is_used = vec![false; size[0] * size[1]];
+        texels.for_each(|&texel| is_used[texel as usize] = true);
+        let distinct = (0..is_used.len()).filter(|&texel| is_used[texel]).collect();
+        Self { distinct, ..Self::new(Vec::new(), size[0], size, 1, size[1]) }
+    }
+
     fn new(uvs: Vec<[f32; 2]>, width: usize, active: [usize; 2], frames: usize, rows: usize) -> Self {
         let texels: Vec<_> = uvs.iter().map(|&[u, v]| cell(v, active[1]) * width + cell(u, active[0])).collect();
         let mut distinct = texels.clone();

@@ -54,6 +54,11 @@ impl Metadata {
         number(self.get(key)?)
     }
 
+    /// Whether it names a mode with one of these words. Only some forks of the exporter name one.
+    pub fn is_of_type(&self, words: &[&str]) -> bool {
+        self.text("vattype").is_some_and(|mode| words.iter().any(|word| mode.to_lowercase().contains(word)))
+    }
+
     pub fn flag(&self, key: &str) -> Option<bool> {
         self.get(key)?.as_bool().or_else(|| self.number(key).map(|value| value != 0.0))
     }
@@ -63,29 +68,16 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     decode_text(&read_file(path, MAX_TEXT_BYTES)?).map(Into::into).in_file(path)
 }
 
-pub(crate) fn unsupported(mode: &str, reason: &str) -> Error {
-    let remedy = "play it with the Labs shaders; vatforge reads Soft exports, and Rigid ones from VAT 3";
-    Error::new(format!("this is a Labs {mode} export, which {reason}"), remedy)
+/// The error for a mode of VAT 1 and 2 that is not read.
+pub(crate) fn unsupported(mode: &str) -> Error {
+    let remedy = "play it with the Labs shaders, or export it again with VAT 3, all of whose modes vatforge reads";
+    Error::new(format!("this is a Labs VAT 1 or 2 {mode} export, and of those versions only Soft is read"), remedy)
 }
 
-pub(crate) fn fluid() -> Error {
-    unsupported("Fluid (dynamic remeshing)", "has other triangles on every frame")
-}
-
-pub(crate) fn sprite() -> Error {
-    unsupported("Sprite (particle)", "needs cards that face the camera")
-}
-
-/// Refuses the modes that the files or the metadata name.
-pub(crate) fn check_mode(files: &Files, metadata: &Metadata) -> Result<()> {
-    let mode = metadata.text("vattype").map(str::to_lowercase).unwrap_or_default();
-    let is = |title: &str, words: &[&str]| {
-        metadata.text("name") == Some(title) || words.iter().any(|word| mode.contains(word))
-    };
-    if files.get(Role::Lookup).is_some() || is("Fluid", &["fluid", "mesh"]) {
-        return Err(fluid());
-    }
-    if is("Sprite", &["sprite", "particle"]) { Err(sprite()) } else { Ok(()) }
+/// Refuses the modes of VAT 2 that the metadata names.
+pub(crate) fn check_mode(metadata: &Metadata) -> Result<()> {
+    let is_old = |name: &&str| ["Fluid", "Sprite"].contains(name) && metadata.text("axissystem").is_none();
+    metadata.text("name").filter(is_old).map_or(Ok(()), |mode| Err(unsupported(mode)))
 }
 
 /// Finds the grid, and checks the UVs and the position texture against it.
@@ -101,7 +93,9 @@ pub(crate) fn grid(
         let has_index_first = mesh.uvs(0).is_some_and(|uvs| uvs.iter().all(|uv| uv[1] < 0.5 || uv[1] == 1.0));
         let missing =
             Error::new("the mesh has no second UV set, where Labs puts the index UV", "use the exported mesh");
-        return Err(if is_soup && has_index_first { fluid() } else { missing });
+        let cause = "this looks like a Labs Fluid export, and it has no lookup texture (_lookup)";
+        let fluid = Error::new(cause, "put it with the other files; VAT 1 and 2 have none, so export again with VAT 3");
+        return Err(if is_soup && has_index_first { fluid } else { missing });
     };
     let frames = hints.given.frames.map(|frames| frames as usize).or(declared.frames);
     let grid = Grid::labs(uvs, position.size(), Declared { frames, ..declared });

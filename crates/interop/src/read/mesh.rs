@@ -112,6 +112,14 @@ impl Mesh {
         positions.for_each(|value| *value *= factor);
     }
 
+    /// Gives every part its first UV set twice, and no other.
+    pub fn repeat_first_uv_set(&mut self) {
+        for sets in self.parts.iter_mut().map(|(_, primitive)| &mut primitive.vertices.uv_sets) {
+            sets.truncate(1);
+            sets.extend_from_within(..);
+        }
+    }
+
     pub fn remove_uv_set(&mut self, set: usize) {
         for (_, primitive) in self.parts.iter_mut().filter(|(_, primitive)| set < primitive.vertices.uv_sets.len()) {
             primitive.vertices.uv_sets.remove(set);

@@ -14,11 +14,11 @@ use vatforge_package::fbx;
 /// What was staged. Its paths are relative to the output folder.
 #[derive(Debug, Clone)]
 pub struct Written {
-    pub textures: Vec<(String, Format)>,
+    /// Each with its width and height.
+    pub textures: Vec<(String, Format, [usize; 2])>,
     /// The format of the positions.
     pub format: Format,
     pub gpu_bytes: u64,
-    pub texture_size: [usize; 2],
     pub clip_frames: Vec<usize>,
     /// The most that storing moved a point, in metres.
     pub max_error: f64,
@@ -70,9 +70,8 @@ impl Output<'_> {
             writer.append(&strip)?;
         }
         let texture = writer.finish(self.staging)?;
-        self.written.textures.extend(texture.files.into_iter().map(|file| (file, format)));
+        self.written.textures.extend(texture.files.into_iter().map(|file| (file, format, [width, height])));
         self.written.gpu_bytes += format.gpu_bytes_per_texel() * (width * height) as u64;
-        self.written.texture_size = [width, height];
         Ok(())
     }
 

@@ -99,6 +99,11 @@ impl Grid {
         [0, 1].map(|axis| self.active()[axis] as f64 / self.size[axis] as f64)
     }
 
+    pub fn index_uv(&self, point: usize) -> [f32; 2] {
+        let (texel, size) = ([point % self.columns, point / self.columns], self.active());
+        [0, 1].map(|axis| ((texel[axis] as f64 + 0.5) / size[axis] as f64) as f32)
+    }
+
     pub fn mesh(&self, played: &Frames, output: &mut Output) -> StaticMesh {
         let mesh = played.mesh(self.active(), |point| [point % self.columns, point / self.columns]);
         output.check_half_uvs(&mesh, self.active());
@@ -114,7 +119,7 @@ impl Grid {
         metres: Vec3,
         texel: impl Fn(&Frame, usize) -> Vec4,
     ) -> Result<()> {
-        self.rows(output, stem, metres, |frame, points| {
+        self.rows(output.options.plain_format(), output, stem, metres, |frame, points| {
             let frame = played.frame(frame)?;
             Ok(points.map(|point| texel(frame, point)).collect())
         })
@@ -122,7 +127,18 @@ impl Grid {
 
     /// The same for texels that are known by their number, counted frame by frame.
     pub fn table(&self, output: &mut Output, stem: &str, metres: Vec3, texel: impl Fn(usize) -> Vec4) -> Result<()> {
-        self.rows(output, stem, metres, |frame, points| {
+        self.table_in(output.options.plain_format(), output, stem, metres, texel)
+    }
+
+    pub fn table_in(
+        &self,
+        format: Format,
+        output: &mut Output,
+        stem: &str,
+        metres: Vec3,
+        texel: impl Fn(usize) -> Vec4,
+    ) -> Result<()> {
+        self.rows(format, output, stem, metres, |frame, points| {
             Ok(points.map(|point| texel(frame * self.points + point)).collect())
         })
     }
@@ -130,12 +146,13 @@ impl Grid {
     /// `texels` gives some of one frame's points.
     fn rows(
         &self,
+        format: Format,
         output: &mut Output,
         stem: &str,
         metres: Vec3,
         mut texels: impl FnMut(usize, Range<usize>) -> Result<Vec<Vec4>>,
     ) -> Result<()> {
-        output.image(stem, output.options.plain_format(), [self.size[0], self.size[1], 4], |y| {
+        output.image(stem, format, [self.size[0], self.size[1], 4], |y| {
             if y >= self.rows * self.frames {
                 return Ok(Row::default());
             }

@@ -7,6 +7,7 @@ import numpy as np
 import OpenEXR
 import pytest
 from gltf_pose import Scene, unit
+from scipy.spatial import cKDTree
 
 pytestmark = pytest.mark.corpus
 
@@ -95,6 +96,46 @@ def test_rigid_pieces_stay_rigid_in_a_labs_layout(vatforge, corpus):
     assert "Rigid" in vatforge.report("check", "out")["export"]
     found = vatforge.sample("out", 70 / 30).corners("POSITION", 3)
     assert np.linalg.norm(found - labs_rigid(Export(folder), 70)[0], axis=-1).max() <= written["metrics"]["errorLimit"]
+
+
+def places(export, texels):
+    low, high = (np.array([export.data[0][f"Bound {end} {axis}"] for axis in "XYZ"]) for end in ("Min", "Max"))
+    return low + texels[..., :3] * (high - low)
+
+
+def fluid_frame(export, frame):
+    """The corners of the triangles that a frame uses, and their normals."""
+    lookup, position, rotation = (image(next(export.folder.glob(f"*_{name}.png"))) for name in ("lookup", "pos", "rot"))
+    index = export.mesh.corners("TEXCOORD_0", 2)
+    index = index[index[:, 0, 1] < 0.9] + (0, frame / export.data[0]["Frame Count"])
+    x, y = np.moveaxis(index * lookup.shape[1::-1], -1, 0).astype(int)
+    found = lookup[y, x][lookup[y, x].any((1, 2))]
+    x, y = np.moveaxis((found[..., ::2] + found[..., 1::2] / 255) * position.shape[1::-1], -1, 0).astype(int)
+    return places(export, position[y, x]), rotate(unit(2 * rotation[y, x] - 1), np.array([0, 1, 0]))
+
+
+def test_a_converted_fluid_has_each_frames_triangles_in_under_two_thirds_of_the_bytes(vatforge, corpus):
+    folder = corpus / "simulations/vat/labs_fluid"
+    asset = vatforge.report("convert", folder, "-o", "out", "--check")
+    # Its PNG files are tagged with a colour space, which fails the check.
+    assert asset["metrics"]["gpuBytes"] <= 2 / 3 * vatforge.report("check", folder, status=1)["metrics"]["gpuBytes"]
+    vatforge.report("convert", folder, "-o", "again", "--layout", "labs3-unity", "--check")
+    for what, frame in ((asset["path"], 0), (asset["path"], 47), (folder, 93), ("again", 20)):
+        positions, normals = fluid_frame(Export(folder), frame)
+        posed = vatforge.sample(what, frame / 30)
+        assert np.linalg.norm(posed.corners("POSITION", 3) - positions, axis=-1).max() <= asset["metrics"]["errorLimit"]
+        assert (posed.corners("NORMAL", 3) * normals).sum(-1).min() > np.cos(np.radians(1))
+
+
+def test_converted_sprites_are_where_the_export_has_them(vatforge, corpus):
+    folder = corpus / "simulations/vat/labs_sprite"
+    asset, texels = vatforge.report("convert", folder, "-o", "out", "--check"), image(next(folder.glob("*_pos.png")))
+    for frame in (0, 100, 230):
+        wanted = places(Export(folder), texels[frame][texels[frame, :, 3] > 0])
+        cards = vatforge.sample(asset["path"], frame / 24).corners("POSITION", 3).reshape(-1, 6, 3)
+        cards = cards[np.ptp(cards[..., 0], axis=1) > 0.01]
+        assert len(cards) == len(wanted) and np.ptp(cards[..., 0], axis=1) == pytest.approx(1, abs=0.01)
+        assert cKDTree((cards.min(1) + cards.max(1)) / 2).query(wanted)[0].max() <= asset["metrics"]["errorLimit"]
 
 
 def test_check_fails_on_the_motion_that_labs_soft_lost(vatforge, corpus):

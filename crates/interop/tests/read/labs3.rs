@@ -197,14 +197,10 @@ fn colours_are_kept_unless_they_are_white() {
 }
 
 #[test]
-fn fluid_and_sprite_exports_are_refused_by_name() {
-    let fluid = PLAIN.export();
-    fluid.write("a_lookup.png", "");
-    assert!(fluid.refusal().contains("Fluid"));
-
-    let sprite = Soft { packed: true, ..PLAIN }.export();
-    let mut cards = sheet(|_| [0.05, 0.5 / 28.0]);
-    add_helpers(&mut cards, Vec3::NEG_ONE, Vec3::new(1.0, 1.0, 1.05));
-    sprite.mesh("a_mesh_24FPS.glb", cards, 1.0);
-    assert!(sprite.refusal().contains("Sprite"));
+fn the_fluid_and_sprite_of_version_2_are_refused_by_name() {
+    for mode in ["Fluid", "Sprite"] {
+        let export = PLAIN.export();
+        export.write("a_data.json", format!(r#"[{{"Name": "{mode}"}}]"#));
+        assert!(export.refusal().contains(&format!("VAT 1 or 2 {mode}")));
+    }
 }

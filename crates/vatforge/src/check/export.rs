@@ -14,6 +14,7 @@ use vatforge_targets::Target;
 use super::options::CheckOptions;
 use crate::options::BakeOptions;
 use crate::report::{Asset, ClipInfo};
+use crate::simulated_layout;
 use crate::source::{Source, lossless};
 
 /// The rules that hold a player against its source, and so mean the same for an export.
@@ -42,7 +43,9 @@ pub(crate) fn check_export(
     keeps_clip_errors: bool,
 ) -> Result<CheckedExport> {
     // Rigid pieces turn between their frames, and so must those of a cache that they are held against.
-    let defaults = BakeOptions { mode: export.suit(&BakeOptions::default()).mode, ..BakeOptions::default() };
+    let usual = BakeOptions::default();
+    let mode = export.suit(&usual).mode.or(export.suit_simulation(&usual)?.mode);
+    let defaults = BakeOptions { mode, ..BakeOptions::default() };
     let model = match sources {
         [] => None,
         [model] => Some(Source::load(model, &defaults)?),
@@ -64,7 +67,10 @@ pub(super) fn examine(
     let mut asset = Asset::new(&export.path);
     asset.clips = ClipInfo::unsurveyed(&Timeline::new(&export.scene, &BakeOptions::default().resolve().clips)?);
     let mut comparison = None;
-    if let Some(model) = model {
+    if let Some(model) = model.filter(|model| [export, model].iter().any(|one| one.scene.simulation.is_some())) {
+        simulated_layout::compare(export, model, settings, options, &mut asset)
+            .map_err(|error| error.in_file(&export.path))?;
+    } else if let Some(model) = model {
         let standards = Standards {
             limits: &options.limits,
             settings,
@@ -91,8 +97,8 @@ fn describe(source: &Source, options: &CheckOptions, asset: &mut Asset) {
     let metrics = &mut asset.metrics;
     metrics.gpu_bytes = Some(export.gpu_bytes);
     metrics.file_bytes = source.inputs.iter().map(|file| Some(file.metadata().ok()?.len())).sum();
-    metrics.vertices = Some(geometries().map(|geometry| geometry.vertices.positions.len()).sum());
-    metrics.triangles = Some(geometries().map(|geometry| geometry.triangles.len()).sum());
+    metrics.vertices = geometries().map(|geometry| geometry.vertices.positions.len()).reduce(usize::saturating_add);
+    metrics.triangles = geometries().map(|geometry| geometry.triangles.len()).reduce(usize::saturating_add);
     metrics.points = Some(export.points);
     metrics.frames = Some(export.frames as u64);
 

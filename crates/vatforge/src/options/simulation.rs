@@ -96,10 +96,23 @@ impl BakeOptions {
             ("lods", !self.lods.is_empty()),
             ("shadow-mesh", self.shadow_mesh),
             ("cull-distance", self.cull_distance.is_some()),
-            ("layout", self.layout.is_some()),
         ];
         if let Some((option, _)) = idle.into_iter().find(|(_, is_given)| *is_given) {
             return Err(Error::of_option(option, format!("does not work in {mode} mode"), "drop it"));
+        }
+        let is_played = self.layout.is_none() || self.particle_mesh.is_none();
+        require(
+            is_played,
+            "particle-mesh",
+            "does not work with --layout, since Labs draws only cards",
+            "drop one of them",
+        )?;
+        if self.layout.is_some_and(|layout| !layout.has_other_modes()) {
+            return Err(Error::of_option(
+                "layout",
+                format!("has no {mode} mode"),
+                "use --layout labs3-unreal or labs3-unity",
+            ));
         }
         require(
             self.index_uv > 0,

@@ -50,7 +50,7 @@ pub(super) fn write(played: &mut Frames, axes: Axes, output: &mut Output) -> Res
     let format = options.plain_format();
     let turn =
         |index: usize| turn_texel(&labs, at(index).rotation, at((index + count) % (count * grid.frames)).rotation);
-    let alpha = |index: usize| alpha(at(index), max_scale, format);
+    let alpha = |index: usize| alpha(at(index), labs.codes.max_scale, format);
     grid.places(output, &format!("tex/{name}"), &labs.encoding(), |index| at(index).place.extend(alpha(index)))?;
     grid.table(output, &format!("tex/{name}_rot"), Vec3::ZERO, turn)?;
     let texels = (0..pieces.poses.len()).map(|index| turn(index).truncate().extend(alpha(index)));
