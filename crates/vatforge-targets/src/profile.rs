@@ -130,7 +130,14 @@ impl Target {
                 plays_attributes: true,
                 ..usual("Unity")
             },
-            Self::Godot => Profile { plays_parts: true, keeps_png16: false, ..usual("Godot") },
+            Self::Godot => Profile {
+                plays_parts: true,
+                plays_fluid: true,
+                plays_sprite: true,
+                plays_attributes: true,
+                keeps_png16: false,
+                ..usual("Godot")
+            },
             // Every web loader reads an 8-bit PNG, and png8x2 takes no more memory than exr16.
             Self::Web => Profile {
                 auto_formats: &[Png8x2, Exr32],
@@ -145,7 +152,14 @@ impl Target {
                 ..usual("the web")
             },
             // Bevy widens every EXR to 32 bits, so exr16 would lose precision and save nothing.
-            Self::Bevy => Profile { plays_parts: true, auto_formats: &[Png8x2, Exr32], ..usual("Bevy") },
+            Self::Bevy => Profile {
+                plays_parts: true,
+                plays_fluid: true,
+                plays_sprite: true,
+                plays_attributes: true,
+                auto_formats: &[Png8x2, Exr32],
+                ..usual("Bevy")
+            },
         }
     }
 }

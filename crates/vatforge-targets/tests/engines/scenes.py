@@ -6,6 +6,7 @@ from os import environ
 from pathlib import Path
 
 import models
+import simulations
 from documents import Document
 from scipy.spatial.transform import Rotation
 
@@ -45,6 +46,7 @@ def bake(folder: Path, sources: Path, target):
         {"name": "bone", "source": str(SCOUT), "mode": "bone", "clips": clips, **rigged},
         {"name": "ranger", "source": str(RANGER), "mode": "bone", "clips": ["Walk"], **outfits},
         {"name": "swatches", "source": swatches, "mode": "soft", "part": ["*"]},
+        *simulations.assets(sources),
     ]
     recipe = {"output": str(folder / "baked"), "defaults": {"target": target, "check": False}, "assets": assets}
     (sources / "vatforge.yaml").write_text(json.dumps(recipe))
@@ -94,11 +96,19 @@ def write_cases(folder: Path, sources: Path):
         plain, leaf = STILL | {"rotation": turn}, swatches(0).keep_meshes(["leaf"])
         mirror = plain | {"scale": [-1, 1, 1], "sunless": True}
         case(f"mirrored_{side}", "swatches", "Swing", 0, leaf, mirror, parts=["leaf"], reference_placement=plain)
+    # A card keeps its shape only on an instance whose scale is even.
+    even = TURNED | {"scale": [1.1] * 3}
+    for name, reference in simulations.references(folder, even).items():
+        package = name.removesuffix("_probe")
+        clip = json.loads((folder / f"baked/{package}.vat.json").read_text())["clips"][0]["name"]
+        # In Bevy, cards turn to the sun for their shadows, which their reference cannot do.
+        more = {"sunless": True, "reference_placement": STILL} if package == "cards" else {}
+        case(name, package, clip, simulations.TIME, reference, even, attributes=name != package, **more)
     (folder / "cases.json").write_text(json.dumps(list(cases.values())))
     return cases
 
 
 ALIKE = [
     *["soft", "a_day_later", "bone", "mirrored", "mid_fade", "outfit", "materials"],
-    *["mirrored_front", "mirrored_back"],
+    *["mirrored_front", "mirrored_back", "fluid", "cards", "rocks", "fluid_probe", "cards_probe", "cloth_probe"],
 ]

@@ -14,10 +14,11 @@ from pictures import compare
 
 COMPATIBILITY = "gl_compatibility"
 # The other two renderers take several seconds to compile each shader, so they draw fewer cases.
-EVERYWHERE = ["soft", "bone", "mid_fade"]
+EVERYWHERE = ["soft", "bone", "mid_fade", "fluid", "cards"]
 CASES = {"forward_plus": EVERYWHERE, "mobile": EVERYWHERE, COMPATIBILITY: [*scenes.ALIKE, "last_of_many"]}
 # In Compatibility alone, a normal map on Godot's own skin is lit a little otherwise than on a mesh that is not skinned.
 SKINNED_AND_NORMAL_MAPPED = ["soft", "a_day_later", "bone"]
+PROBE = "render_mode unshaded;\nvoid fragment() { ALBEDO = vec3(vat_attributes.x, UV); }\n"
 # The virtual screen cannot wait for the display.
 HARMLESS = "Could not set V-Sync mode"
 
@@ -34,6 +35,9 @@ def project(tmp_path_factory):
     folder, sources = tmp_path_factory.mktemp("godot", numbered=False), tmp_path_factory.mktemp("sources")
     shutil.copytree(Path(__file__).parent / "godot", folder, dirs_exist_ok=True)
     scenes.bake(folder, sources, "godot")
+    for package in ("fluid", "cards", "cloth"):
+        shader = (folder / f"baked/{package}.gdshader").read_text().replace("vat_spatial", "vat_vertex")
+        (folder / f"baked/{package}_attributes.gdshader").write_text(shader + PROBE)
     cases = scenes.write_cases(folder, sources)
     godot("--path", folder, "--headless", "--import")
     return folder, cases

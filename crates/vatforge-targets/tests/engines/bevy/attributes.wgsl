@@ -2,5 +2,5 @@
 
 @fragment
 fn fragment(in: VertexOutput, @location(10) attributes: vec4f) -> @location(0) vec4f {
-    return vec4f(attributes.rgb, 1.0);
+    return vec4f(attributes.x, in.uv, 1.0);
 }

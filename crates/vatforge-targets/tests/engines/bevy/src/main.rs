@@ -31,7 +31,7 @@ struct Case {
     parts: Option<Vec<String>>,
     tint: Option<[f32; 3]>,
     prop: Option<Prop>,
-    /// Whether the first three channels of the attributes are drawn as an unlit colour.
+    /// Whether the first attribute and the UVs are drawn as an unlit colour.
     #[serde(default)]
     attributes: bool,
     /// Whether the sun casts no shadows.
