@@ -106,8 +106,11 @@ impl Shape<'_> {
         };
         let from = |top: usize| [[1, 2], [1, 3], [2, 3], [2, 4]].map(|[middle, end]| [top, top + middle, top + end]);
         let limbs = (0..chain.len()).flat_map(from).filter(|limb| limb[2] < chain.len() && is_limb(limb));
-        let score =
-            |&[top, middle, end]: &[usize; 3]| self.length(&chain[top..=middle]) * self.length(&chain[middle..=end]);
+        let score = |&[top, middle, end]: &[usize; 3]| {
+            // A collar bone may be as long as half an upper arm, so of two halved limbs the outer one is the likelier.
+            let favour = if end - top == 4 { 1.0 + 0.1 * top as f64 } else { 1.0 };
+            favour * self.length(&chain[top..=middle]) * self.length(&chain[middle..=end])
+        };
         limbs.max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or([0, 1, 2])
     }
 }
