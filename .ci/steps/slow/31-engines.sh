@@ -1,4 +1,4 @@
-# Checks the Unreal, Unity, Godot and Bevy files as far as is possible without those engines.
+# Tests the Unreal and Unity files as far as is possible without those engines, and lints Godot's and Bevy's.
 
 use_vatforge
 source crates/vatforge-targets/tests/python/setup.sh

@@ -99,11 +99,7 @@ fn unplayable(manifest: &Manifest, profile: &Profile) -> impl Iterator<Item = Fi
         let message = format!("the player for {} cannot read TEXCOORD_{}", profile.title, manifest.mesh.index_uv);
         Finding::new(Rule::IndexUv, 1, message, "bake the package again, with --target")
     });
-    let mode = (!profile.plays(manifest.mode)).then(|| {
-        let message = format!("the player for {} has no {} mode", profile.title, manifest.mode);
-        Finding::new(Rule::Texture, 1, message, "play it in another engine, or with the shader decoders")
-    });
-    fbx.into_iter().chain(index_uv).chain(mode)
+    fbx.into_iter().chain(index_uv)
 }
 
 /// The part of a check that decodes every frame.

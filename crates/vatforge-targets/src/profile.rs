@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use vatforge_package::manifest::Mode;
 use vatforge_package::texture::Format::{self, Exr16, Exr32, Png8x2, Png16};
 
 use crate::materials::Materials;
@@ -38,16 +37,8 @@ pub struct Profile {
     pub index_uv_sets: RangeInclusive<usize>,
     /// Whether our player takes an FBX mesh as well as a GLB.
     pub plays_fbx: bool,
-    /// Whether our player can switch parts and spare them a tint.
-    pub plays_parts: bool,
     /// Whether the importer joins equal vertices whose UVs differ by 1/1024 or less.
     pub welds_close_uvs: bool,
-    /// Whether our player has fluid mode.
-    pub plays_fluid: bool,
-    /// Whether our player has sprite mode, with cards and with meshes.
-    pub plays_sprite: bool,
-    /// Whether our player hands attributes to the material.
-    pub plays_attributes: bool,
     /// Whether meshes are compressed with meshopt, unless `--mesh-format` is given.
     pub compresses_meshes: bool,
     /// What our player draws of glTF's materials.
@@ -57,15 +48,6 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Whether our player has a mode.
-    pub fn plays(&self, mode: Mode) -> bool {
-        match mode {
-            Mode::Soft | Mode::Bone => true,
-            Mode::Fluid => self.plays_fluid,
-            Mode::Sprite => self.plays_sprite,
-        }
-    }
-
     /// Whether a texture reaches the shader with all its bits.
     pub fn keeps(&self, format: Format) -> bool {
         format != Png16 || self.keeps_png16
@@ -103,63 +85,26 @@ impl Target {
             max_size: 16384,
             index_uv_sets: 1..=1,
             plays_fbx: false,
-            plays_parts: false,
             welds_close_uvs: false,
-            plays_fluid: false,
-            plays_sprite: false,
-            plays_attributes: false,
             compresses_meshes: false,
             materials: self.materials(),
             keeps_png16: true,
         };
         match self {
-            Self::Unreal => Profile {
-                index_uv_sets: 0..=7,
-                plays_parts: true,
-                welds_close_uvs: true,
-                plays_fluid: true,
-                plays_sprite: true,
-                plays_attributes: true,
-                ..usual("Unreal")
-            },
-            Self::Unity => Profile {
-                plays_fbx: true,
-                plays_parts: true,
-                plays_fluid: true,
-                plays_sprite: true,
-                plays_attributes: true,
-                ..usual("Unity")
-            },
-            Self::Godot => Profile {
-                plays_parts: true,
-                plays_fluid: true,
-                plays_sprite: true,
-                plays_attributes: true,
-                keeps_png16: false,
-                ..usual("Godot")
-            },
+            Self::Unreal => Profile { index_uv_sets: 0..=7, welds_close_uvs: true, ..usual("Unreal") },
+            Self::Unity => Profile { plays_fbx: true, ..usual("Unity") },
+            Self::Godot => Profile { keeps_png16: false, ..usual("Godot") },
             // Every web loader reads an 8-bit PNG, and png8x2 takes no more memory than exr16.
             Self::Web => Profile {
                 auto_formats: &[Png8x2, Exr32],
                 default_max_size: 4096,
                 index_uv_sets: 0..=3,
-                plays_parts: true,
-                plays_fluid: true,
-                plays_sprite: true,
-                plays_attributes: true,
                 compresses_meshes: true,
                 keeps_png16: false,
                 ..usual("the web")
             },
             // Bevy widens every EXR to 32 bits, so exr16 would lose precision and save nothing.
-            Self::Bevy => Profile {
-                plays_parts: true,
-                plays_fluid: true,
-                plays_sprite: true,
-                plays_attributes: true,
-                auto_formats: &[Png8x2, Exr32],
-                ..usual("Bevy")
-            },
+            Self::Bevy => Profile { auto_formats: &[Png8x2, Exr32], ..usual("Bevy") },
         }
     }
 }

@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Quat};
 use vatforge_bake::settings::Normals;
 use vatforge_bake::{PartChoice, Plan, Settings, Timeline};
 use vatforge_check::Original;
 use vatforge_core::names::glob;
-use vatforge_core::{Context, Error, Result, Severity, Workers, require};
+use vatforge_core::{Context, Error, Finding, Result, Rule, Severity, Workers, require};
 use vatforge_interop::{Details, Export, ExportOptions, Hints};
 use vatforge_package::manifest::{self, ModeChoice};
 use vatforge_package::texture::Format;
 use vatforge_package::{LayoutLimits, MAX_SIDE, MeshFormat};
 use vatforge_scene::simulation::Kind;
 use vatforge_scene::{
-    CacheOptions, Reading, Scene, SourceFile, first_frame, sequence_start, source_name, with_rigid_pieces,
+    CacheOptions, Property, Reading, Scene, SourceFile, first_frame, sequence_start, source_name, with_rigid_pieces,
 };
 use vatforge_targets::Target;
 
@@ -26,6 +26,9 @@ use crate::options::BakeOptions;
 use crate::options::record::Found;
 use crate::options::resolve::source_rate;
 use crate::options::simulation::mode_of;
+
+/// A piece that turns by this many degrees in a frame is 1% smaller halfway through it.
+const SHRINKING_TURN: f32 = 16.0;
 
 #[derive(Debug)]
 pub(crate) struct Source {
@@ -111,6 +114,9 @@ impl Source {
     fn with_pieces(self, options: &BakeOptions) -> Result<Self> {
         let settings = options.resolve();
         let may_use_joints = matches!(settings.search.mode, ModeChoice::Bone | ModeChoice::Auto);
+        if options.mode.is_none() && options.found.is_none() && options.layout.is_none() && !may_use_joints {
+            return self.with_word_on_pieces(&settings, &options.workers());
+        }
         if !options.found.map_or(may_use_joints && options.cast.is_empty(), |found| found.has_pieces) {
             return Ok(self);
         }
@@ -118,6 +124,24 @@ impl Source {
             Some(scene) => Self { scene, has_pieces: true, ..self },
             None => self,
         })
+    }
+
+    /// Soft mode takes each point straight to its next place, which shrinks a piece that spins.
+    fn with_word_on_pieces(mut self, settings: &Settings, workers: &Workers) -> Result<Self> {
+        let pieces = self.in_pieces(settings, workers).in_file(&self.path)?;
+        let Some(degrees) = pieces.map(|pieces| widest_turn(&pieces)).filter(|&degrees| degrees > SHRINKING_TURN)
+        else {
+            return Ok(self);
+        };
+        let message = format!(
+            "the cache is of rigid pieces that turn by {degrees:.0} degrees or more in a frame, so they shrink between frames in soft mode"
+        );
+        let finding =
+            Finding::new(Rule::CacheAssumption, 1, message, "use --mode bone, which turns them and is smaller");
+        let mut data = self.scene.into_data();
+        data.notes.push(finding.with_severity(Severity::Warning));
+        self.scene = Scene::new(data)?;
+        Ok(self)
     }
 
     /// The scene with joints in place of the caches that would be baked, if those all move as rigid pieces.
@@ -198,6 +222,14 @@ impl Source {
     pub fn original(&self) -> Original<'_> {
         Original { scene: &self.scene, files: self.for_manifest() }
     }
+}
+
+/// The most degrees by which a node turns from one key to the next.
+fn widest_turn(scene: &Scene) -> f32 {
+    let channels = scene.animations.iter().flat_map(|clip| &clip.channels);
+    let tracks = channels.filter(|channel| channel.property == Property::Rotation).map(|channel| &channel.track);
+    let steps = tracks.flat_map(|track| track.keys().zip(track.keys().skip(1)));
+    steps.map(|(from, to)| Quat::from_slice(from).angle_between(Quat::from_slice(to))).fold(0.0, f32::max).to_degrees()
 }
 
 /// Gives particles the model that they are drawn as, at rest.

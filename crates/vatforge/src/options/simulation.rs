@@ -57,17 +57,10 @@ impl BakeOptions {
         for (rival, is_given) in rivals {
             require(!is_given, "attribute", format!("needs a texture that {rival} does not have"), "drop one of them")?;
         }
-        let lacking = self.profile().filter(|profile| !profile.plays_attributes);
-        lacking.map_or(Ok(()), |profile| {
-            Err(Error::of_option(
-                "attribute",
-                format!("would do nothing in the player for {}", profile.title),
-                "drop it or --target",
-            ))
-        })
+        Ok(())
     }
 
-    /// Refuses what fluid or sprite mode cannot do, and a target that cannot play the mode.
+    /// Refuses what fluid or sprite mode cannot do.
     pub(crate) fn validate_for_mode(&self, mode: Mode) -> Result<()> {
         let is_fluid = mode == Mode::Fluid;
         let other_mode = self.mode.and_then(ModeChoice::fixed).filter(|&stated| stated != mode);
@@ -114,19 +107,7 @@ impl BakeOptions {
                 "use --layout labs3-unreal or labs3-unity",
             ));
         }
-        require(
-            self.index_uv > 0,
-            "index-uv",
-            format!("0 is the set that {mode} mode draws with"),
-            "use a higher one",
-        )?;
-        match self.profile().filter(|profile| !profile.plays(mode)) {
-            Some(profile) => Err(Error::options(
-                format!("the player for {} has no {mode} mode", profile.title),
-                "bake without --target",
-            )),
-            None => Ok(()),
-        }
+        require(self.index_uv > 0, "index-uv", format!("0 is the set that {mode} mode draws with"), "use a higher one")
     }
 }
 

@@ -29,16 +29,6 @@ impl BakeOptions {
                 "drop --mesh-format",
             ));
         }
-        for (option, globs) in [("part", &self.parts), ("untinted", &self.untinted)] {
-            if !profile.plays_parts && !globs.is_empty() {
-                let fault = format!("would do nothing in the player for {title}, which shows and tints every part");
-                return Err(Error::of_option(
-                    option,
-                    fault,
-                    "drop it, and bake each outfit with --include or --exclude",
-                ));
-            }
-        }
         if !profile.index_uv_sets.contains(&self.index_uv) {
             let (first, last) = profile.index_uv_sets.into_inner();
             let sets = if first == last { first.to_string() } else { format!("{first} to {last}") };

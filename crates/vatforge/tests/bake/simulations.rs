@@ -164,3 +164,30 @@ fn what_cannot_be_baked_is_refused_with_its_cause() {
         assert!(refusal.contains(words), "{refusal}");
     }
 }
+
+/// A stage of four frames at two a second, whose `Points` are under a transform.
+fn stage(transform: &str, points: &str) -> Baked {
+    let text = format!(
+        "#usda 1.0\n(metersPerUnit = 1\ntimeCodesPerSecond = 2)\ndef Xform \"x\" {{\n{transform}\ndef Points \"p\" {{\n{points}\n}}\n}}\n"
+    );
+    Baked::from_files(&[("stage.usda", text.as_bytes())], json!({"position-format": "exr32"})).unwrap()
+}
+
+#[test]
+fn usd_particles_that_only_grow_are_played_and_do_not_loop() {
+    let baked = stage("", "point3f[] points = [(1, 0, 0)]\nfloat[] widths.timeSamples = {0: [1], 2: [3]}");
+    assert_within(1e-3, &cards(&baked, 0.5), &[[1.0, 2.0]]);
+    assert!(!baked.manifest.clips[0].looping);
+}
+
+#[test]
+fn a_transform_and_visibility_count_between_sparse_samples_of_usd_particles() {
+    let transform = "double3 xformOp:translate.timeSamples = {0: (0, 0, 0), 1: (5, 0, 0), 2: (0, 0, 0)}\n\
+                     uniform token[] xformOpOrder = [\"xformOp:translate\"]\n\
+                     token visibility.timeSamples = {0: \"inherited\", 3: \"invisible\", 4: \"inherited\"}";
+    let baked =
+        stage(transform, "point3f[] points.timeSamples = {0: [(0, 0, 0)], 4: [(4, 0, 0)]}\nfloat[] widths = [1]");
+    assert_within(1e-3, &cards(&baked, 0.5), &[[6.0, 1.0]]);
+    let hidden = vatforge::Decoder::open(&baked.asset.path).unwrap().pose("0", 1.5).unwrap();
+    assert!(hidden.positions.windows(2).all(|pair| pair[0] == pair[1]), "{hidden:?}");
+}

@@ -120,6 +120,8 @@ pub struct Tally {
     is_resampled: bool,
     /// Particles that live and die between two frames.
     unseen: usize,
+    /// Whether its colour texture stops at 1.
+    clips_colors: bool,
 }
 
 fn worst(figures: impl Iterator<Item = f32>) -> Worst {
@@ -148,6 +150,7 @@ impl Tally {
             by_frame,
             misses,
             is_resampled: skipped.iter().any(|skipped| skipped.metres > 0.0),
+            clips_colors: manifest.color.as_ref().is_some_and(|texture| !texture.format.is_float()),
             unseen: skipped.iter().map(|skipped| skipped.unseen).sum(),
         })
     }
@@ -194,6 +197,12 @@ impl Tally {
             let message =
                 format!("a colour is {:.3} from the source's in {}; the limit is {most}", color.value, place(color));
             found.push(Finding::new(Rule::ColorError, 1, message, "bake the package again"));
+        }
+        let brightest = plan.survey.all.brightest;
+        if self.clips_colors && brightest > 1.0 + most {
+            let message = format!("colours of up to {brightest:.2} were cut off at 1, since a PNG holds no more");
+            let fix = "scale the colours down in the source, or carry them to the material with --attribute";
+            found.push(Finding::new(Rule::DroppedChannel, 1, message, fix).with_severity(Severity::Warning));
         }
         let uv = self.worst_of(|misses| misses.uv);
         if uv.value > 1.0 {

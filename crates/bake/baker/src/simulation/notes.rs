@@ -14,6 +14,10 @@ impl SimulationPlan<'_> {
                 "particles come and go, and no lasting id tells them apart, so each frame is held until the next";
             warning(Rule::CacheAssumption, message, "export an id that each particle keeps for its whole life")
         });
+        let unnamed = (self.has_lives && all.doubts.lacks_ids && self.frame_count() > self.clips.len()).then(|| {
+            let message = "the particles have no ids, so they were taken to keep their order";
+            Finding::new(Rule::CacheAssumption, 1, message, "if any are born or die, export an id for each")
+        });
         let unsized_cards = (self.faces_camera() && all.lacks_radii).then(|| {
             let across = describe_length(2.0 * f64::from(self.scale_of(None)));
             let message = format!("particles that have no pscale or width were made {across} across");
@@ -33,7 +37,7 @@ impl SimulationPlan<'_> {
             )
         });
         let misfits = all.doubts.has_misfits.then(|| {
-            let message = "on some frames an attribute has too many or too few values for its object, and was left out";
+            let message = "on some frames an attribute is missing, or has too many or too few values, and was left out";
             warning(Rule::DroppedChannel, message, "export every attribute on every frame")
         });
         let is_held = self.shape.is_none() && !all.has_velocities && self.frame_count() > self.clips.len();
@@ -42,7 +46,7 @@ impl SimulationPlan<'_> {
                 "the source has no velocities, so each frame is held until the next, and slow motion will step";
             Finding::new(Rule::CacheAssumption, 1, message, "export the point velocities, which Houdini calls v")
         });
-        let own = [untracked, unsized_cards, uneven, misfits, held].into_iter().flatten();
+        let own = [untracked, unnamed, unsized_cards, uneven, misfits, held].into_iter().flatten();
         own.chain(self.scene.notes.iter().cloned()).collect()
     }
 }

@@ -35,6 +35,21 @@ fn by_ids(earlier: &[i64], later: &[i64]) -> Vec<Option<u32>> {
     later.iter().map(take).collect()
 }
 
+/// Whether the order of as many particles has changed between two moments, as when one is born for each that dies.
+/// Their ages then fail to rise, or their velocities contradict their steps.
+pub(super) fn have_changed_places(earlier: &Snapshot, later: &Snapshot, seconds: f32) -> bool {
+    let count = earlier.positions.len().min(later.positions.len());
+    let stalled = earlier.ages.iter().zip(&later.ages).filter(|&(&before, &now)| before > 0.0 && now == before);
+    let steps = earlier.positions.iter().zip(&later.positions).map(|(&from, &to)| to - from);
+    let velocities = earlier.velocities.iter().zip(&later.velocities);
+    let contradicted = steps.zip(velocities).filter(|&(step, (&before, &now))| {
+        // A bounce, or a frame rate that was only assumed, may be off by about one step.
+        let longest = before.length().max(now.length()) * seconds;
+        longest > 0.0 && step.distance(before.midpoint(now) * seconds) > 2.0 * longest
+    });
+    2 * stalled.count() > count || 10 * contradicted.count() > count
+}
+
 /// Whether each object's ids only count its particles, as Blender's do.
 pub(super) fn only_count(ids: &[i64]) -> bool {
     let is_first = |id: i64| id.trailing_zeros() >= Snapshot::ID_BITS;
@@ -48,6 +63,17 @@ mod tests {
 
     fn moment(ids: &[i64], ages: &[f32]) -> Snapshot {
         Snapshot { ids: ids.into(), ages: ages.into(), ..Snapshot::default() }
+    }
+
+    #[test]
+    fn a_steady_emitter_shows_in_its_ages_or_its_velocities() {
+        use glam::Vec3;
+        assert!(!have_changed_places(&moment(&[], &[0.2, 0.1]), &moment(&[], &[0.3, 0.2]), 0.1));
+        let aged = Snapshot { positions: vec![Vec3::ZERO; 2], ..moment(&[], &[0.2, 0.1]) };
+        assert!(have_changed_places(&aged, &aged, 0.1));
+        let at = |position: Vec3| Snapshot { positions: vec![position], velocities: vec![Vec3::X], ..moment(&[], &[]) };
+        assert!(!have_changed_places(&at(Vec3::ZERO), &at(Vec3::X * 0.125), 0.1));
+        assert!(have_changed_places(&at(Vec3::ZERO), &at(Vec3::Y), 0.1));
     }
 
     #[test]

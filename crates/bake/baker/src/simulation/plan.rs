@@ -221,7 +221,11 @@ impl<'a> SimulationPlan<'a> {
         }
         let (first, last) = (self.at(clip.source.start)?, self.at(clip.source.start + clip.duration)?);
         let mut gaps = first.positions.iter().zip(&last.positions).map(|(from, &to)| f64::from(from.distance(to)));
+        let mut radii = first.radii.iter().zip(&last.radii);
+        let mut turns = first.orientations.iter().zip(&last.orientations);
         Ok(gaps.all(|gap| gap <= LOOP_SHARE * self.size())
+            && radii.all(|(from, to)| f64::from((to - from).abs()) <= LOOP_SHARE * f64::from(from.abs()))
+            && turns.all(|(from, &to)| self.faces_camera() || f64::from(from.angle_between(to)) <= LOOP_SHARE)
             && first.colors == last.colors
             && first.attributes == last.attributes)
     }

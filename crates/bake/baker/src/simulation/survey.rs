@@ -8,7 +8,7 @@ use vatforge_package::manifest::Box3;
 use vatforge_scene::limits::check_magnitude;
 use vatforge_scene::simulation::{Doubts, Snapshot};
 
-use super::pairing::only_count;
+use super::pairing::{have_changed_places, only_count};
 use super::plan::SimulationPlan;
 use super::slots::Slots;
 use crate::attributes::Spread;
@@ -29,6 +29,8 @@ pub(super) struct Survey {
     /// Whether the number of particles ever rises, and whether it ever falls without reaching zero.
     grows: bool,
     shrinks: bool,
+    /// Whether particles that have no ids are seen to change places.
+    reshuffles: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -49,6 +51,7 @@ pub(super) struct Summary {
     pub uvs: Option<[Vec2; 2]>,
     pub has_colors: bool,
     pub colors_fit_bytes: bool,
+    pub brightest: f32,
     pub is_translucent: bool,
     pub max_radius: f32,
     pub lacks_radii: bool,
@@ -81,6 +84,8 @@ impl Summary {
         let spread = |index: usize| {
             snapshot.attributes.get(index).map_or(Spread::EMPTY, |own| Spread::of(own.components, &own.values))
         };
+        let lacks = |index: usize| snapshot.attributes.get(index).is_none_or(|own| own.values.is_empty());
+        let has_misfits = snapshot.doubts.has_misfits || !positions.is_empty() && (0..attributes).any(lacks);
         Self {
             range: own.union(bounds(
                 positions.iter().zip(velocities).map(|(&position, &velocity)| position + velocity * step),
@@ -90,12 +95,13 @@ impl Summary {
             uvs: snapshot.uvs.iter().map(|&uv| [uv; 2]).reduce(join),
             has_colors: colors.iter().any(|&color| color != Vec4::ONE),
             colors_fit_bytes: colors.iter().all(|color| color.to_array().into_iter().all(is_byte)),
+            brightest: colors.iter().map(|color| color.max_element()).fold(0.0, f32::max),
             is_translucent: colors.iter().any(|color| color.w < 1.0),
             max_radius: radii.iter().copied().fold(0.0, f32::max),
             lacks_radii: radii.len() < positions.len() || radii.iter().any(|&radius| radius < 0.0),
             has_orientations: snapshot.orientations.iter().any(|turn| turn.xyz() != Vec3::ZERO),
             spreads: (0..attributes).map(spread).collect(),
-            doubts: snapshot.doubts,
+            doubts: Doubts { has_misfits, ..snapshot.doubts },
             ids_only_count: only_count(&snapshot.ids),
         }
     }
@@ -107,6 +113,7 @@ impl Summary {
         self.uvs = self.uvs.into_iter().chain(other.uvs).reduce(join);
         self.has_colors |= other.has_colors;
         self.colors_fit_bytes &= other.colors_fit_bytes;
+        self.brightest = self.brightest.max(other.brightest);
         self.is_translucent |= other.is_translucent;
         self.max_radius = self.max_radius.max(other.max_radius);
         self.lacks_radii |= other.lacks_radii;
@@ -155,6 +162,9 @@ impl Survey {
                     if !is_fluid {
                         if k == 0 {
                             *slots = Slots::default();
+                        } else if snapshot.doubts.lacks_ids {
+                            let seconds = plan.step(frame - 1) as f32;
+                            survey.reshuffles |= have_changed_places(&slots.shown, &snapshot, seconds);
                         }
                         slots.advance(snapshot);
                         survey.slots = survey.slots.max(slots.count);
@@ -188,7 +198,7 @@ impl Survey {
     /// Whether particles come or go while only their order tells them apart, so that blending would join strangers.
     pub fn loses_track(&self) -> bool {
         self.slots > 0
-            && (self.all.doubts.lacks_ids && self.grows
+            && (self.all.doubts.lacks_ids && (self.grows || self.reshuffles)
                 || (self.all.doubts.lacks_ids || self.all.ids_only_count) && self.shrinks)
     }
 

@@ -112,7 +112,11 @@ impl Frame {
         };
         decode(&bytes).and_then(|text| statements(&text, visit)).in_file(path)?;
         if frame.points.is_empty() {
-            return Err(Error::new("this frame has no vertices", "export it again, or remove it").in_file(path));
+            return Err(Error::new(
+                "this frame has no vertices",
+                "export it again, or remove it; if it is meant to be empty, use --mode fluid",
+            )
+            .in_file(path));
         }
         if !frame.colors.is_empty() {
             frame.colors.resize(frame.points.len(), WHITE);

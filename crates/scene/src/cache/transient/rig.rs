@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Vec3};
 use vatforge_core::Result;
 
-use crate::{Animation, Channel, Node, Pose, Scene, SceneData};
+use crate::{Animation, Channel, Node, Pose, Property, Scene, SceneData};
+
+/// Samples that are more seconds apart than this have frames between them.
+const LONGEST_FRAME: f64 = 0.11;
 
 /// The allowance for keys, whose times are float32.
 fn slack(time: f64) -> f64 {
@@ -66,9 +69,22 @@ impl Rig {
         let carriers: BTreeSet<usize> = drawn.iter().flat_map(lineage).collect();
         let keyed = channels.iter().filter(|channel| carriers.contains(&channel.node) && channel.track.moves());
         // Readers add keys between a transform's samples, so those count only where the geometry has none.
-        let own_span = times.iter().fold([f64::MAX, f64::MIN], |[start, end], &time| [start.min(time), end.max(time)]);
-        let keys = keyed.flat_map(|channel| channel.track.times.iter().map(|&time| f64::from(time)));
-        times.extend(keys.filter(|&key| key < own_span[0] - slack(key) || key > own_span[1] + slack(key)));
+        times.sort_unstable_by(f64::total_cmp);
+        let is_uncovered = |key: f64| {
+            let next = times.partition_point(|&time| time < key);
+            next == 0 || next == times.len() || times[next] - times[next - 1] > LONGEST_FRAME
+        };
+        let keys_of = |channel: &Channel| {
+            let keys = channel.track.times.iter().map(|&time| f64::from(time));
+            keys.filter(|&key| channel.property == Property::Visibility || is_uncovered(key)).collect::<Vec<_>>()
+        };
+        let is_new = |&key: &f64| {
+            times
+                .get(times.partition_point(|&time| time < key - slack(key)))
+                .is_none_or(|&time| time > key + slack(key))
+        };
+        let keys: Vec<f64> = keyed.flat_map(keys_of).filter(is_new).collect();
+        times.extend(keys);
         times.sort_unstable_by(f64::total_cmp);
         times.dedup_by(|next, kept| *next - *kept <= 2.0 * slack(*next));
         times.resize(times.len().max(1), 0.0);

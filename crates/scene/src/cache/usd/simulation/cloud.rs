@@ -8,7 +8,7 @@ use vatforge_core::Result;
 use super::column::{Column, Shading, held, values};
 use crate::cache::transient::{Cloud, Placing};
 use crate::cache::usd::attribute::Attribute;
-use crate::cache::usd::clock::merged;
+use crate::cache::usd::clock::{OFF_FRAME, merged};
 use crate::cache::usd::colors::{DISPLAY_COLOR, DISPLAY_OPACITY};
 use crate::cache::usd::prim::Prim;
 use crate::simulation::Snapshot;
@@ -42,8 +42,8 @@ impl Particles {
             velocities: Column::open(prim, "velocities", 3)?,
             carried: Column::carried(prim, attributes)?,
         };
-        Ok(Self {
-            times: merged(points.times.iter().copied().filter(|_| points.is_keyed()).chain(shading.times())),
+        let own = Self {
+            times: Vec::new(),
             points,
             ids: prim.attribute("ids")?,
             invisible: prim.attribute("invisibleIds")?,
@@ -53,12 +53,31 @@ impl Particles {
             scales: Column::first_of(prim, &["scales", "primvars:scale"], 3)?,
             ages: Column::open(prim, "primvars:age", 1)?,
             shading,
-        })
+        };
+        Ok(Self { times: own.key_times(), ..own })
+    }
+
+    fn key_times(&self) -> Vec<f64> {
+        let attributes = [&self.points, &self.ids, &self.invisible, &self.orientations];
+        let keyed = attributes.into_iter().filter(|it| it.is_keyed()).flat_map(|it| it.times.iter().copied());
+        let columns = [&self.radii, &self.widths, &self.scales, &self.ages].into_iter().flatten();
+        merged(keyed.chain(columns.flat_map(Column::times)).chain(self.shading.times()))
+    }
+
+    /// Between two samples of the same particles, USD blends them. Otherwise the earlier one holds.
+    fn played_at(&self, code: f64) -> Result<f64> {
+        let before = held(&self.times, code);
+        let after = self.times.iter().copied().find(|&time| time > before).filter(|_| code > before + OFF_FRAME);
+        let Some(after) = after else { return Ok(before) };
+        let members = |code| -> Result<_> {
+            Ok((self.points.at::<Vec<[f32; 3]>>(code)?.map(|points| points.len()), self.ids.at::<Vec<i64>>(code)?))
+        };
+        Ok(if members(before)? == members(after)? { code } else { before })
     }
 
     /// `number` is its place among the simulation's objects.
     pub fn add_to(&self, number: usize, code: f64, placing: &Placing, out: &mut Snapshot) -> Result<()> {
-        let code = held(&self.times, code);
+        let code = self.played_at(code)?;
         let mut cloud = Cloud { points: self.points.at(code)?.unwrap_or_default(), ..Cloud::default() };
         let counts = cloud.counts();
         if counts.points == 0 {
