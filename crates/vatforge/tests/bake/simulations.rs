@@ -189,5 +189,5 @@ fn a_transform_and_visibility_count_between_sparse_samples_of_usd_particles() {
         stage(transform, "point3f[] points.timeSamples = {0: [(0, 0, 0)], 4: [(4, 0, 0)]}\nfloat[] widths = [1]");
     assert_within(1e-3, &cards(&baked, 0.5), &[[6.0, 1.0]]);
     let hidden = vatforge::Decoder::open(&baked.asset.path).unwrap().pose("0", 1.5).unwrap();
-    assert!(hidden.positions.windows(2).all(|pair| pair[0] == pair[1]), "{hidden:?}");
+    assert!(hidden.positions.chunks(4).all(|card| card == [card[0]; 4]), "{hidden:?}");
 }
