@@ -7,6 +7,8 @@ for page in README.md docs/*.md; do
   done
   [[ $page == README.md ]] || grep -q "($page)" README.md || { echo "The README does not list $page"; exit 1; }
 
+  # The web step runs the whole tutorial.
+  [[ $page != docs/tutorial.md ]] || continue
   folder="$(mktemp -d -p "$SCRATCH")"
   cp -r testdata "$folder"
   ln -s "$VATFORGE" "$folder/vatforge"
