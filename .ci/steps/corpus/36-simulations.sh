@@ -2,7 +2,7 @@
 
 use_vatforge
 apt_install time
-install_checker lz4 pytest
+install_checker blosc pytest
 
 outside=crates/scene/tests/outside
 export BLENDER_ALEMBIC="$SCRATCH/alembic"

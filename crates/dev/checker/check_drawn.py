@@ -32,7 +32,7 @@ def farthest_miss(wanted: np.ndarray, among: np.ndarray) -> float:
     if len(wanted) == 0 or len(among) == 0:
         return 0.0 if len(wanted) == 0 else np.inf
     from_each_corner = np.concatenate([np.roll(among, shift, 1) for shift in range(3)]).reshape(-1, 9)
-    return float(cKDTree(from_each_corner).query(wanted.reshape(-1, 9), p=np.inf)[0].max())
+    return float(np.max(cKDTree(from_each_corner).query(wanted.reshape(-1, 9), p=np.inf)[0]))
 
 
 def played(program: str, package: Path, clip: str, time: float) -> np.ndarray:

@@ -3,13 +3,13 @@
 import itertools
 import json
 import os
-import struct
 from pathlib import Path
 
-import lz4.block
+import binary_geo
 import numpy as np
 import pytest
 from baked import Baked, corpus, grid, peak_bytes, refusal, run, waved, write_obj, write_pc2
+from binary_geo import positions, primitives, record
 from gltf_pose import Scene
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
@@ -77,57 +77,54 @@ def test_what_has_no_fixed_polygons_is_refused(tmp_path, name, words):
     assert words in refusal(corpus(f"simulations/{name}"), tmp_path / "out", "--mode", "soft")
 
 
-def stated_bounds(path):
-    """`info.bounds`, from the first block of a compressed file. That is four LZ4 streams, one for each byte of a word."""
-    chunk = path.read_bytes()[12:]
-    size, _, start = struct.unpack_from("<3I", chunk, 8)
-    planes = []
-    for _ in range(4):
-        (length,) = struct.unpack_from("<I", chunk, start)
-        stream, start = chunk[start + 4 : start + 4 + length], start + 4 + length
-        planes.append(list(stream if length == size // 4 else lz4.block.decompress(stream, size // 4))[:1024])
-    head = np.array(planes, np.uint8).T.tobytes()
-    array = head.index(b"\x40\x19\x06", head.index(b"bounds"))
-    return np.frombuffer(head, "<f4", 6, array + 3).reshape(3, 2).T
-
-
-@pytest.mark.parametrize(
-    ("name", "slack"), [("labs_path_deform", 1e-6), ("labs_retime", 0.05), ("labs_destruction_cleanup", 0.05)]
-)
-def test_each_frame_fills_the_bounds_that_it_states(tmp_path, name, slack):
-    """Houdini bounds a packed piece by its turned box, so those bounds are a little wide."""
+def decoded_frames(name, out):
+    """Each file of a sequence, with the corners that its bake has on that frame."""
     files = frames_of(name)
-    baked = Baked(files[-1], tmp_path, *EXACT)
+    baked = Baked(files[-1], out, *EXACT)
     for path in files:
         k = int(path.name.split(".")[1]) - int(files[0].name.split(".")[1])
-        points = baked.pose(baked.clip, k).positions.reshape(-1, 3)
-        low, high = stated_bounds(path)
-        margins = np.array([points.min(0) - low, high - points.max(0)]) / np.linalg.norm(high - low)
-        assert margins.min() > -1e-6 and margins.max() < slack, path
+        yield binary_geo.read(path), baked.pose(baked.clip, k).positions.reshape(-1, 3)
 
 
-def test_fragments_are_placed_by_the_rule_that_gives_the_stated_bounds(tmp_path):
-    def record(items):
-        return dict(zip(items[::2], items[1::2]))
+def assert_fills_stated_bounds(points, detail):
+    stated = np.reshape(detail["info"]["bounds"], (3, 2))
+    assert np.abs(np.stack([np.min(points, 0), np.max(points, 0)], 1) - stated).max() < 1e-6 * np.ptp(stated)
 
-    def positions(detail):
-        header, body = record(detail["attributes"])["pointattributes"][0]
-        assert record(header)["name"] == "P"
-        return np.array(record(record(body)["values"])["tuples"])
 
+def assert_fragments_are_placed(ours, detail):
+    """Houdini bounds a packed piece by its turned box. The rule that gives those bounds must also give our corners."""
+    shared = {key: positions(record(geometry)) for _, key, geometry in detail["sharedprimitivedata"][1::2]}
+    points = positions(detail)[record(record(detail["topology"])["pointref"])["indices"]]
+    box_corners, pieces = [], []
+    for fields in primitives(detail):
+        whole, position, pivot = shared[fields["parameters"]["embedded"]], points[fields["vertex"]], fields["pivot"]
+        sides = np.reshape(fields["parameters"].get("bounds", np.c_[whole.min(0), whole.max(0)]), (3, 2))
+        transform = np.reshape(fields["transform"], (3, 3))
+        box_corners.extend((np.array(list(itertools.product(*sides))) - pivot) @ transform + position)
+        is_inside = ((whole > sides[:, 0] - 1e-5) & (whole < sides[:, 1] + 1e-5)).all(1)
+        pieces.append((whole[is_inside] - pivot) @ transform + position)
+    assert_fills_stated_bounds(box_corners, detail)
+    limit, tree = 1e-6 * np.ptp(box_corners), cKDTree(ours)
+    assert cKDTree(np.concatenate(pieces)).query(ours)[0].max() < limit
+    assert all((tree.query(piece)[0] < limit).sum() >= 4 for piece in pieces)
+
+
+def test_each_frame_fills_the_bounds_that_it_states(tmp_path):
+    for detail, ours in decoded_frames("labs_path_deform", tmp_path):
+        assert_fills_stated_bounds(ours, detail)
+
+
+@pytest.mark.parametrize("name", ["labs_retime", "labs_destruction_cleanup"])
+def test_fragments_of_each_frame_are_placed_by_the_rule_that_gives_its_stated_bounds(tmp_path, name):
+    for detail, ours in decoded_frames(name, tmp_path):
+        assert_fragments_are_placed(ours, detail)
+
+
+def test_fragments_of_a_text_file_are_placed_by_the_same_rule(tmp_path):
     source = corpus("simulations/bgeo/laika/pack_fragments6_anim_16_5.geo")
-    detail = record(json.loads(source.read_text()))
     baked = Baked(source, tmp_path, "--rest-pose", *EXACT)
     ours = baked.pose(baked.clip, 0).positions.reshape(-1, 3)
-    whole, box_corners, candidates = positions(record(detail["sharedprimitivedata"][1][2])), [], []
-    for position, (parameters, pivot, transform, _) in zip(positions(detail), detail["primitives"][0][1]):
-        box = np.array(list(itertools.product(*np.reshape(parameters["bounds"], (3, 2)))))
-        box_corners.extend((box - pivot) @ np.reshape(transform, (3, 3)) + position)
-        candidates.extend((whole - pivot) @ np.reshape(transform, (3, 3)) + position)
-    assert np.stack([np.min(box_corners, 0), np.max(box_corners, 0)], 1).ravel() == pytest.approx(
-        detail["info"]["bounds"], abs=1e-6
-    )
-    assert cKDTree(candidates).query(ours)[0].max() < 1e-6
+    assert_fragments_are_placed(ours, record(json.loads(source.read_text())))
 
 
 @pytest.mark.parametrize(
