@@ -144,7 +144,7 @@ func set_root_motion(index: int, enabled: bool) -> void:
 		_travellers.erase(index)
 	elif package["clips"].all(func(clip: Dictionary) -> bool: return clip["track"].is_empty()):
 		push_error("The package has no root motion. Bake it with --root-motion extract.")
-	elif _has(index):
+	elif _has_own_clock("Root motion") and _has(index):
 		_travellers[index] = true
 
 
@@ -155,7 +155,7 @@ func get_clip(index: int) -> int:
 
 ## How many seconds into its clip an instance is.
 func get_time(index: int) -> float:
-	if not _has(index):
+	if not (_has_own_clock("get_time") and _has(index)):
 		return 0.0
 	return Clips.time_within(_states.clip_at(index), _states.time_at(index, _states.clock))
 
@@ -239,7 +239,7 @@ func set_prop(index: int, prop: Node3D, held: bool) -> void:
 ## Where an instance's socket is now, in the crowd's space.
 func get_socket_transform(index: int, socket_name: String) -> Transform3D:
 	var socket := _find("socket", socket_name, package["sockets"])
-	if socket < 0 or not _has(index):
+	if socket < 0 or not (_has_own_clock("get_socket_transform") and _has(index)):
 		return Transform3D()
 	return _cells.placements[index] * _states.socket_at(index, package, socket)
 
@@ -281,11 +281,14 @@ func _resize() -> void:
 	_cells.resize(count)
 	for layer in _drawing.layers():
 		layer.truncate(count)
-	var columns := ceili(sqrt(count))
-	var spacing := maxf(_drawing.bounds.size.x, _drawing.bounds.size.z)
-	# The editor shows the grid that the game will start with.
-	for index in range(0 if Engine.is_editor_hint() else kept, count):
-		var square := Vector3(index % columns, 0.0, floori(float(index) / columns))
+	var spacing: float = package.get("castSize", 0.0)
+	if spacing == 0.0:
+		spacing = maxf(_drawing.bounds.size.x, _drawing.bounds.size.z)
+	# The grid grows ring by ring, so that a higher count leaves every square where it was.
+	for index in range(kept, count):
+		var ring := floori(sqrt(index))
+		var step := index - ring * ring
+		var square := Vector3(mini(ring, 2 * ring - step), 0.0, mini(ring, step))
 		_cells.place(index, Transform3D(Basis(), square * spacing))
 	_start(kept)
 	_show_first()
@@ -333,6 +336,12 @@ func _has(index: int) -> bool:
 	if index < 0 or index >= count:
 		push_error("There is no instance %d in a crowd of %d." % [index, count])
 	return index >= 0 and index < count
+
+
+func _has_own_clock(what: String) -> bool:
+	if use_engine_time:
+		push_error("%s needs the script's own clock. Turn off Use Engine Time." % what)
+	return not use_engine_time
 
 
 func _are_finite(numbers: Array) -> bool:

@@ -35,6 +35,8 @@ pub(crate) struct Description {
     socket_frames: Vec<f32>,
     bounds_min: [f32; 3],
     bounds_max: [f32; 3],
+    /// It is the same for all members of a cast, so that their crowds start in the same grid. Otherwise it is zero.
+    cast_size: f64,
     /// The full mesh, then the levels of detail.
     pub meshes: Vec<Mesh>,
     /// Empty when there is none.
@@ -118,6 +120,7 @@ impl Description {
             socket_frames: manifest.sockets.iter().flat_map(|socket| socket.frames.concat()).collect(),
             bounds_min: manifest.bounds.min,
             bounds_max: manifest.bounds.max,
+            cast_size: manifest.cast.as_ref().map_or(0.0, |cast| cast.size),
             meshes: [full_mesh].into_iter().chain(lods).collect(),
             shadow_mesh: levels.shadow_mesh.as_ref().map(|mesh| mesh.file.clone()).unwrap_or_default(),
             cull_distance: levels.cull_distance.unwrap_or_default(),

@@ -90,6 +90,10 @@ def test_a_script_sees(project, seen, subject):
 PLAYING = {"moves": True, "clip": 2, "instances": 4, "choices": "Walk,Wave,Stride"}
 
 
+def test_a_higher_count_fills_the_free_squares_of_the_grid(seen):
+    assert sorted(seen["grid"]) == [[x, z] for x in range(3) for z in range(3)][1:]
+
+
 def test_the_crowd_plays_in_the_editor(project):
     log = godot("--path", project[0], "--headless", "--editor", "game.tscn", "--quit-after", 60)
     assert observations.parse(log) == PLAYING

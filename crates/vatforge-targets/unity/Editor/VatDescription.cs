@@ -55,6 +55,7 @@ namespace Vatforge
         public float[] boundsMax;
         public MeshFile[] meshes;
         public string shadowMesh;
+        public float castSize;
         public float cullDistance;
         public float lodFovDegrees;
 

@@ -86,6 +86,7 @@ namespace Vatforge
                 package.sockets = description.sockets;
                 package.socketAnchors = description.socketAnchors;
                 package.socketFrames = description.socketFrames;
+                package.castSize = description.castSize;
                 package.cullDistance = description.cullDistance;
                 // Only the full mesh's file has real materials. The others list their parts in the same order.
                 Material[] sources = Renderers(description.meshes[0].file).SelectMany(each => each.sharedMaterials).ToArray();

@@ -194,8 +194,11 @@ namespace Vatforge
         void StartInGrid(int index)
         {
             Vector3 size = package.levels[0].mesh.bounds.size;
-            int columns = Mathf.CeilToInt(Mathf.Sqrt(count));
-            Vector3 spot = new Vector3(index % columns, 0, index / columns) * Math.Max(size.x, size.z);
+            float spacing = package.castSize > 0 ? package.castSize : Math.Max(size.x, size.z);
+            // The grid grows ring by ring, so that a higher count leaves every square where it was.
+            int ring = (int)Math.Sqrt(index);
+            int step = index - ring * ring;
+            Vector3 spot = new Vector3(Math.Min(ring, 2 * ring - step), 0, Math.Min(ring, step)) * spacing;
             Matrix4x4 toWorld = transform.localToWorldMatrix * Matrix4x4.Translate(spot);
             instances[index] = new VatInstance { toWorld = toWorld, tint = Vector4.one, parts = VatPackage.AllParts };
             (states[index], hidden[index]) = (default, false);

@@ -56,6 +56,8 @@ namespace Vatforge
         public Level[] levels;
         /// <summary>It casts the full mesh's shadow. Its mesh is null if the bake made none.</summary>
         public Level shadow;
+        /// <summary>The size in metres of the whole cast that it is one of, or zero.</summary>
+        public float castSize;
         /// <summary>Metres beyond which nothing is drawn, or zero.</summary>
         public float cullDistance;
         [HideInInspector] public float[] socketAnchors;

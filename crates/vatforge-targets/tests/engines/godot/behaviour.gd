@@ -6,7 +6,7 @@ const Field := preload("baked/vatforge-godot/vat_field.gd")
 
 func _initialize() -> void:
 	await process_frame
-	var seen := {"signals": _signals(), "motion": _motion(), "field": _field()}
+	var seen := {"signals": _signals(), "motion": _motion(), "field": _field(), "grid": _grid()}
 	await process_frame
 	print("seen: ", JSON.stringify(seen))
 	quit()
@@ -61,6 +61,16 @@ func _motion() -> Dictionary:
 		"travelled": _rows(crowd.get_socket_transform(0, "hand.R")),
 		"hand": _rows(crowd.get_socket_transform(1, "hand.R")),
 	}
+
+
+func _grid() -> Array:
+	var crowd := _crowd(4)
+	crowd.count = 9
+	var unit: float = crowd.get_placement(1).origin.x
+	var places := range(1, 9).map(
+		func(index: int) -> Vector3: return crowd.get_placement(index).origin / unit
+	)
+	return places.map(func(place: Vector3) -> Array: return [roundi(place.x), roundi(place.z)])
 
 
 func _field() -> Array:
