@@ -24,7 +24,7 @@ pub fn write(name: &str, bytes: &[u8]) -> PathBuf {
 /// A refusal must have a remedy, and a bake must decode.
 pub fn bake_and_play(source: &Path, options: &BakeOptions) {
     match vatforge::bake(source, scratch(), options) {
-        Ok(baked) => _ = vatforge::sample(baked.path, scratch().join("pose.glb"), &Default::default()).unwrap(),
+        Ok(baked) => vatforge::sample(baked.path, scratch().join("pose.glb"), &Default::default()).unwrap(),
         Err(error) => assert!(!error.remedy().is_empty(), "{error}"),
     }
 }
