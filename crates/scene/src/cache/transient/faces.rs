@@ -73,8 +73,9 @@ impl Faces {
         }
         let mut sums = vec![Vec3::ZERO; self.points.len()];
         for (_, corners) in self.faces() {
-            let area = area(&corners);
-            corners.for_each(|corner| sums[self.corner_points[corner as usize] as usize] += area);
+            let points = &self.corner_points[corners.start as usize..corners.end as usize];
+            let area = side * polygon_area(points.len(), |at| self.points[points[at] as usize].into());
+            points.iter().for_each(|&point| sums[point as usize] += area);
         }
         Values { scope: Scope::Point, triples: sums.into_iter().map(Into::into).collect() }
     }
@@ -139,9 +140,15 @@ impl<'a> Splitter<'a> {
         Self { splitting: faces.look.splitting(), latest: vec![NONE; count], earlier, places }
     }
 
-    #[inline]
+    /// Most corners of a fluid are of a point that has its number and cannot split, and a call would cost more than they do.
+    #[inline(always)]
     fn point(&mut self, place: Place) -> u32 {
-        let mut known = self.latest[place.point as usize];
+        let known = self.latest[place.point as usize];
+        if known != NONE && self.splitting.is_empty() { known } else { self.find_or_add(place, known) }
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, place: Place, mut known: u32) -> u32 {
         for _ in 0..MOST_COMPARED {
             let Some(&other) = self.places.get(known as usize) else { break };
             if self.splitting.iter().all(|values| values.at(place).abs_diff_eq(values.at(other), ALIKE)) {
