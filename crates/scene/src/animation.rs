@@ -67,6 +67,11 @@ pub struct Track {
     pub values: Arc<[f32]>,
 }
 
+/// Many formats keep times as float32, so a moment that is this many seconds short of a key or a sample is on it.
+pub(crate) fn key_slack(time: f64) -> f64 {
+    1e-5 + 2e-7 * time.abs()
+}
+
 impl Track {
     /// A track of samples, cut down to one key if they are all the same.
     pub(crate) fn compact(interpolation: Interpolation, times: Arc<[f32]>, values: Vec<f32>) -> Self {
@@ -108,8 +113,7 @@ impl Track {
         let row = |row: usize| self.values[row * width..][..width].iter().map(|&value| f64::from(value));
         let key = |key: usize| row(key * per_key + per_key / 2);
 
-        // Key times are float32, so a frame that lands a rounding error short of a key is on that key.
-        let reached = time + 1e-5 + 2e-7 * time.abs();
+        let reached = time + key_slack(time);
         let next = self.times.partition_point(|&at| f64::from(at) <= reached);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return fill(out, key(next.saturating_sub(1)));

@@ -10,6 +10,7 @@ use glam::{DAffine3, Vec3};
 use tempfile::SpooledTempFile;
 use vatforge_core::{Context, Error, Result};
 
+use crate::animation::key_slack;
 use crate::{Animation, CacheFrame, Pose, VertexCache, limits};
 
 pub(super) const POINT_BYTES: usize = 12;
@@ -148,8 +149,7 @@ impl Frames {
 
     /// Blends the frames on either side of a time, and holds the ends.
     pub fn sample(&self, time: f64, range: &Range<usize>, points: &mut Vec<[f32; 3]>) -> Result<()> {
-        // The same allowance as for keys, since some formats keep times as float32.
-        let slack = 1e-5 + 2e-7 * time.abs();
+        let slack = key_slack(time);
         let next = self.times.partition_point(|&at| at <= time + slack);
         let before = next.saturating_sub(1);
         self.read(before, range, points)?;

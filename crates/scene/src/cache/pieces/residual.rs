@@ -6,6 +6,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 use vatforge_core::{Error, Result};
 
 use super::cloud::Moment;
+use crate::animation::key_slack;
 use crate::animation::unit;
 use crate::cache::frames::blend;
 use crate::{CacheFrame, Pose, Track, VertexCache};
@@ -105,8 +106,7 @@ impl VertexCache for Residual {
             return self.stored(0, 0).map(|first| *frame = first);
         };
         let times = &self.times[animation];
-        // The same allowance as for keys, whose times are float32.
-        let slack = 1e-5 + 2e-7 * pose.time.abs();
+        let slack = key_slack(pose.time);
         let next = times.partition_point(|&time| time <= pose.time + slack);
         let before = next.saturating_sub(1);
         *frame = self.stored(animation, before)?;

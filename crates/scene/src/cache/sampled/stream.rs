@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::quality::FixedState;
 use vatforge_core::Result;
 
+use crate::animation::key_slack;
 use crate::cache::frames::blend;
 
 type Reader = dyn Fn(u64) -> Result<Vec<[f32; 3]>> + Send + Sync;
@@ -61,8 +62,7 @@ impl Stream {
     /// Blends the samples on either side of a time, and holds the ends. Without a time, it gives the first.
     pub fn at(&self, time: Option<f64>) -> Result<Vec<[f32; 3]>> {
         let Some(time) = time.filter(|_| self.moves()) else { return self.first() };
-        // The same allowance as for keys, whose times are float32.
-        let slack = 1e-5 + 2e-7 * time.abs();
+        let slack = key_slack(time);
         let next = self.times.partition_point(|&at| at <= time + slack);
         let before = next.saturating_sub(1);
         let mut values = (self.read)(self.address(before))?;

@@ -5,20 +5,16 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Vec3};
 use vatforge_core::Result;
 
+use crate::animation::key_slack;
 use crate::{Animation, Channel, Node, Pose, Property, Scene, SceneData};
 
 /// Samples that are more seconds apart than this have frames between them.
 const LONGEST_FRAME: f64 = 0.11;
 
-/// The allowance for keys, whose times are float32.
-fn slack(time: f64) -> f64 {
-    1e-5 + 2e-7 * time.abs()
-}
-
 /// The sample that holds at a time, and the seconds for which it has been moving on since. The ends stand still.
 pub(in crate::cache) fn sample_at(times: &[f64], time: f64) -> (usize, f64) {
-    let next = times.partition_point(|&at| at <= time + slack(time));
-    let is_between = next > 0 && next < times.len() && time - times[next - 1] > slack(time);
+    let next = times.partition_point(|&at| at <= time + key_slack(time));
+    let is_between = next > 0 && next < times.len() && time - times[next - 1] > key_slack(time);
     (next.saturating_sub(1), if is_between { time - times[next - 1] } else { 0.0 })
 }
 
@@ -40,7 +36,7 @@ impl Placing {
     /// For an object that has samples at these times. After the last of them, its points stand still.
     pub fn sampled(self, times: &[f64], time: f64, pace: f64) -> Self {
         let (sample, since) = sample_at(times, time);
-        let is_running = time + slack(time) >= times[sample] && sample + 1 < times.len();
+        let is_running = time + key_slack(time) >= times[sample] && sample + 1 < times.len();
         Self { pace: if is_running { pace as f32 } else { 0.0 }, drift: (since * pace) as f32, ..self }
     }
 
@@ -80,13 +76,13 @@ impl Rig {
         };
         let is_new = |&key: &f64| {
             times
-                .get(times.partition_point(|&time| time < key - slack(key)))
-                .is_none_or(|&time| time > key + slack(key))
+                .get(times.partition_point(|&time| time < key - key_slack(key)))
+                .is_none_or(|&time| time > key + key_slack(key))
         };
         let keys: Vec<f64> = keyed.flat_map(keys_of).filter(is_new).collect();
         times.extend(keys);
         times.sort_unstable_by(f64::total_cmp);
-        times.dedup_by(|next, kept| *next - *kept <= 2.0 * slack(*next));
+        times.dedup_by(|next, kept| *next - *kept <= 2.0 * key_slack(*next));
         times.resize(times.len().max(1), 0.0);
         let animations = vec![Animation { channels, ..Animation::default() }];
         Ok(Self { scene: Scene::new(SceneData { nodes, animations, ..SceneData::default() })?, times })
