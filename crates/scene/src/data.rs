@@ -178,6 +178,11 @@ pub struct SourceFile {
 }
 
 impl SceneData {
+    /// A node, then its parent, and so on.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
     /// A node's name, or its index where it has none.
     pub fn node_label(&self, node: usize) -> String {
         match self.nodes[node].name.as_str() {

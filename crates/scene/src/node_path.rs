@@ -39,10 +39,3 @@ impl NodePath {
         })
     }
 }
-
-impl Scene {
-    /// A node, then its parent, and so on.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
-    }
-}

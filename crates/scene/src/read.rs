@@ -71,10 +71,10 @@ fn or_simulation(
     let obstacle = match &meshes {
         Err(error) => Some(error),
         Ok(scene) => {
-            let lineage = |node: usize| std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
-            let is_wanted = |node| chooser.judge(lineage(node).map(|up| scene.nodes[up].name.as_str())).is_wanted();
+            let is_wanted =
+                |node| chooser.judge(scene.lineage(node).map(|up| scene.nodes[up].name.as_str())).is_wanted();
             // A mesh that never shows does not decide the mode of those that do.
-            let is_unseen = |node| !scene.parts.is_empty() && lineage(node).any(|up| stays_hidden(scene, up));
+            let is_unseen = |node| !scene.parts.is_empty() && scene.lineage(node).any(|up| stays_hidden(scene, up));
             let mut chosen = scene.faulty.iter().filter(|faulty| is_wanted(faulty.node) && !is_unseen(faulty.node));
             chosen.find(|faulty| faulty.error.retry.is_some()).map(|faulty| &faulty.error)
         }

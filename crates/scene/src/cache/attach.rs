@@ -72,7 +72,7 @@ fn targets(scene: &Scene, placements: &[DAffine3]) -> Vec<Target> {
 }
 
 fn is_hidden(data: &SceneData, node: usize) -> bool {
-    std::iter::successors(Some(node), |&node| data.nodes[node].parent).any(|node| data.nodes[node].is_hidden)
+    data.lineage(node).any(|node| data.nodes[node].is_hidden)
 }
 
 /// A cache holds the final shape, so it takes the place of the skin and morph targets of the parts that it moves.

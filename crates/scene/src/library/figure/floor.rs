@@ -48,7 +48,9 @@ impl Figure {
         let (own, length) = (self.ankle_height(), self.leg_length());
         let is_near = |ankle: &f64| (-0.03..0.1).contains(&((ankle - own) / length));
         let on_the_floor = [ankles.standing, ankles.at_start].into_iter().filter(is_near).reduce(f64::min);
-        if let Some(ankle) = on_the_floor.filter(|_| self.flatten_feet(glimpses, up, ON_TIPTOE)) {
+        if let Some(ankle) = on_the_floor
+            && self.flatten_feet(glimpses, up, ON_TIPTOE)
+        {
             self.soles = soles(rig, &self.anatomy, &self.reference, &self.legs, ankle);
         }
         if ankles.at_start < own - 0.15 * length { ankles.standing - own } else { 0.0 }

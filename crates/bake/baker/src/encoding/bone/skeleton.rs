@@ -58,7 +58,7 @@ impl Skeleton {
     /// In a node's own space, the pivot of the nearest joint at or above it, if they move as one.
     pub fn pivot_near(&self, plan: &Plan<'_>, node: usize) -> Option<DVec3> {
         let (model, scene) = (&plan.model, plan.model.scene);
-        let mut line = std::iter::successors(Some(node), |&node| scene.nodes[node].parent);
+        let mut line = scene.lineage(node);
         let joint = line.find_map(|node| model.rig.joints.iter().position(|joint| joint.node == node))?;
         let pivot = self.pivots[self.skin.columns[joint] as usize];
         let unposed = self.unplacements[joint].transform_point3(pivot.as_dvec3());
