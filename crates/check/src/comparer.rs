@@ -62,7 +62,7 @@ impl<'a, 'p> Comparer<'a, 'p> {
         let clip = &player.manifest.clips[moment.clip];
         self.posed.wanted = Wanted::Everything;
         player.decode(clip, [texels; 2], 0.0, &mut self.posed);
-        if player.manifest.tangent.is_none() {
+        if player.manifest.bones.is_some() {
             straighten_tangents(&mut self.posed);
         }
         let planned = matched.and_then(|matched| matched.reference.clips[moment.clip].as_ref());

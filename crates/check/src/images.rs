@@ -27,7 +27,7 @@ pub(crate) fn examine(package: &Package, findings: &mut Vec<Finding>) -> Sizes {
         for file in &texture.files {
             let (width, height, sample) = match ImageReader::open(&package.file(file)) {
                 Ok(ImageReader { info, .. }) => {
-                    findings.extend(mismatches(&info, texture, layout).map(|cause| fault(file, 1, &cause)));
+                    findings.extend(mismatches(&info, texture, &layout).map(|cause| fault(file, 1, &cause)));
                     (info.width as u32, info.height as u32, info.sample)
                 }
                 Err(error) => {

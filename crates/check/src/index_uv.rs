@@ -32,7 +32,10 @@ pub(crate) fn examine(
     let off_centre = misses.iter().filter(|&&miss| miss > limits.index_uv.unwrap_or(CENTRE_TEXELS)).count();
     let farthest = misses.iter().copied().fold(0.0, f64::max);
     let present = mesh.uvs(set).count();
-    let misplaced = if manifest.has_texel_per_point() { misplaced(&vertices) } else { 0 };
+    let moves = |vertex: &&UniqueVertex| manifest.still_points.binary_search(&vertex.texel).is_err();
+    let on_own_texels = vertices.list.iter().filter(|_| manifest.has_texel_per_point()).filter(moves);
+    let on_own_texels = UniqueVertices { list: on_own_texels.copied().collect(), of_vertex: Vec::new() };
+    let misplaced = misplaced(&on_own_texels);
     let faults = [
         (mesh.vertex_count() - present, "is missing".to_owned()),
         (present - misses.len(), "points at no texel of the frame".to_owned()),
@@ -44,8 +47,8 @@ pub(crate) fn examine(
         findings.push(Finding::new(Rule::IndexUv, count, message, KEEP_UVS));
     }
     let is_shadow = manifest.levels.shadow_mesh.as_ref().is_some_and(|shadow| shadow.file == file);
-    if manifest.has_texel_per_point() && !is_shadow {
-        findings.extend(hard_edges(&vertices, file, limits));
+    if !is_shadow {
+        findings.extend(hard_edges(&on_own_texels, file, limits));
     }
     vertices
 }

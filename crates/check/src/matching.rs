@@ -10,7 +10,7 @@ use vatforge_bake::parts_by_material;
 use vatforge_core::{Finding, KdTree, Result, Rule, squared_distance};
 use vatforge_deform::{MeshPart, Model, Span};
 use vatforge_package::StaticMesh;
-use vatforge_package::manifest::Box3;
+use vatforge_package::manifest::{Box3, Mode};
 use vatforge_package::play::{Player, UniqueVertex, UniqueVertices};
 
 use crate::poses::Poses;
@@ -43,7 +43,7 @@ impl<'a> Matched<'a> {
         let model = &reference.plan.model;
         let rest = reference.rest();
         let vertices = &player.vertices;
-        let texels_are_points = player.manifest.has_texel_per_point();
+        let texels_are_points = player.manifest.mode == Mode::Soft && player.manifest.still_points.is_empty();
         let hints = vertices
             .list
             .iter()

@@ -6,7 +6,7 @@ use vatforge_core::{Error, Finding};
 use vatforge_package::manifest::{Box3, Texture};
 use vatforge_package::play::{Channels, FrameStream, Holds, Layer, Player};
 use vatforge_package::texture::Format;
-use vatforge_package::{Kernels, Manifest};
+use vatforge_package::{Kernels, Manifest, word};
 
 use crate::images::fault;
 
@@ -17,10 +17,10 @@ pub(crate) const UNIT_SLACK: f32 = 0.05;
 fn is_coarse(format: Format, value: f32) -> bool {
     let is_step = |steps: f32, slack: f32| (value * steps - (value * steps).round()).abs() <= slack;
     match format {
-        Format::Png8 => false,
+        Format::Png8 | Format::Png11 => false,
         Format::Png16 | Format::Png8x2 => is_step(255.0, 1e-3) || is_step(65535.0 / 256.0, 1e-3),
         Format::Exr16 => is_step(255.0, 255.0 / 2048.0 * value.abs().min(1.0)),
-        Format::Exr32 => is_step(255.0, 1e-4) || value.to_bits().trailing_zeros() >= 13,
+        Format::Exr32 | Format::Exr15 => is_step(255.0, 1e-4) || value.to_bits().trailing_zeros() >= 13,
     }
 }
 
@@ -66,10 +66,19 @@ impl Scan {
         let count = |low, high| frame.iter().map(|values| kernels.count_outside(values, low, high)).sum::<usize>();
         let format = layer.texture.format;
         let mut scan = Self::default();
-        if format.is_float() {
+        if layer.channels == 2 {
+            // Every code is a direction.
+            return scan;
+        }
+        let holds_words = format == Format::Exr15 || manifest.basis.is_some();
+        if format.is_float() || holds_words {
             let is_in_metres =
                 layer.holds == Holds::Positions && manifest.clips.iter().all(|clip| clip.range == Box3::UNIT);
-            let outside = if is_in_metres { count(f32::MIN, f32::MAX) } else { count(0.0, 1.0) };
+            let outside = match (holds_words, is_in_metres) {
+                (true, _) => count(0.0, word::FLOAT_LIMIT),
+                (_, true) => count(f32::MIN, f32::MAX),
+                _ => count(0.0, 1.0),
+            };
             scan.not_finite = if outside > 0 { count(f32::MIN, f32::MAX) } else { 0 };
             scan.outside = outside - scan.not_finite;
         }

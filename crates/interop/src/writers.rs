@@ -13,7 +13,7 @@ use crate::write::labs::Grid;
 use crate::write::{Frames, Layout, Output, Sampled, WriteOptions, Written};
 use crate::{labs3, legacy, openvat};
 
-/// Stages all of an export's files. The player has a vertex at the origin for each texel that the mesh fetches.
+/// Stages all of an export's files. The player has the mesh's points, each at the origin.
 pub fn write(player: Player<'_>, mesh: StaticMesh, staging: &mut Staging, options: &WriteOptions) -> Result<Written> {
     options.check()?;
     if player.manifest.bones.is_some() && !options.layout.has_other_modes() {

@@ -115,6 +115,12 @@ impl Layout {
         Self { points: self.width, columns: self.width, rows_per_frame: 1, frames_per_row: 1, ..*self }
     }
 
+    /// The same blocks in an image that has two texels in each pixel.
+    #[must_use]
+    pub fn in_pairs(&self) -> Self {
+        Self { width: self.width.div_ceil(2), ..*self }
+    }
+
     pub fn texels(&self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }

@@ -3,6 +3,7 @@
 //! Nothing here knows about sources. `docs/format.md` defines the format.
 //! This crate is internal. The stable API is the `vatforge` crate.
 
+pub mod basis;
 pub mod fbx;
 pub mod half_uv;
 mod joint;
@@ -17,6 +18,7 @@ pub mod play;
 mod playback;
 mod quantize;
 pub mod texture;
+pub mod word;
 
 pub use joint::JointPose;
 pub use kernels::Kernels;

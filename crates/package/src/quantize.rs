@@ -12,6 +12,9 @@ use crate::octahedral;
 /// Every x, every y and every z.
 pub type Vectors<'a> = [&'a [f32]; 3];
 
+/// The squared distance between unit vectors that differ only by the rounding of float32.
+const SAME_DIRECTION: f32 = 1e-10;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Quantizer(pub Level);
 
@@ -68,6 +71,32 @@ impl Quantizer {
         }));
         worst.sqrt()
     }
+
+    /// Fills two channels with the bytes of octahedral codes, and gives the sine of the widest angle that this costs. A
+    /// direction that is nearer to the mesh's own than to any code gets the code that says so.
+    pub fn paired_directions(self, directions: Vectors<'_>, own: Vectors<'_>, channels: &mut [Vec<f32>]) -> f32 {
+        let [high, low, ..] = channels else { return 0.0 };
+        high.resize(directions[0].len(), 0.0);
+        low.resize(directions[0].len(), 0.0);
+        dispatch!(self.0, _ => direction_codes(directions, own, high, low)).sqrt()
+    }
+}
+
+#[inline(always)]
+fn direction_codes(directions: Vectors<'_>, own: Vectors<'_>, high: &mut [f32], low: &mut [f32]) -> f32 {
+    let count = high.len();
+    let ([x, y, z], [u, v, w], low) = (first(directions, count), first(own, count), &mut low[..count]);
+    let mut worst = 0;
+    for point in 0..count {
+        let direction = Vec3::new(x[point], y[point], z[point]);
+        let (levels, miss) = octahedral::nearest(direction);
+        let turn = direction.distance_squared(Vec3::new(u[point], v[point], w[point]));
+        let keeps_own = turn <= miss + SAME_DIRECTION;
+        high[point] = if keeps_own { 1.0 } else { levels[0] / 255.0 };
+        low[point] = if keeps_own { 1.0 } else { levels[1] / 255.0 };
+        worst = worst.max(if keeps_own { turn } else { miss }.to_bits());
+    }
+    f32::from_bits(worst)
 }
 
 /// Maps a float's bits to an integer that orders as the floats do, and back again.

@@ -198,9 +198,9 @@ impl ShaderInputs {
     fn bind(&mut self, uniforms: &[&'static str], texture: &Texture) {
         let storage = match texture.format {
             Format::Exr16 => "half",
-            Format::Exr32 => "float",
+            Format::Exr32 | Format::Exr15 => "float",
             Format::Png16 => "unorm16",
-            Format::Png8 | Format::Png8x2 => "unorm8",
+            Format::Png8 | Format::Png8x2 | Format::Png11 => "unorm8",
         };
         let files = uniforms.iter().zip(&texture.files);
         self.textures.extend(files.map(|(name, file)| Image { name, file: file.clone(), storage }));

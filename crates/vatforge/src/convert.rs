@@ -81,8 +81,9 @@ fn rewrite(package: &Package, output: &Path, options: &BakeOptions) -> Result<As
     let asset = if manifest.mode.is_transient() {
         simulated_layout::rewrite(&package.player(UniqueVertices::default())?, asset, writing, &settings, &mut staging)?
     } else {
-        let player = package.player(UniqueVertices::at_origin(manifest))?;
-        layout::stage(player, package.read_level(0)?, asset, writing, search, &mut staging)?
+        let mesh = package.read_level(0)?;
+        let player = package.player(UniqueVertices::at_origin(manifest, &mesh))?;
+        layout::stage(player, mesh, asset, writing, search, &mut staging)?
     };
     let inputs = std::slice::from_ref(&package.path);
     let placing = Placing { rewritten: Some(manifest), ..Placing::new(inputs, options.force) };

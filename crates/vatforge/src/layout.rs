@@ -64,7 +64,7 @@ fn bake_in_mode(source: &Source, writing: WriteOptions, options: &BakeOptions, s
     let manifest = bake.manifest();
     let mut asset = Asset::of_bake(&source.path, &bake, &manifest, proof);
     asset.add_findings(options.doubts(bake.plan(), &manifest));
-    let points = UniqueVertices::at_origin(&manifest);
+    let points = UniqueVertices::at_origin(&manifest, &bake.mesh);
     stage(bake.player(manifest, points)?, bake.mesh.clone(), asset, writing, &wanted.search, staging)
 }
 

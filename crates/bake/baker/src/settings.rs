@@ -95,7 +95,7 @@ impl Normals {
     /// Whether a position texture in this format has room for them. Packing takes 16 exact bits of alpha.
     #[doc(hidden)]
     pub fn fit(self, format: Format) -> bool {
-        self != Self::Packed || !matches!(format, Format::Exr16 | Format::Png8)
+        self != Self::Packed || !matches!(format, Format::Exr16 | Format::Png8 | Format::Png11)
     }
 }
 

@@ -45,9 +45,11 @@ pub(crate) struct Reach {
 impl<'a> Frames<'a> {
     pub fn new(player: Player<'a>, mut mesh: StaticMesh) -> Result<Self> {
         let manifest = &player.manifest;
-        let point = |&uv: &[f32; 2]| manifest.layout.point_at(uv).filter(|&point| point < manifest.layout.points);
-        let points_of =
-            |primitive: &Primitive| primitive.vertices.uv_sets.get(manifest.mesh.index_uv)?.iter().map(point).collect();
+        let mut of_vertex = player.vertices.of_vertex.as_slice();
+        let points_of = |Primitive { vertices, .. }: &Primitive| {
+            vertices.uv_sets.get(manifest.mesh.index_uv)?;
+            of_vertex.split_off(..vertices.positions.len())?.iter().copied().collect()
+        };
         let points: Option<Vec<Vec<u32>>> = mesh.primitives.iter().map(points_of).collect();
         let points = points.filter(|points| !points.is_empty());
         let points =
@@ -69,7 +71,7 @@ impl<'a> Frames<'a> {
     }
 
     pub fn point_count(&self) -> usize {
-        self.playback.player.manifest.layout.points as usize
+        self.playback.player.vertices.list.len()
     }
 
     pub fn frame_count(&self) -> usize {
@@ -126,7 +128,8 @@ impl<'a> Frames<'a> {
     }
 
     pub fn has_normals(&self) -> bool {
-        self.playback.player.manifest.normal.is_some()
+        let manifest = &self.playback.player.manifest;
+        manifest.normal.is_some() || manifest.basis.is_some()
     }
 
     pub fn has_colors(&self) -> bool {

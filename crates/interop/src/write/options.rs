@@ -57,6 +57,9 @@ impl WriteOptions {
     pub fn check(&self) -> Result<()> {
         check_file_name(&self.name)?;
         let (cause, remedy) = match self.layout {
+            _ if self.format.only_mode().is_some() => {
+                ("the other tool's shaders cannot unpack this format", "use --position-format exr16 or exr32")
+            }
             Layout::Openvat if self.format == Format::Png8x2 => {
                 ("OpenVAT has no second position texture", "use --position-format png16 or exr32")
             }

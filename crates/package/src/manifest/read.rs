@@ -5,7 +5,8 @@ use serde_json::Value;
 use vatforge_core::{Context, Error, Result, check_file_name, excerpt, parse_json};
 
 use super::expect::{REBAKE, expect};
-use super::{Clip, FEATURES, FORMAT, JUMPS, Manifest, VERSION};
+use super::{Clip, FEATURES, FORMAT, JUMPS, Manifest, Mode, Normals, VERSION};
+use crate::texture::Format;
 
 const UPGRADE: &str = "upgrade vatforge";
 
@@ -42,10 +43,12 @@ impl Manifest {
     fn validate(&self) -> Result<()> {
         expect(self.version == VERSION, "there is no such format version").at("version")?;
         super::bones::fault(self).map_or(Ok(()), |fault| expect(false, fault)).at("bones")?;
+        super::basis::fault(self).map_or(Ok(()), |fault| expect(false, fault)).at("basis")?;
         self.validate_simulation()?;
+        self.validate_formats()?;
         let blocks = match &self.bones {
             Some(bones) => bones.influences,
-            None if self.fluid.is_some() => 1,
+            None if self.fluid.is_some() || self.basis.is_some() => 1,
             None => self.frame_count,
         };
         expect(self.layout.holds(blocks), "the points and frames do not fit the image").at("layout")?;
@@ -67,6 +70,22 @@ impl Manifest {
         self.files()
             .chain(self.hashes.keys().filter(|name| !name.contains('/')))
             .try_for_each(|name| check_file_name(name))
+    }
+
+    /// Some ways to store a value belong to one mode, and to one of its textures.
+    fn validate_formats(&self) -> Result<()> {
+        let format = self.position.format;
+        expect(format.only_mode().is_none_or(|mode| mode == self.mode), &format!("{} mode has no {format}", self.mode))
+            .at("position")?;
+        let is_plain = self.textures().skip(1).all(|(texture, _)| texture.format.only_mode().is_none());
+        expect(is_plain, "a texture has a format that is for positions or joints only")?;
+        expect(format != Format::Png11 || !self.has_packed_normals(), "png11 has no room for it").at("normal")?;
+        let needs_soft = self.has_paired_directions() || self.normal == Some(Normals::Mesh);
+        expect(!needs_soft || self.mode == Mode::Soft, "only soft mode stores it in this way").at("normal")?;
+        let are_bytes = self.direction_textures().all(|texture| texture.format == Format::Png8);
+        expect(are_bytes || !self.has_paired_directions(), "paired directions are not png8")?;
+        let are_points = self.still_points.is_sorted() && self.still_points.last() < Some(&self.layout.points);
+        expect(are_points, "they do not rise, or pass the layout's points").at("stillPoints")
     }
 
     fn validate_clip(&self, clip: &Clip) -> Result<()> {

@@ -18,7 +18,7 @@ pub type Texels<'a> = [Option<&'a Channels>; LAYERS];
 /// What a texture's texels stand for. The first five are also indices into [`Texels`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
-    /// Whatever moves the vertices: offsets or joints.
+    /// Whatever moves the vertices: offsets, joints or weights.
     Positions,
     Normals,
     Tangents,
@@ -26,6 +26,8 @@ pub enum Holds {
     Attributes,
     /// Skin weights, with a block for each influence instead of each frame.
     Influences,
+    /// What basis mode adds up, in one block.
+    Vectors,
     /// A fluid's corners and UVs, and the turns of sprites.
     Lookup,
     Uvs,
@@ -38,6 +40,7 @@ pub struct Layer<'a> {
     pub holds: Holds,
     pub texture: &'a Texture,
     pub layout: Layout,
+    /// Two are a direction's code, and then each pixel of the image has two texels.
     pub channels: usize,
 }
 
@@ -45,10 +48,11 @@ impl<'a> Layer<'a> {
     /// The textures that have a block for each frame, in the order of [`Texels`].
     pub fn of(manifest: &'a Manifest) -> [Option<Self>; LAYERS] {
         let per_point = |holds, channels| move |texture| Self { holds, texture, layout: manifest.layout, channels };
+        let of_direction = if manifest.has_paired_directions() { 2 } else { 3 };
         [
             Some(Self::positions(manifest)),
-            manifest.normal_texture().map(per_point(Holds::Normals, 3)),
-            manifest.tangent.as_ref().map(per_point(Holds::Tangents, 3)),
+            manifest.normal_texture().map(per_point(Holds::Normals, of_direction)),
+            manifest.tangent.as_ref().map(per_point(Holds::Tangents, of_direction)),
             manifest.color.as_ref().map(per_point(Holds::Colors, 4)),
             manifest.attributes.as_ref().map(|attributes| &attributes.texture).map(per_point(Holds::Attributes, 4)),
         ]

@@ -69,7 +69,7 @@ impl<'a> Playback<'a> {
         Ok(points)
     }
 
-    /// Gives the unique vertices between two frames of the `clip`th clip, in soft and bone modes.
+    /// Gives the unique vertices between two frames of the `clip`th clip, in a mode that keeps its triangles.
     pub fn pose(&mut self, clip: usize, blend: FrameBlend) -> Result<&Posed> {
         if self.frames[1].number == Some(blend.from) {
             self.frames.swap(0, 1);

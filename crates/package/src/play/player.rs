@@ -2,6 +2,7 @@
 
 use vatforge_core::Result;
 
+use super::basis::BasisDecoder;
 use super::bone::BoneDecoder;
 use super::decode::{Decode, Posed};
 use super::layers::{Texels, Textures};
@@ -21,9 +22,12 @@ impl<'a> Player<'a> {
     /// Fails when what a mode reads once, such as its skin weights, is damaged.
     pub fn new(manifest: Manifest, vertices: UniqueVertices, textures: impl Textures<'a> + 'a) -> Result<Self> {
         // Each mode has its entry in the manifest, and registers its decoder here.
-        let decoder: Box<dyn Decode> = match &manifest.bones {
-            Some(bones) if !vertices.list.is_empty() => {
+        let decoder: Box<dyn Decode> = match (&manifest.bones, &manifest.basis) {
+            (Some(bones), _) if !vertices.list.is_empty() => {
                 Box::new(BoneDecoder::new(&manifest, bones, &textures, &vertices)?)
+            }
+            (_, Some(basis)) if !vertices.list.is_empty() => {
+                Box::new(BasisDecoder::new(&manifest, basis, &textures, &vertices)?)
             }
             _ => Box::new(SoftDecoder::new(&manifest, &vertices)),
         };

@@ -5,9 +5,9 @@ use glam::Vec3;
 
 use super::decode::{Axes, Decode, Posed, Wanted, push, rgba, vector};
 use super::layers::{Channels, Texels};
-use super::vertices::UniqueVertices;
+use super::vertices::{UniqueVertex, UniqueVertices};
 use crate::kernels::Kernels;
-use crate::manifest::{Clip, Manifest};
+use crate::manifest::{Clip, Manifest, Normals};
 use crate::octahedral;
 
 pub(super) struct SoftDecoder {
@@ -17,6 +17,7 @@ pub(super) struct SoftDecoder {
     /// Whether each vertex has the texel of its own number, as in a mesh that nobody has touched.
     is_in_order: bool,
     has_packed_normals: bool,
+    keeps_mesh_normals: bool,
 }
 
 impl SoftDecoder {
@@ -28,6 +29,7 @@ impl SoftDecoder {
             is_in_order: texels.iter().copied().eq(0..texels.len() as u32),
             texels,
             has_packed_normals: manifest.has_packed_normals(),
+            keeps_mesh_normals: manifest.normal == Some(Normals::Mesh),
         }
     }
 
@@ -41,16 +43,35 @@ impl SoftDecoder {
         scratch
     }
 
-    fn directions(&self, channels: Option<&Channels>, scratch: &mut Vec<f32>, out: &mut Axes) {
+    /// `own` are the mesh's directions, which a paired texel may ask for.
+    fn directions(
+        &self,
+        channels: Option<&Channels>,
+        own: impl Iterator<Item = Vec3>,
+        scratch: &mut Vec<f32>,
+        out: &mut Axes,
+    ) {
+        if let Some([high, low]) = channels.map(Vec::as_slice) {
+            out.iter_mut().for_each(Vec::clear);
+            for (&texel, own) in self.texels.iter().zip(own) {
+                let code = u16::from_be_bytes([high, low].map(|bytes| (bytes[texel as usize] * 255.0 + 0.5) as u8));
+                push(out, if code == octahedral::AS_IN_MESH { own } else { octahedral::decode(code) });
+            }
+            return;
+        }
         for (axis, values) in out.iter_mut().enumerate() {
             let texels = channels.map_or(&[][..], |channels| self.fetch(&channels[axis], scratch));
             self.kernels.directions(texels, values);
         }
     }
 
-    fn shade(&self, [position, normal, tangent, color, attributes]: Texels<'_>, out: &mut Posed) {
-        self.directions(normal, &mut out.scratch[0], &mut out.normals);
-        self.directions(tangent, &mut out.scratch[0], &mut out.tangents);
+    fn shade(&self, vertices: &[UniqueVertex], texels: Texels<'_>, out: &mut Posed) {
+        let [position, normal, tangent, color, attributes] = texels;
+        self.directions(normal, vertices.iter().map(|own| own.normal), &mut out.scratch[0], &mut out.normals);
+        self.directions(tangent, vertices.iter().map(|own| own.tangent), &mut out.scratch[0], &mut out.tangents);
+        if self.keeps_mesh_normals {
+            vertices.iter().for_each(|own| push(&mut out.normals, own.normal));
+        }
         if let Some(channels) = position.filter(|_| self.has_packed_normals) {
             for alpha in self.fetch(&channels[3], &mut out.scratch[0]) {
                 push(&mut out.normals, octahedral::decode((alpha * 65535.0 + 0.5) as u16));
@@ -66,7 +87,7 @@ impl SoftDecoder {
 }
 
 impl Decode for SoftDecoder {
-    fn decode(&self, _: &UniqueVertices, clip: &Clip, frames: [Texels<'_>; 2], share: f32, out: &mut Posed) {
+    fn decode(&self, vertices: &UniqueVertices, clip: &Clip, frames: [Texels<'_>; 2], share: f32, out: &mut Posed) {
         let [[Some(from), ..], [Some(to), ..]] = frames else { return };
         let [first, second] = &mut out.scratch;
         for (axis, positions) in out.positions.iter_mut().enumerate() {
@@ -78,10 +99,10 @@ impl Decode for SoftDecoder {
         if out.wanted == Wanted::Positions {
             return;
         }
-        self.shade(frames[0], out);
+        self.shade(&vertices.list, frames[0], out);
         if share > 0.0 {
             let mut next = Posed::new(Wanted::Everything);
-            self.shade(frames[1], &mut next);
+            self.shade(&vertices.list, frames[1], &mut next);
             mix_directions(&mut out.normals, &next.normals, share);
             mix_directions(&mut out.tangents, &next.tangents, share);
             let values = out.tints.iter_mut().zip(next.tints).chain(out.attributes.iter_mut().zip(next.attributes));

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::manifest::Manifest;
+use crate::manifest::{Manifest, Mode};
 use crate::mesh::StaticMesh;
 
 /// Stands for all vertices that have one texel, one position and, where they are played, one normal and tangent.
@@ -29,7 +29,7 @@ pub struct UniqueVertices {
 impl UniqueVertices {
     pub fn of_mesh(manifest: &Manifest, mesh: &StaticMesh) -> Self {
         let layout = &manifest.layout;
-        let turns_own_directions = !manifest.has_texel_per_point();
+        let turns_own_directions = manifest.mode != Mode::Soft;
         let plays_normals = turns_own_directions || manifest.normal.is_some();
         let plays_tangents = turns_own_directions || manifest.tangent.is_some();
         let primitives = mesh.primitives.iter().map(|primitive| &primitive.vertices);
@@ -50,10 +50,18 @@ impl UniqueVertices {
         Self::merged(found.collect(), mesh.vertex_count())
     }
 
-    /// One vertex at the origin for each texel of a soft package, so that their positions are the texels' offsets.
-    pub fn at_origin(manifest: &Manifest) -> Self {
+    /// The points of a mesh, each put at the origin, so that the positions which play are their offsets.
+    ///
+    /// They are the layout's own points where a texel says all that there is to say of its vertices.
+    pub fn at_origin(manifest: &Manifest, mesh: &StaticMesh) -> Self {
+        let mut points = Self::of_mesh(manifest, mesh);
+        if manifest.depends_on_mesh_directions() {
+            points.list.iter_mut().for_each(|vertex| vertex.position = Vec3::ZERO);
+            return points;
+        }
+        let of_vertex = points.of_vertex.iter().map(|unique| Some(points.list[(*unique)? as usize].texel)).collect();
         let list = (0..manifest.layout.points).map(|texel| UniqueVertex { texel, ..UniqueVertex::default() });
-        Self { list: list.collect(), of_vertex: Vec::new() }
+        Self { list: list.collect(), of_vertex }
     }
 
     fn merged(mut found: Vec<(UniqueVertex, usize)>, vertex_count: usize) -> Self {

@@ -12,8 +12,8 @@ const FROM_ABOVE: u8 = 2;
 pub(super) fn header(spec: &TextureSpec) -> Vec<u8> {
     let mut bytes = b"\x89PNG\r\n\x1A\n".to_vec();
     append_chunk(&mut bytes, b"IHDR", |out| {
-        out.extend([(spec.width as u32).to_be_bytes(), (spec.height as u32).to_be_bytes()].as_flattened());
-        out.extend([8 * spec.format.sample().bytes() as u8, if spec.channels == 4 { 6 } else { 2 }, 0, 0, 0]);
+        out.extend([(spec.image_width() as u32).to_be_bytes(), (spec.height as u32).to_be_bytes()].as_flattened());
+        out.extend([8 * spec.format.sample().bytes() as u8, if spec.image_channels() == 4 { 6 } else { 2 }, 0, 0, 0]);
     });
     append_chunk(&mut bytes, b"IDAT", |out| out.extend(deflate::ZLIB_HEADER));
     bytes
@@ -45,7 +45,7 @@ pub(super) fn encode(level: Level, spec: &TextureSpec, rows: &mut Rows) {
 
 #[inline(always)]
 fn filter(spec: &TextureSpec, raw: &[u8], filtered: &mut [u8]) {
-    let (width, texel) = (spec.row_bytes(), spec.texel_bytes());
+    let (width, texel) = (spec.row_bytes(), spec.pixel_bytes());
     let best = if spec.compression == Compression::None { NO_FILTER } else { choose_filter(raw, width, texel) };
     for (y, (row, out)) in raw.chunks(width).zip(filtered.chunks_mut(width + 1)).enumerate() {
         // The row above a strip is another thread's.

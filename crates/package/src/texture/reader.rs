@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use vatforge_core::{Context, Error, Result, open_file};
 
-use super::Format;
 use super::exr_read::ExrReader;
 use super::info::{ImageInfo, damaged};
 use super::png_read::PngReader;
+use super::{Compression, Format, TextureSpec, eleven_bits};
 use crate::Layout;
 
 enum Codec {
@@ -56,24 +56,28 @@ impl ImageReader {
 /// A package's texture, frame by frame.
 pub struct TextureReader {
     images: Vec<ImageReader>,
+    spec: TextureSpec,
     layout: Layout,
     /// Which row of blocks `band` holds.
     band_top: Option<u32>,
     band: Vec<Vec<f32>>,
-    low_bytes: Vec<Vec<f32>>,
+    /// The second image of `png8x2`, or the pixels of an image whose texels are packed into them.
+    pixels: Vec<Vec<f32>>,
     frame: Vec<Vec<f32>>,
 }
 
 impl TextureReader {
     /// Refuses files whose size, depth or channels are not what the manifest says.
     pub fn open(paths: &[PathBuf], format: Format, channels: usize, layout: Layout) -> Result<Self> {
+        let spec = layout.spec(format, channels, Compression::None);
         let open = |path: &PathBuf| {
             let image = ImageReader::open(path)?;
-            check_info(&image.info, format, channels, &layout).in_file(path).map(|()| image)
+            check_info(&image.info, &spec).in_file(path).map(|()| image)
         };
         let images = paths.iter().map(open).collect::<Result<_>>()?;
         let empty = vec![Vec::new(); channels];
-        Ok(Self { images, layout, band_top: None, band: empty.clone(), low_bytes: empty.clone(), frame: empty })
+        let pixels = vec![Vec::new(); spec.image_channels()];
+        Ok(Self { images, spec, layout, band_top: None, band: empty.clone(), pixels, frame: empty })
     }
 
     /// Per channel, the value of every texel in a frame's block, by point.
@@ -114,23 +118,45 @@ impl TextureReader {
     }
 
     fn read_band(&mut self, top: usize) -> Result<()> {
-        for (image, channels) in self.images.iter_mut().zip([&mut self.band, &mut self.low_bytes]) {
+        let is_packed = self.pixels.len() != self.band.len();
+        let buffers = [&mut self.band, &mut self.pixels].into_iter().skip(is_packed.into());
+        for (image, channels) in self.images.iter_mut().zip(buffers) {
             channels.iter_mut().for_each(Vec::clear);
             (top..top + self.layout.rows_per_frame as usize).try_for_each(|y| image.append_row(y, channels))?;
         }
-        for (highs, lows) in self.band.iter_mut().zip(&self.low_bytes) {
-            highs.iter_mut().zip(lows).for_each(|(high, low)| *high = (256.0 * *high + low) / 257.0);
+        match self.spec.format {
+            Format::Png8x2 => {
+                for (highs, lows) in self.band.iter_mut().zip(&self.pixels) {
+                    // Bytes come back exactly when they are multiplied, so the result has the bits that png16 gives.
+                    let join = |high: f32, low: f32| (high * 255.0 * 256.0 + low * 255.0) / 65535.0;
+                    highs.iter_mut().zip(lows).for_each(|(high, &low)| *high = join(*high, low));
+                }
+            }
+            Format::Png11 => eleven_bits::unpack(&self.pixels, &mut self.band),
+            _ if is_packed => self.unpair(),
+            _ => {}
         }
         Ok(())
     }
+
+    fn unpair(&mut self) {
+        let pixels = self.spec.image_width();
+        for (channel, texels) in self.band.iter_mut().enumerate() {
+            texels.clear();
+            for (even, odd) in self.pixels[channel].chunks(pixels).zip(self.pixels[channel + 2].chunks(pixels)) {
+                texels.extend(even.iter().zip(odd).flat_map(|(&even, &odd)| [even, odd]).take(self.spec.width));
+            }
+        }
+    }
 }
 
-fn check_info(info: &ImageInfo, format: Format, channels: usize, layout: &Layout) -> Result<()> {
-    let cause = if (info.width, info.height) != (layout.width as usize, layout.height as usize) {
-        format!("the image is {} x {}, but was baked at {} x {}", info.width, info.height, layout.width, layout.height)
+fn check_info(info: &ImageInfo, spec: &TextureSpec) -> Result<()> {
+    let (format, width, height) = (spec.format, spec.image_width(), spec.height);
+    let cause = if (info.width, info.height) != (width, height) {
+        format!("the image is {} x {}, but was baked at {width} x {height}", info.width, info.height)
     } else if info.sample != format.sample() {
         format!("the image holds {}, but was baked as {}", info.sample.describe(), format.sample().describe())
-    } else if channels == 4 && !info.has_alpha {
+    } else if spec.image_channels() == 4 && !info.has_alpha {
         "the image has lost its alpha channel".to_owned()
     } else {
         return Ok(());

@@ -5,14 +5,14 @@ use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use super::rows::Rows;
-use super::{Format, TextureSpec, exr_write, png_write};
+use super::{Format, TextureSpec, eleven_bits, exr_write, png_write};
 
 /// Rounds values to what a format can store.
 #[derive(Debug, Clone)]
 pub struct Rounder {
     format: Format,
     level: Level,
-    /// Per channel, the last values as stored: whole levels, or the bits of halves. Unused for `exr32`.
+    /// Per channel, the last values as stored: whole levels, or the bits of halves. Unused for whole floats.
     stored: [Vec<u16>; 4],
 }
 
@@ -23,29 +23,37 @@ impl Rounder {
 
     /// Replaces each value of up to four channels with the one that a decoder will read back.
     pub fn round(&mut self, channels: &mut [Vec<f32>]) {
-        for (values, stored) in channels.iter_mut().zip(&mut self.stored) {
+        for (channel, (values, stored)) in channels.iter_mut().zip(&mut self.stored).enumerate() {
             stored.resize(values.len(), 0);
             match self.format {
-                Format::Exr32 => {}
+                Format::Exr32 | Format::Exr15 => {}
                 Format::Exr16 => {
                     let halves: &mut [f16] = stored.reinterpret_cast_mut();
                     halves.convert_from_f32_slice(values);
                     halves.convert_to_f32_slice(values);
                 }
-                Format::Png8 => dispatch!(self.level, _ => round_to_levels(values, stored, 255.0)),
-                Format::Png16 | Format::Png8x2 => dispatch!(self.level, _ => round_to_levels(values, stored, 65535.0)),
+                Format::Png8 => dispatch!(self.level, _ => round_to_levels(values, stored, 255.0, 1.0)),
+                Format::Png11 => {
+                    let steps = eleven_bits::STEPS[channel];
+                    dispatch!(self.level, _ => round_to_levels(values, stored, steps, 1.0 - 1.0 / steps));
+                }
+                Format::Png16 | Format::Png8x2 => {
+                    dispatch!(self.level, _ => round_to_levels(values, stored, 65535.0, 1.0))
+                }
             }
         }
     }
 }
 
+/// There are `steps` from 0 to 1, and `top` is the highest value that can be stored.
 #[inline(always)]
-fn round_to_levels(values: &mut [f32], levels: &mut [u16], most: f32) {
+fn round_to_levels(values: &mut [f32], levels: &mut [u16], steps: f32, top: f32) {
+    assert!(top >= 0.0);
     // Adding 2^23 leaves the nearest whole number in the low bits. Unlike `as u16`, that vectorises.
     const SHIFT: f32 = 8_388_608.0;
-    let step = 1.0 / most;
+    let step = 1.0 / steps;
     for (value, level) in values.iter_mut().zip(levels) {
-        let shifted = value.clamp(0.0, 1.0) * most + SHIFT;
+        let shifted = value.clamp(0.0, top) * steps + SHIFT;
         *level = shifted.to_bits() as u16;
         *value = (shifted - SHIFT) * step;
     }
@@ -83,8 +91,9 @@ impl Strip {
             let row = &mut file.raw[(y - self.first_row) * spec.row_bytes()..][..spec.row_bytes()];
             dispatch!(self.rounder.level, _ => match (spec.format, index) {
                 (Format::Exr16, _) => store_planes(spec, row, x, stored, u16::to_le_bytes),
-                (Format::Exr32, _) => store_planes(spec, row, x, channels, f32::to_le_bytes),
+                (Format::Exr32 | Format::Exr15, _) => store_planes(spec, row, x, channels, f32::to_le_bytes),
                 (Format::Png16, _) => store_texels(spec, row, x, stored, u16::to_be_bytes),
+                (Format::Png11, _) => eleven_bits::store(&mut row.as_chunks_mut().0[x..], stored),
                 (Format::Png8x2, 0) => store_texels(spec, row, x, stored, |level| [(level >> 8) as u8]),
                 (Format::Png8 | Format::Png8x2, _) => store_texels(spec, row, x, stored, |level| [level as u8]),
             });
@@ -99,7 +108,7 @@ impl Strip {
     pub fn encode(&mut self) {
         for file in &mut self.files {
             file.encoded.clear();
-            if self.spec.format.is_float() {
+            if self.spec.format.is_exr() {
                 exr_write::encode(self.rounder.level, &self.spec, self.first_row, file);
             } else {
                 png_write::encode(self.rounder.level, &self.spec, file);
@@ -138,7 +147,11 @@ fn store_texels<const N: usize>(
 ) {
     let samples = &mut row.as_chunks_mut::<N>().0[x * spec.channels..];
     let colors = r.iter().zip(g).zip(b);
-    if spec.channels == 3 {
+    if spec.channels == 2 {
+        for (texel, (&r, &g)) in samples.as_chunks_mut::<2>().0.iter_mut().zip(r.iter().zip(g)) {
+            *texel = [bytes(r), bytes(g)];
+        }
+    } else if spec.channels == 3 {
         for (texel, ((&r, &g), &b)) in samples.as_chunks_mut::<3>().0.iter_mut().zip(colors) {
             *texel = [bytes(r), bytes(g), bytes(b)];
         }

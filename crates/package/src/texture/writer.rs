@@ -99,7 +99,7 @@ impl TextureWriter {
 
 impl Container {
     fn start(spec: &TextureSpec, file: &mut StagedFile) -> Result<Self> {
-        if !spec.format.is_float() {
+        if !spec.format.is_exr() {
             return file.append(&png_write::header(spec)).map(|()| Self::Png { adler: 1 });
         }
         let header = exr_write::header(spec);

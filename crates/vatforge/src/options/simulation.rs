@@ -51,6 +51,7 @@ impl BakeOptions {
         }
         let rivals = [
             ("--mode bone", self.mode == Some(ModeChoice::Bone)),
+            ("--mode basis", self.mode == Some(ModeChoice::Basis)),
             ("--cast", !self.cast.is_empty()),
             ("--layout", self.layout.is_some()),
         ];
@@ -67,6 +68,13 @@ impl BakeOptions {
         if let Some(stated) = other_mode {
             let what = if is_fluid { "a mesh whose triangles change" } else { "particles" };
             return Err(Error::of_option("mode", format!("{stated} cannot play {what}"), format!("use --mode {mode}")));
+        }
+        if let Some(format) = self.position_format.fixed().filter(|format| format.only_mode().is_some()) {
+            return Err(Error::of_option(
+                "position-format",
+                format!("{format} does not work in {mode} mode"),
+                "drop it",
+            ));
         }
         let idle = [
             ("particle-mesh", is_fluid && self.particle_mesh.is_some()),

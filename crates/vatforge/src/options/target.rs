@@ -48,6 +48,7 @@ impl BakeOptions {
             ("target", self.target.is_some()),
             ("index-uv", self.index_uv != Self::default().index_uv),
             ("mode", self.mode.is_some_and(|mode| mode != ModeChoice::Soft) && !writing.layout.has_other_modes()),
+            ("mode", self.mode == Some(ModeChoice::Basis)),
             ("budget", self.budget.is_some()),
             ("fps", self.fps == Some(Fps::Auto)),
             ("lods", !self.lods.is_empty()),

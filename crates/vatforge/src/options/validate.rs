@@ -75,7 +75,11 @@ impl BakeOptions {
     }
 
     fn validate_cast(&self) -> Result<()> {
-        let rivals = [("--mode soft", self.mode == Some(ModeChoice::Soft)), ("--layout", self.layout.is_some())];
+        let rivals = [
+            ("--mode soft", self.mode == Some(ModeChoice::Soft)),
+            ("--mode basis", self.mode == Some(ModeChoice::Basis)),
+            ("--layout", self.layout.is_some()),
+        ];
         for (rival, is_given) in rivals {
             let fault = format!("shares a joint texture, which {rival} does not have");
             require(
@@ -131,7 +135,7 @@ impl BakeOptions {
         }
         for (flag, is_given) in [("influences", self.influences.is_some()), ("skin-normals", self.skin_normals)] {
             require(
-                !is_given || settings.search.mode != ModeChoice::Soft,
+                !is_given || !matches!(settings.search.mode, ModeChoice::Soft | ModeChoice::Basis),
                 flag,
                 "is for bone mode only",
                 "use --mode bone or --mode auto, or drop it",
@@ -142,6 +146,20 @@ impl BakeOptions {
 
     fn validate_format(&self, settings: &Settings) -> Result<()> {
         let Some(format) = self.position_format.fixed() else { return Ok(()) };
+        if let Some(own) = format.only_mode() {
+            require(
+                settings.search.mode.fixed().is_none_or(|mode| mode == own),
+                "position-format",
+                format!("{format} is for {own} mode only"),
+                format!("use --mode {own}, or another format"),
+            )?;
+        }
+        require(
+            settings.search.mode != ModeChoice::Basis,
+            "position-format",
+            "does nothing in basis mode, which has a format of its own",
+            "drop it, and give --max-error to say how exact the bake must be",
+        )?;
         let fault = format!("cannot use {format}, which holds only values from 0 to 1");
         require(
             !self.no_normalize || format.is_float(),

@@ -25,7 +25,7 @@ impl Asset {
 
     /// Everything that can be said without reading a texture or the source.
     pub(crate) fn of_package(path: &Path, manifest: &Manifest, mesh: Option<&StaticMesh>) -> Self {
-        let texture = |(texture, layout): (&Texture, &Layout)| TextureInfo {
+        let texture = |(texture, layout): (&Texture, Layout)| TextureInfo {
             files: texture.files.clone(),
             format: texture.format.to_string(),
             width: layout.width,

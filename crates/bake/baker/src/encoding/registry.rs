@@ -42,7 +42,7 @@ pub(crate) struct Prepared {
 /// Makes ready the mode that the settings ask for, or every mode that can play the model.
 pub(crate) fn prepare(plan: &mut Plan<'_>) -> Result<Prepared> {
     let wanted = plan.settings.search.mode.fixed();
-    if let Some(mode) = wanted.filter(|mode| mode.is_transient()) {
+    if let Some(mode) = wanted.filter(|&mode| MODES.iter().all(|one| one.mode != mode)) {
         return Err(Error::options(format!("the source cannot be baked in {mode} mode"), "leave out --mode"));
     }
     let mut prepared = Prepared { encodings: Vec::new(), refusals: Vec::new() };

@@ -76,7 +76,7 @@ impl Points {
                 };
                 lookup_texels(&self.uvs.iter().map(word).collect::<Vec<_>>())
             }
-            Holds::Tangents | Holds::Influences | Holds::Lookup => Channels::new(),
+            Holds::Tangents | Holds::Influences | Holds::Vectors | Holds::Lookup => Channels::new(),
         }
     }
 
@@ -130,7 +130,7 @@ impl Points {
                 let uv = |word: u32| min + Vec2::new((word >> 16) as f32, (word & 0xFFFF) as f32) / 65535.0 * size;
                 self.uvs = words(channels).into_iter().map(uv).collect();
             }
-            Holds::Tangents | Holds::Influences | Holds::Lookup => {}
+            Holds::Tangents | Holds::Influences | Holds::Vectors | Holds::Lookup => {}
         }
     }
 }
