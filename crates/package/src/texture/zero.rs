@@ -36,8 +36,9 @@ impl Format {
             return unaligned;
         }
         let extent_with = |level: f32| steps * f32::max(-low / level, high / (top - level));
-        let place = top * -low / (high - low);
-        let levels = [place.floor(), place.ceil(), (top - 1.0).min(place.floor())];
+        let place = top * (-low / (high - low));
+        // Near the top, rounding may leave no level below the place.
+        let levels = [place.floor(), place.ceil(), top - 1.0];
         let level = levels.into_iter().min_by(|&a, &b| extent_with(a).total_cmp(&extent_with(b))).unwrap_or(place);
         let (share, least) = (level / steps, extent_with(level).to_bits());
         let extents = (1..=EXTENTS_TRIED).map(|step| f32::from_bits((least & EXTENT_MASK) + step * (!EXTENT_MASK + 1)));
