@@ -3,6 +3,7 @@ extends RefCounted
 ## The layers that draw a crowd, which take their settings from the crowd's node.
 
 const Clips := preload("vat_clips.gd")
+const Inputs := preload("vat_inputs.gd")
 const Layer := preload("vat_layer.gd")
 const Materials := preload("vat_materials.gd")
 const Meshes := preload("vat_meshes.gd")
@@ -40,7 +41,9 @@ func _init(crowd: GeometryInstance3D, states: Texture2DArray) -> void:
 	_package = crowd.package
 	var low := Clips.vector(_package["boundsMin"])
 	bounds = AABB(low, Clips.vector(_package["boundsMax"]) - low)
-	_materials = Materials.new(crowd.shader, _uniforms(states))
+	var inputs := Inputs.new(_package, crowd.textures)
+	inputs.uniforms.merge({"vat_states": states, "vat_use_states": true})
+	_materials = Materials.new(crowd.shader, inputs)
 
 	var meshes := Meshes.new(crowd.meshes, _package)
 	var body := meshes.body()
@@ -115,13 +118,3 @@ func _add_layer(mesh: ArrayMesh, box: AABB, uniforms := {}, on_everyone := true)
 	_applied = []
 	_crowd.add_child(layer, false, Node.INTERNAL_MODE_BACK)
 	return layer
-
-
-func _uniforms(states: Texture2DArray) -> Dictionary:
-	var uniforms: Dictionary = _crowd.textures.duplicate()
-	for vector: Dictionary in _package["vectors"]:
-		var value: Array = vector["value"]
-		uniforms[vector["name"]] = Vector4(value[0], value[1], value[2], value[3])
-	uniforms["vat_states"] = states
-	uniforms["vat_use_states"] = true
-	return uniforms

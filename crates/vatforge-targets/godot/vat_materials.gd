@@ -2,6 +2,8 @@
 extends RefCounted
 ## Turns standard materials into ones that look the same and play the package.
 
+const Inputs := preload("vat_inputs.gd")
+
 ## Each of these lists is in the order of its enum in BaseMaterial3D.
 const RENDER_MODES := {
 	"blend_mode": ["blend_mix", "blend_add", "blend_sub", "blend_mul", "blend_premul_alpha"],
@@ -57,12 +59,12 @@ const COPIED := [
 static var _variants := {}
 
 var _shader: Shader
-var _uniforms: Dictionary
+var _inputs: Inputs
 
 
-func _init(shader: Shader, uniforms: Dictionary) -> void:
+func _init(shader: Shader, inputs: Inputs) -> void:
 	_shader = shader
-	_uniforms = uniforms
+	_inputs = inputs
 
 
 ## Replaces each of a mesh's materials with one that plays, and has these uniforms too.
@@ -72,11 +74,13 @@ func dress(mesh: ArrayMesh, uniforms := {}) -> void:
 		var material: ShaderMaterial
 		if source is ShaderMaterial and _plays(source.shader):
 			material = source.duplicate()
+			if not _inputs.suits(source.shader.code):
+				material.shader = _copy_of(source.shader, "")
 		else:
 			if source and source is not BaseMaterial3D:
 				push_error("A material's shader must include vat_vertex.gdshaderinc to play.")
 			material = _convert(source if source is BaseMaterial3D else StandardMaterial3D.new())
-		for values: Dictionary in [_uniforms, uniforms]:
+		for values: Dictionary in [_inputs.uniforms, uniforms]:
 			for key: String in values:
 				material.set_shader_parameter(key, values[key])
 		mesh.surface_set_material(surface, material)
@@ -144,10 +148,14 @@ func _variant(source: BaseMaterial3D) -> Shader:
 		"VAT_NORMAL_MAP" if source.normal_enabled else "",
 	]:
 		code += "#define %s\n" % define if define else ""
+	return _copy_of(_shader, code)
+
+
+func _copy_of(shader: Shader, head: String) -> Shader:
 	# A shader that is not a file cannot use relative includes.
 	var includes := RegEx.create_from_string('#include "(?!res://)')
-	var folder := _shader.resource_path.get_base_dir().path_join("").replace("$", "$$")
-	code += includes.sub(_shader.code, '#include "' + folder, true)
+	var folder := shader.resource_path.get_base_dir().path_join("").replace("$", "$$")
+	var code := head + _inputs.applied_to(includes.sub(shader.code, '#include "' + folder, true))
 	if code not in _variants:
 		_variants[code] = Shader.new()
 		_variants[code].code = code

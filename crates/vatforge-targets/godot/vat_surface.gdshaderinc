@@ -90,7 +90,7 @@ void fragment() {
     NORMAL *= vat_mirror;
 #endif
 #ifdef VAT_NORMAL_MAP
-#if !defined(VAT_TANGENTS) && !defined(VAT_BONES)
+#if !defined(VAT_TANGENTS) && !defined(VAT_BONES) && !defined(VAT_BASIS_TANGENTS)
     // The mesh's tangents are those of its rest pose.
     mat3 frame = vatDerivativeFrame(NORMAL, dFdx(VERTEX), dFdy(VERTEX), dFdx(UV), dFdy(UV));
     TANGENT = frame[0];

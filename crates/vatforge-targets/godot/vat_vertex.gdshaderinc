@@ -31,7 +31,8 @@ void vertex() {
     vec4 tint = vec4(1.0, 1.0, 1.0, 0.0);
     vec4 parts = vec4(16777215.0);
     if (vat_use_states) {
-        ivec3 texel = ivec3(round(INSTANCE_CUSTOM.xyz)) * ivec3(4, 1, 1);
+        vec3 place = round(INSTANCE_CUSTOM.xyz);
+        ivec3 texel = ivec3(4 * vatInt(place.x), vatInt(place.y), vatInt(place.z));
         state = texelFetch(vat_states, texel, 0);
         previous = texelFetch(vat_states, texel + ivec3(1, 0, 0), 0);
         tint = texelFetch(vat_states, texel + ivec3(2, 0, 0), 0);

@@ -2,23 +2,35 @@
 // Paste it after your #version, `precision highp float; precision highp int;` and the defines.
 // Everything is in the mesh's own glTF space: metres, Y up, right-handed.
 //
-// Defines, from the manifest                      Textures (highp, not sRGB, no mipmaps)
-//   always                                          vatClips, vatPositions = position.files[0]
-//   VAT_SPLIT           position is png8x2          vatPositionsLow = position.files[1]
-//   VAT_NORMALS         normal has files            vatNormals
-//   VAT_PACKED_NORMALS  normal is position-alpha
-//   VAT_TANGENTS        tangent has files           vatTangents
-//   VAT_COLORS          color has files             vatColors
-//   VAT_BONES           mode is bone                vatInfluences = bones.influenceTexture
-//   VAT_SOCKETS         to call vatSocket           vatSockets = socketTexture
-//   VAT_PARTS           to call vatPart             vatSections
-//   VAT_FLUID           mode is fluid               vatLookup = fluid.lookup
-//   VAT_UVS             fluid has uv                vatUvs = fluid.uv
-//   VAT_SPRITE          mode is sprite
-//   VAT_CARDS           sprite.facesCamera
-//   VAT_ROTATIONS       sprite has rotation         vatRotations = sprite.rotation
-//   VAT_ATTRIBUTES      attributes has files        vatAttributes
-//   VAT_FLIP_ROWS       your loader puts every texture's last row (the clip table's too) at y = 0
+// Defines, from the manifest                              Textures (highp, not sRGB, no mipmaps)
+//   always                                                  vatClips, vatPositions = position.files[0]
+//   VAT_SPLIT              position is png8x2               vatPositionsLow = position.files[1]
+//   VAT_ELEVEN_BITS        position is png11
+//   VAT_PACKED_JOINTS      position is exr15
+//   VAT_NORMALS            normal has files                 vatNormals
+//   VAT_PACKED_NORMALS     normal is position-alpha
+//   VAT_TANGENTS           tangent has files                vatTangents
+//   VAT_PAIRED_DIRECTIONS  requires has paired-directions
+//   VAT_COLORS             color has files                  vatColors
+//   VAT_BONES              mode is bone                     vatInfluences = bones.influenceTexture
+//   VAT_BASIS              mode is basis                    vatVectors = basis.vectors
+//   VAT_BASIS_TANGENTS     basis.tangents; only a host asks
+//   VAT_SOCKETS            to call vatSocket                vatSockets = socketTexture
+//   VAT_PARTS              to call vatPart                  vatSections
+//   VAT_FLUID              mode is fluid                    vatLookup = fluid.lookup
+//   VAT_UVS                fluid has uv                     vatUvs = fluid.uv
+//   VAT_SPRITE             mode is sprite
+//   VAT_CARDS              sprite.facesCamera
+//   VAT_ROTATIONS          sprite has rotation              vatRotations = sprite.rotation
+//   VAT_ATTRIBUTES         attributes has files             vatAttributes
+//   VAT_FLIP_ROWS          your loader puts every texture's last row (the clip table's too) at y = 0
+//
+// With VAT_PACKED_JOINTS or VAT_BASIS, vatPositions and vatVectors are RGBA32F and must keep every bit. Where
+// they cannot, bind their little-endian bytes as RGBA8, four times as wide, and define VAT_WORDS_AS_BYTES.
+//
+// Two more defines only save time, and may be left out.
+//   VAT_NO_JUMPS           no clip has jumps
+//   VAT_EVEN_SCALE         bones.texelsPerJoint is 2, or 1 in exr15
 //
 // Uniforms, all vec4. A layout is (columns, rowsPerFrame, framesPerRow, 0).
 //   vatLayout         layout
@@ -26,6 +38,7 @@
 //   vatBones          (bones.texelsPerJoint, bones.influences, bones.maxStretch, frameCount)
 //   vatPivotMin       (bones.pivotRange.min, 0)
 //   vatPivotSize      (bones.pivotRange.max - bones.pivotRange.min, 0)
+//   vatBasis          basis.layout, with basis.vectorLayout.columns in place of the 0
 //   vatSocketLayout   socketTexture.layout
 //   vatFluid          (lookupLayout.columns, pointLayout.columns, indexBytes, positionLayout.framesPerRow - 1)
 //   vatUvRange        (fluid.uv.min, fluid.uv.max - fluid.uv.min)
@@ -85,6 +98,10 @@ uniform vec4 vatBones;
 uniform vec4 vatPivotMin;
 uniform vec4 vatPivotSize;
 #endif
+#ifdef VAT_BASIS
+uniform highp sampler2D vatVectors;
+uniform vec4 vatBasis;
+#endif
 #ifdef VAT_SOCKETS
 uniform highp sampler2D vatSockets;
 uniform vec4 vatSocketLayout;
@@ -137,17 +154,28 @@ struct VatPart {
     float tint; // 1 where the instance's colour applies, and 0 where it is spared.
 };
 
-// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+// Two of a joint's parts, each from -1 to 1.
+struct VatPair {
+    vec4 first;
+    vec4 second;
+};
+
+// A socket's pose.
 struct VatTransform {
     vec3 translation;
     vec4 rotation;
     vec3 scale;
-    vec3 shear;
 };
 
 vec3 vatUnit(vec3 v, vec3 fallback) {
     float squared = dot(v, v);
     return squared > 1e-30 ? v * inversesqrt(squared) : fallback;
+}
+
+// Casts a whole number from 0 to 2^23. Added to 2^23, it stands in the float's low bits, which Mesa's software
+// renderer reads several times as fast as it runs a cast.
+int vatInt(float whole) {
+    return floatBitsToInt(whole + 8388608.0) - 0x4B000000;
 }
 
 vec4 vatFetch(highp sampler2D image, ivec2 texel) {
@@ -158,24 +186,50 @@ vec4 vatFetch(highp sampler2D image, ivec2 texel) {
 #endif
 }
 
+// Where an entry is in an image that is one block. Dividing integers is slow, so the row is estimated, at most one short.
+ivec2 vatEntry(int entry, float columns) {
+    int row = vatInt(floor(float(entry) * (0.99999 / columns)));
+    int column = entry - row * int(columns);
+    return column < int(columns) ? ivec2(column, row) : ivec2(column - int(columns), row + 1);
+}
+
 // Where a cell of a frame's block is in the image.
 ivec2 vatTexel(vec4 grid, ivec2 cell, int frame) {
-    int perRow = int(grid.z);
-    return cell + ivec2(frame % perRow, frame / perRow) * ivec2(grid.xy);
+    return cell + vatEntry(frame, grid.z) * ivec2(grid.xy);
 }
 
 ivec2 vatPointTexel(vec4 grid, int index, int frame) {
-    int columns = int(grid.x);
-    return vatTexel(grid, ivec2(index % columns, index / columns), frame);
+    return vatTexel(grid, vatEntry(index, grid.x), frame);
 }
 
 ivec2 vatCell(vec2 indexUv) {
-    return ivec2(floor(indexUv * vatLayout.xy));
+    vec2 cell = floor(indexUv * vatLayout.xy);
+    return ivec2(vatInt(cell.x), vatInt(cell.y));
 }
 
-// Where an entry is in an image that is one block.
-ivec2 vatEntry(int entry, float columns) {
-    return ivec2(entry % int(columns), entry / int(columns));
+ivec4 vatBytes(highp sampler2D image, ivec2 texel) {
+    vec4 bytes = round(vatFetch(image, texel) * 255.0);
+    return ivec4(vatInt(bytes.x), vatInt(bytes.y), vatInt(bytes.z), vatInt(bytes.w));
+}
+
+// A texel of an image whose floats must keep every bit.
+vec4 vatExact(highp sampler2D image, ivec2 texel) {
+#ifdef VAT_WORDS_AS_BYTES
+    ivec2 first = texel * ivec2(4, 1);
+    ivec4 bits = ivec4(0);
+    for (int channel = 0; channel < 4; channel++) {
+        ivec4 bytes = vatBytes(image, first + ivec2(channel, 0));
+        bits = ivec4(bits.yzw, bytes.x | (bytes.y << 8) | (bytes.z << 16) | (bytes.w << 24));
+    }
+    return intBitsToFloat(bits);
+#else
+    return vatFetch(image, texel);
+#endif
+}
+
+// The four whole numbers of 30 bits that a texel's floats carry.
+ivec4 vatWords(highp sampler2D image, ivec2 texel) {
+    return floatBitsToInt(vatExact(image, texel)) - ivec4(8388608);
 }
 
 vec4 vatBlended(highp sampler2D image, VatFrames frames, ivec2 cell) {
@@ -186,10 +240,12 @@ vec4 vatBlended(highp sampler2D image, VatFrames frames, ivec2 cell) {
 }
 
 vec4 vatPositionTexel(ivec2 texel) {
-#ifdef VAT_SPLIT
-    vec4 high = round(vatFetch(vatPositions, texel) * 255.0);
-    vec4 low = round(vatFetch(vatPositionsLow, texel) * 255.0);
-    return (high * 256.0 + low) / 65535.0;
+#if defined(VAT_ELEVEN_BITS)
+    ivec4 bytes = vatBytes(vatPositions, texel);
+    ivec3 low = ivec3(bytes.w >> 5, (bytes.w >> 2) & 7, (bytes.w & 3) << 1);
+    return vec4(vec3(bytes.xyz * 8 + low) / 2048.0, 1.0);
+#elif defined(VAT_SPLIT)
+    return vec4(vatBytes(vatPositions, texel) * 256 + vatBytes(vatPositionsLow, texel)) / 65535.0;
 #else
     return vatFetch(vatPositions, texel);
 #endif
@@ -210,6 +266,7 @@ vec4 vatStops(int row, float place, float last, int jumps) {
     float whole = min(floor(reach), last);
     float next = min(whole + 1.0, last);
     vec4 stops = vec4(whole, next, whole, next);
+#ifndef VAT_NO_JUMPS
     // A binary search ends on the jumps nearest the place, so they are the last to be kept.
     int low = 0;
     int high = jumps;
@@ -231,11 +288,12 @@ vec4 vatStops(int row, float place, float last, int jumps) {
             }
         }
     }
+#endif
     return stops;
 }
 
 VatFrames vatFrames(vec3 state, float clock) {
-    int row = clamp(int(state.x + 0.5), 0, textureSize(vatClips, 0).y - 1);
+    int row = clamp(vatInt(round(state.x)), 0, textureSize(vatClips, 0).y - 1);
     vec4 timing = vatFetch(vatClips, ivec2(0, row));
     vec4 minAndLoop = vatFetch(vatClips, ivec2(1, row));
     vec4 sizeAndInterpolate = vatFetch(vatClips, ivec2(2, row));
@@ -249,12 +307,12 @@ VatFrames vatFrames(vec3 state, float clock) {
         }
         place = clamp(time / duration, 0.0, 1.0) * last;
     }
-    vec4 stops = vatStops(row, place, last, int(timing.w) - 1);
+    vec4 stops = vatStops(row, place, last, vatInt(timing.w) - 1);
     float span = stops.w - stops.z;
     float blend = span > 0.0 ? clamp((place - stops.z) / span, 0.0, 1.0) : 0.0;
     return VatFrames(
-        int(timing.x + stops.x),
-        int(timing.x + stops.y),
+        vatInt(timing.x + stops.x),
+        vatInt(timing.x + stops.y),
         blend * sizeAndInterpolate.w,
         minAndLoop.xyz,
         sizeAndInterpolate.xyz);
@@ -265,12 +323,20 @@ VatPlayback vatPlay(vec3 state, float clock) {
     return VatPlayback(frames, frames, 1.0);
 }
 
+// Some drivers run both sides of a branch, but none runs a pass of a loop that no vertex needs. So here and
+// in vatVertex, a fade is a second pass.
 VatPlayback vatCrossFade(vec3 state, vec3 previous, vec2 fade, float clock) {
-    VatPlayback playback = vatPlay(state, clock);
-    if (fade.y > 0.0 && clock < fade.x + fade.y) {
-        playback.previous = vatFrames(previous, clock);
-        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
-    }
+    bool isFading = fade.y > 0.0 && clock < fade.x + fade.y;
+    VatPlayback playback;
+    playback.weight = isFading ? clamp((clock - fade.x) / fade.y, 0.0, 1.0) : 1.0;
+    int turn = 0;
+    do {
+        playback.previous = vatFrames(turn == 0 ? state : previous, clock);
+        if (turn == 0) {
+            playback.current = playback.previous;
+        }
+        turn++;
+    } while (isFading && turn < 2);
     return playback;
 }
 
@@ -286,8 +352,7 @@ VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
     return VatTransform(
         mix(a.translation, b.translation, amount),
         vatMixRotations(a.rotation, b.rotation, amount),
-        mix(a.scale, b.scale, amount),
-        mix(a.shear, b.shear, amount));
+        mix(a.scale, b.scale, amount));
 }
 
 // The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
@@ -306,74 +371,146 @@ VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
 
 #ifdef VAT_BONES
 
-vec4 vatJointTexel(int joint, int part, int frame) {
-    return vatPositionTexel(vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + part, frame));
+VatPair vatJointPair(int joint, int pair, int frame) {
+#ifdef VAT_PACKED_JOINTS
+    ivec4 words = vatWords(vatPositions, vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + pair, frame));
+    vec4 first = vec4((words >> ivec4(15)) - ivec4(16383)) * (1.0 / 16383.0);
+    vec4 second = vec4((words & ivec4(32767)) - ivec4(16383)) * (1.0 / 16383.0);
+#else
+    int index = joint * int(vatBones.x) + 2 * pair;
+    vec4 first = vatPositionTexel(vatPointTexel(vatBoneLayout, index, frame)) * 2.0 - 1.0;
+    vec4 second = vatPositionTexel(vatPointTexel(vatBoneLayout, index + 1, frame)) * 2.0 - 1.0;
+#endif
+    return VatPair(first, second);
 }
 
-VatTransform vatJointAt(VatFrames frames, int joint, int frame) {
-    vec4 placement = vatJointTexel(joint, 0, frame);
-    vec4 rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
-    vec3 scale = vec3(placement.w * 2.0 - 1.0);
-    vec3 shear = vec3(0.0);
-    if (vatBones.x > 3.0) {
-        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
-        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
-    }
-    vec3 translation = frames.rangeMin + placement.xyz * frames.rangeSize;
-    return VatTransform(translation, rotation, scale * vatBones.z, shear * vatBones.z);
-}
-
-VatTransform vatJointIn(VatFrames frames, int joint) {
-    return vatMixTransforms(
-        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
+bool vatHasUnevenScale() {
+#if defined(VAT_EVEN_SCALE)
+    return false;
+#elif defined(VAT_PACKED_JOINTS)
+    return vatBones.x > 1.5;
+#else
+    return vatBones.x > 3.0;
+#endif
 }
 
 VatVertex vatSkin(VatFrames frames, int joint, VatVertex rest) {
-    VatTransform pose = vatJointIn(frames, joint);
-    vec3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
-    mat3 stretch = mat3(
-        vec3(pose.scale.x, pose.shear.x, pose.shear.z),
-        vec3(pose.shear.x, pose.scale.y, pose.shear.y),
-        vec3(pose.shear.z, pose.shear.y, pose.scale.z));
-    vec3 normal = rest.normal * pose.scale.x;
-    if (vatBones.x > 3.0) {
+    VatPair before = vatJointPair(joint, 0, frames.first);
+    VatPair after = vatJointPair(joint, 0, frames.second);
+    vec4 placement = mix(before.first, after.first, frames.blend);
+#ifdef VAT_PACKED_JOINTS
+    // With 15 bits, the two have unit length already.
+    vec4 rotation = vatMixRotations(before.second, after.second, frames.blend);
+#else
+    vec4 rotation = vatMixRotations(normalize(before.second), normalize(after.second), frames.blend);
+#endif
+    VatPair pivot = vatJointPair(joint, 0, int(vatBones.w));
+    vec3 arm = rest.position - (vatPivotMin.xyz + (pivot.first.xyz * 0.5 + 0.5) * vatPivotSize.xyz);
+    float scale = placement.w * vatBones.z;
+    VatVertex moved = VatVertex(arm * scale, rest.normal * scale, rest.tangent * scale, rest.color);
+    if (vatHasUnevenScale()) {
+        before = vatJointPair(joint, 1, frames.first);
+        after = vatJointPair(joint, 1, frames.second);
+        vec3 diagonal = mix(before.first.xyz, after.first.xyz, frames.blend) * vatBones.z;
+        vec3 shear = mix(before.second.xyz, after.second.xyz, frames.blend) * vatBones.z;
+        mat3 stretch = mat3(
+            vec3(diagonal.x, shear.x, shear.z),
+            vec3(shear.x, diagonal.y, shear.y),
+            vec3(shear.z, shear.y, diagonal.z));
         float volume = max(abs(determinant(stretch)), 1e-12);
-        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.position = stretch * arm;
+        moved.normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.tangent = stretch * rest.tangent;
     }
-    return VatVertex(
-        pose.translation + vatRotate(pose.rotation, stretch * (rest.position - pivot)),
-        vatRotate(pose.rotation, normal),
-        vatRotate(pose.rotation, stretch * rest.tangent),
-        rest.color);
+    vec3 translation = frames.rangeMin + (placement.xyz * 0.5 + 0.5) * frames.rangeSize;
+    moved.position = translation + vatRotate(rotation, moved.position);
+    moved.normal = vatRotate(rotation, moved.normal);
+    moved.tangent = vatRotate(rotation, moved.tangent);
+    return moved;
 }
 
 VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
     VatVertex sum = VatVertex(vec3(0.0), vec3(0.0), vec3(0.0), rest.color);
-    for (int slot = 0; slot < int(vatBones.y); slot++) {
-        vec4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
-        float weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
-        if (weight == 0.0) {
-            break; // Influences are stored strongest first.
-        }
-        VatVertex moved = vatSkin(frames, int(bytes.x * 256.0 + bytes.y), rest);
+    int slot = 0;
+    int total = 0;
+    // The weights sum to exactly 65535, which shows a list's end without another fetch.
+    do {
+        ivec4 bytes = vatBytes(vatInfluences, vatTexel(vatLayout, cell, slot));
+        int share = bytes.z * 256 + bytes.w;
+        float weight = float(share) * (1.0 / 65535.0);
+        VatVertex moved = vatSkin(frames, bytes.x * 256 + bytes.y, rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
-    }
+        total += share;
+        slot++;
+    } while (total > 0 && total < 65535 && slot < int(vatBones.y));
+    // An empty list leaves the vertex as the mesh has it.
+    sum.position = total > 0 ? sum.position : rest.position;
     sum.normal = vatUnit(sum.normal, rest.normal);
     sum.tangent = vatUnit(sum.tangent, rest.tangent);
     return sum;
 }
 
+#elif defined(VAT_BASIS)
+
+// One of the three numbers of 10 bits in each word, from -1 to 1.
+vec4 vatField(ivec4 words, int field) {
+    return vec4(((words >> ivec4(10 * field)) & ivec4(1023)) - ivec4(512)) * (1.0 / 511.0);
+}
+
+VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
+    vec4 header = vatExact(vatVectors, vatEntry(cell.y, vatBasis.w));
+    int counts = int(header.z);
+    int firstNormal = counts & 255;
+    int firstTangent = firstNormal + ((counts >> 8) & 255);
+    int groups = firstTangent + (counts >> 16);
+    int start = int(header.x) + cell.x * groups;
+    ivec2 place = vatEntry(int(header.y), 3.0);
+    VatVertex moved = rest;
+    int group = 0;
+    // A texel of weights serves three groups. `place` is a group's field, and its texel.
+    while (group < groups) {
+        ivec4 before = vatWords(vatPositions, vatPointTexel(vatBasis, place.y, frames.first));
+        ivec4 after = vatWords(vatPositions, vatPointTexel(vatBasis, place.y, frames.second));
+        do {
+            vec4 rootBefore = vatField(before, place.x);
+            vec4 rootAfter = vatField(after, place.x);
+            vec4 weights = mix(rootBefore * abs(rootBefore), rootAfter * abs(rootAfter), frames.blend);
+            ivec4 words = vatWords(vatVectors, vatEntry(start + group, vatBasis.w));
+            vec3 term = vec3(
+                dot(weights, vatField(words, 0)), dot(weights, vatField(words, 1)), dot(weights, vatField(words, 2)));
+            moved.position += term * (group < firstNormal ? header.w : 0.0);
+            moved.normal += term * (group >= firstNormal && group < firstTangent ? 2.0 : 0.0);
+            moved.tangent += term * (group >= firstTangent ? 2.0 : 0.0);
+            place.x += 1;
+            group++;
+        } while (place.x < 3 && group < groups);
+        place = ivec2(0, place.y + 1);
+    }
+    moved.normal = vatUnit(moved.normal, rest.normal);
+    moved.tangent = vatUnit(moved.tangent, rest.tangent);
+    return moved;
+}
+
 #else
 
-vec3 vatUnpackNormal(float alpha) {
-    float code = round(alpha * 65535.0);
-    float high = floor(code / 256.0);
-    vec2 e = vec2(high, code - high * 256.0) / 127.0 - 1.0;
+vec3 vatOctahedral(ivec2 bytes) {
+    vec2 e = vec2(bytes) / 127.0 - 1.0;
     float z = 1.0 - abs(e.x) - abs(e.y);
     float fold = max(-z, 0.0);
     return normalize(vec3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
+}
+
+// A normal or a tangent, where the mesh has `own`.
+vec3 vatDirection(highp sampler2D image, ivec2 texel, vec3 own) {
+#ifdef VAT_PAIRED_DIRECTIONS
+    ivec4 pair = vatBytes(image, ivec2(texel.x >> 1, texel.y));
+    ivec2 bytes = (texel.x & 1) == 0 ? pair.xy : pair.zw;
+    return (bytes.x & bytes.y) == 255 ? own : vatOctahedral(bytes);
+#else
+    return vatUnit(vatFetch(image, texel).xyz * 2.0 - 1.0, own);
+#endif
 }
 
 VatVertex vatPointAt(VatFrames frames, ivec2 texel, VatVertex rest) {
@@ -381,13 +518,14 @@ VatVertex vatPointAt(VatFrames frames, ivec2 texel, VatVertex rest) {
     VatVertex moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
 #ifdef VAT_NORMALS
-    moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+    moved.normal = vatDirection(vatNormals, texel, rest.normal);
 #endif
 #ifdef VAT_PACKED_NORMALS
-    moved.normal = vatUnpackNormal(stored.w);
+    int code = vatInt(round(stored.w * 65535.0));
+    moved.normal = vatOctahedral(ivec2(code >> 8, code & 255));
 #endif
 #ifdef VAT_TANGENTS
-    moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+    moved.tangent = vatDirection(vatTangents, texel, rest.tangent);
 #endif
 #ifdef VAT_COLORS
     moved.color = vatFetch(vatColors, texel);
@@ -398,7 +536,7 @@ VatVertex vatPointAt(VatFrames frames, ivec2 texel, VatVertex rest) {
 #ifdef VAT_FLUID
 
 ivec4 vatLookupBytes(int entry) {
-    return ivec4(round(vatFetch(vatLookup, vatEntry(entry, vatFluid.x)) * 255.0));
+    return vatBytes(vatLookup, vatEntry(entry, vatFluid.x));
 }
 
 int vatLookupWord(int entry) {
@@ -493,15 +631,26 @@ VatVertex vatDeform(VatFrames frames, ivec2 cell, VatVertex rest) {
 VatVertex vatVertex(VatPlayback playback, vec2 indexUv, vec3 position, vec3 normal, vec3 tangent) {
     ivec2 cell = vatCell(indexUv);
     VatVertex rest = VatVertex(position, normal, tangent, vec4(1.0));
-    VatVertex moved = vatDeform(playback.current, cell, rest);
-#if !defined(VAT_FLUID) && !defined(VAT_SPRITE)
+#if defined(VAT_FLUID) || defined(VAT_SPRITE)
+    return vatDeform(playback.current, cell, rest);
+#else
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    VatFrames frames = playback.current;
+    VatVertex current = rest;
+    VatVertex moved = rest;
+    int turn = 0;
+    do {
+        current = moved;
+        moved = vatDeform(frames, cell, rest);
+        frames = playback.previous;
+        turn++;
+    } while (playback.weight < 1.0 && turn < 2);
     if (playback.weight < 1.0) {
-        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
+        moved = vatMixVertices(moved, current, playback.weight);
     }
-#endif
     return moved;
+#endif
 }
 
 #ifdef VAT_UVS
@@ -542,8 +691,7 @@ VatTransform vatSocketAt(int socket, int frame) {
     return VatTransform(
         vatSocketTexel(socket, 0, frame).xyz,
         vatSocketTexel(socket, 1, frame),
-        vatSocketTexel(socket, 2, frame).xyz,
-        vec3(0.0));
+        vatSocketTexel(socket, 2, frame).xyz);
 }
 
 // Between frames a socket swings about its anchor. The translation that comes back is that of its

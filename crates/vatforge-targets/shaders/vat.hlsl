@@ -35,12 +35,17 @@ struct VatPart {
     float tint; // 1 where the instance's colour applies, and 0 where it is spared.
 };
 
-// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+// Two of a joint's parts, each from -1 to 1.
+struct VatPair {
+    float4 first;
+    float4 second;
+};
+
+// A socket's pose.
 struct VatTransform {
     float3 translation;
     float4 rotation;
     float3 scale;
-    float3 shear;
 };
 
 #ifdef VAT_AS_STRUCT
@@ -69,6 +74,10 @@ float4 vatBoneLayout;
 float4 vatBones;
 float4 vatPivotMin;
 float4 vatPivotSize;
+#endif
+#ifdef VAT_BASIS
+Texture2D<float4> vatVectors;
+float4 vatBasis;
 #endif
 #ifdef VAT_SOCKETS
 Texture2D<float4> vatSockets;
@@ -123,24 +132,48 @@ float4 vatFetch(Texture2D<float4> image, int2 texel) {
 #endif
 }
 
+// Where an entry is in an image that is one block. Dividing integers is slow, so the row is estimated, at most one short.
+int2 vatEntry(int entry, float columns) {
+    int row = int(float(entry) * (0.99999 / columns));
+    int column = entry - row * int(columns);
+    return column < int(columns) ? int2(column, row) : int2(column - int(columns), row + 1);
+}
+
 // Where a cell of a frame's block is in the image.
 int2 vatTexel(float4 grid, int2 cell, int frame) {
-    uint perRow = uint(grid.z);
-    return cell + int2(uint(frame) % perRow, uint(frame) / perRow) * int2(grid.xy);
+    return cell + vatEntry(frame, grid.z) * int2(grid.xy);
 }
 
 int2 vatPointTexel(float4 grid, int index, int frame) {
-    uint columns = uint(grid.x);
-    return vatTexel(grid, int2(uint(index) % columns, uint(index) / columns), frame);
+    return vatTexel(grid, vatEntry(index, grid.x), frame);
 }
 
 int2 vatCell(float2 indexUv) {
     return int2(floor(indexUv * vatLayout.xy));
 }
 
-// Where an entry is in an image that is one block.
-int2 vatEntry(int entry, float columns) {
-    return int2(uint(entry) % uint(columns), uint(entry) / uint(columns));
+int4 vatBytes(Texture2D<float4> image, int2 texel) {
+    return int4(vatFetch(image, texel) * 255.0 + 0.5);
+}
+
+// A texel of an image whose floats must keep every bit.
+float4 vatExact(Texture2D<float4> image, int2 texel) {
+#ifdef VAT_WORDS_AS_BYTES
+    int2 first = texel * int2(4, 1);
+    int4 bits = (int4)0;
+    for (int channel = 0; channel < 4; channel++) {
+        int4 bytes = vatBytes(image, first + int2(channel, 0));
+        bits = int4(bits.yzw, bytes.x | (bytes.y << 8) | (bytes.z << 16) | (bytes.w << 24));
+    }
+    return asfloat(bits);
+#else
+    return vatFetch(image, texel);
+#endif
+}
+
+// The four whole numbers of 30 bits that a texel's floats carry.
+int4 vatWords(Texture2D<float4> image, int2 texel) {
+    return asint(vatExact(image, texel)) - 8388608;
 }
 
 float4 vatBlended(Texture2D<float4> image, VatFrames frames, int2 cell) {
@@ -151,10 +184,12 @@ float4 vatBlended(Texture2D<float4> image, VatFrames frames, int2 cell) {
 }
 
 float4 vatPositionTexel(int2 texel) {
-#ifdef VAT_SPLIT
-    float4 high = round(vatFetch(vatPositions, texel) * 255.0);
-    float4 low = round(vatFetch(vatPositionsLow, texel) * 255.0);
-    return (high * 256.0 + low) / 65535.0;
+#if defined(VAT_ELEVEN_BITS)
+    int4 bytes = vatBytes(vatPositions, texel);
+    int3 low = int3(bytes.w >> 5, (bytes.w >> 2) & 7, (bytes.w & 3) << 1);
+    return float4(float3(bytes.xyz * 8 + low) / 2048.0, 1.0);
+#elif defined(VAT_SPLIT)
+    return float4(vatBytes(vatPositions, texel) * 256 + vatBytes(vatPositionsLow, texel)) / 65535.0;
 #else
     return vatFetch(vatPositions, texel);
 #endif
@@ -175,6 +210,7 @@ float4 vatStops(int row, float place, float last, int jumps) {
     float whole = min(floor(reach), last);
     float next = min(whole + 1.0, last);
     float4 stops = float4(whole, next, whole, next);
+#ifndef VAT_NO_JUMPS
     // A binary search ends on the jumps nearest the place, so they are the last to be kept.
     int low = 0;
     int high = jumps;
@@ -196,6 +232,7 @@ float4 vatStops(int row, float place, float last, int jumps) {
             }
         }
     }
+#endif
     return stops;
 }
 
@@ -232,12 +269,20 @@ VatPlayback vatPlay(float3 state, float clock) {
     return result;
 }
 
+// Some drivers run both sides of a branch, but none runs a pass of a loop that no vertex needs. So here and
+// in vatVertex, a fade is a second pass.
 VatPlayback vatCrossFade(float3 state, float3 previous, float2 fade, float clock) {
-    VatPlayback playback = vatPlay(state, clock);
-    if (fade.y > 0.0 && clock < fade.x + fade.y) {
-        playback.previous = vatFrames(previous, clock);
-        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
-    }
+    bool isFading = fade.y > 0.0 && clock < fade.x + fade.y;
+    VatPlayback playback = (VatPlayback)0;
+    playback.weight = isFading ? clamp((clock - fade.x) / fade.y, 0.0, 1.0) : 1.0;
+    int turn = 0;
+    do {
+        playback.previous = vatFrames(turn == 0 ? state : previous, clock);
+        if (turn == 0) {
+            playback.current = playback.previous;
+        }
+        turn++;
+    } while (isFading && turn < 2);
     return playback;
 }
 
@@ -253,8 +298,7 @@ VatTransform vatMixTransforms(VatTransform a, VatTransform b, float amount) {
     VatTransform result = {
         lerp(a.translation, b.translation, amount),
         vatMixRotations(a.rotation, b.rotation, amount),
-        lerp(a.scale, b.scale, amount),
-        lerp(a.shear, b.shear, amount)};
+        lerp(a.scale, b.scale, amount)};
     return result;
 }
 
@@ -269,76 +313,147 @@ VatVertex vatMixVertices(VatVertex a, VatVertex b, float amount) {
 
 #ifdef VAT_BONES
 
-float4 vatJointTexel(int joint, int part, int frame) {
-    return vatPositionTexel(vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + part, frame));
-}
-
-VatTransform vatJointAt(VatFrames frames, int joint, int frame) {
-    float4 placement = vatJointTexel(joint, 0, frame);
-    float4 rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
-    float3 scale = (float3)(placement.w * 2.0 - 1.0);
-    float3 shear = (float3)0.0;
-    if (vatBones.x > 3.0) {
-        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
-        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
-    }
-    float3 translation = frames.rangeMin + placement.xyz * frames.rangeSize;
-    VatTransform result = {translation, rotation, scale * vatBones.z, shear * vatBones.z};
+VatPair vatJointPair(int joint, int pair, int frame) {
+#ifdef VAT_PACKED_JOINTS
+    int4 words = vatWords(vatPositions, vatPointTexel(vatBoneLayout, joint * int(vatBones.x) + pair, frame));
+    float4 first = float4((words >> 15) - 16383) * (1.0 / 16383.0);
+    float4 second = float4((words & 32767) - 16383) * (1.0 / 16383.0);
+#else
+    int index = joint * int(vatBones.x) + 2 * pair;
+    float4 first = vatPositionTexel(vatPointTexel(vatBoneLayout, index, frame)) * 2.0 - 1.0;
+    float4 second = vatPositionTexel(vatPointTexel(vatBoneLayout, index + 1, frame)) * 2.0 - 1.0;
+#endif
+    VatPair result = {first, second};
     return result;
 }
 
-VatTransform vatJointIn(VatFrames frames, int joint) {
-    return vatMixTransforms(
-        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
+bool vatHasUnevenScale() {
+#if defined(VAT_EVEN_SCALE)
+    return false;
+#elif defined(VAT_PACKED_JOINTS)
+    return vatBones.x > 1.5;
+#else
+    return vatBones.x > 3.0;
+#endif
 }
 
 VatVertex vatSkin(VatFrames frames, int joint, VatVertex rest) {
-    VatTransform pose = vatJointIn(frames, joint);
-    float3 pivot = vatPivotMin.xyz + vatJointTexel(joint, 0, int(vatBones.w)).xyz * vatPivotSize.xyz;
-    float3x3 stretch = float3x3(
-        float3(pose.scale.x, pose.shear.x, pose.shear.z),
-        float3(pose.shear.x, pose.scale.y, pose.shear.y),
-        float3(pose.shear.z, pose.shear.y, pose.scale.z));
-    float3 normal = rest.normal * pose.scale.x;
-    if (vatBones.x > 3.0) {
+    VatPair before = vatJointPair(joint, 0, frames.first);
+    VatPair after = vatJointPair(joint, 0, frames.second);
+    float4 placement = lerp(before.first, after.first, frames.blend);
+#ifdef VAT_PACKED_JOINTS
+    // With 15 bits, the two have unit length already.
+    float4 rotation = vatMixRotations(before.second, after.second, frames.blend);
+#else
+    float4 rotation = vatMixRotations(normalize(before.second), normalize(after.second), frames.blend);
+#endif
+    VatPair pivot = vatJointPair(joint, 0, int(vatBones.w));
+    float3 arm = rest.position - (vatPivotMin.xyz + (pivot.first.xyz * 0.5 + 0.5) * vatPivotSize.xyz);
+    float scale = placement.w * vatBones.z;
+    VatVertex moved = {arm * scale, rest.normal * scale, rest.tangent * scale, rest.color};
+    if (vatHasUnevenScale()) {
+        before = vatJointPair(joint, 1, frames.first);
+        after = vatJointPair(joint, 1, frames.second);
+        float3 diagonal = lerp(before.first.xyz, after.first.xyz, frames.blend) * vatBones.z;
+        float3 shear = lerp(before.second.xyz, after.second.xyz, frames.blend) * vatBones.z;
+        float3x3 stretch = float3x3(
+            float3(diagonal.x, shear.x, shear.z),
+            float3(shear.x, diagonal.y, shear.y),
+            float3(shear.z, shear.y, diagonal.z));
         float volume = max(abs(determinant(stretch)), 1e-12);
-        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.position = mul(stretch, arm);
+        moved.normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.tangent = mul(stretch, rest.tangent);
     }
-    VatVertex result = {
-        pose.translation + vatRotate(pose.rotation, mul(stretch, rest.position - pivot)),
-        vatRotate(pose.rotation, normal),
-        vatRotate(pose.rotation, mul(stretch, rest.tangent)),
-        rest.color};
-    return result;
+    float3 translation = frames.rangeMin + (placement.xyz * 0.5 + 0.5) * frames.rangeSize;
+    moved.position = translation + vatRotate(rotation, moved.position);
+    moved.normal = vatRotate(rotation, moved.normal);
+    moved.tangent = vatRotate(rotation, moved.tangent);
+    return moved;
 }
 
 VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
     VatVertex sum = {(float3)0.0, (float3)0.0, (float3)0.0, rest.color};
-    [loop] for (int slot = 0; slot < int(vatBones.y); slot++) {
-        float4 bytes = round(vatFetch(vatInfluences, vatTexel(vatLayout, cell, slot)) * 255.0);
-        float weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
-        if (weight == 0.0) {
-            break; // Influences are stored strongest first.
-        }
-        VatVertex moved = vatSkin(frames, int(bytes.x * 256.0 + bytes.y), rest);
+    int slot = 0;
+    int total = 0;
+    // The weights sum to exactly 65535, which shows a list's end without another fetch.
+    do {
+        int4 bytes = vatBytes(vatInfluences, vatTexel(vatLayout, cell, slot));
+        int share = bytes.z * 256 + bytes.w;
+        float weight = float(share) * (1.0 / 65535.0);
+        VatVertex moved = vatSkin(frames, bytes.x * 256 + bytes.y, rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
-    }
+        total += share;
+        slot++;
+    } while (total > 0 && total < 65535 && slot < int(vatBones.y));
+    // An empty list leaves the vertex as the mesh has it.
+    sum.position = total > 0 ? sum.position : rest.position;
     sum.normal = vatUnit(sum.normal, rest.normal);
     sum.tangent = vatUnit(sum.tangent, rest.tangent);
     return sum;
 }
 
+#elif defined(VAT_BASIS)
+
+// One of the three numbers of 10 bits in each word, from -1 to 1.
+float4 vatField(int4 words, int field) {
+    return float4(((words >> (10 * field)) & 1023) - 512) * (1.0 / 511.0);
+}
+
+VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
+    float4 header = vatExact(vatVectors, vatEntry(cell.y, vatBasis.w));
+    int counts = int(header.z);
+    int firstNormal = counts & 255;
+    int firstTangent = firstNormal + ((counts >> 8) & 255);
+    int groups = firstTangent + (counts >> 16);
+    int start = int(header.x) + cell.x * groups;
+    int2 place = vatEntry(int(header.y), 3.0);
+    VatVertex moved = rest;
+    int group = 0;
+    // A texel of weights serves three groups. `place` is a group's field, and its texel.
+    [loop] while (group < groups) {
+        int4 before = vatWords(vatPositions, vatPointTexel(vatBasis, place.y, frames.first));
+        int4 after = vatWords(vatPositions, vatPointTexel(vatBasis, place.y, frames.second));
+        do {
+            float4 rootBefore = vatField(before, place.x);
+            float4 rootAfter = vatField(after, place.x);
+            float4 weights = lerp(rootBefore * abs(rootBefore), rootAfter * abs(rootAfter), frames.blend);
+            int4 words = vatWords(vatVectors, vatEntry(start + group, vatBasis.w));
+            float3 term = float3(
+                dot(weights, vatField(words, 0)), dot(weights, vatField(words, 1)), dot(weights, vatField(words, 2)));
+            moved.position += term * (group < firstNormal ? header.w : 0.0);
+            moved.normal += term * (group >= firstNormal && group < firstTangent ? 2.0 : 0.0);
+            moved.tangent += term * (group >= firstTangent ? 2.0 : 0.0);
+            place.x += 1;
+            group++;
+        } while (place.x < 3 && group < groups);
+        place = int2(0, place.y + 1);
+    }
+    moved.normal = vatUnit(moved.normal, rest.normal);
+    moved.tangent = vatUnit(moved.tangent, rest.tangent);
+    return moved;
+}
+
 #else
 
-float3 vatUnpackNormal(float alpha) {
-    float code = round(alpha * 65535.0);
-    float high = floor(code / 256.0);
-    float2 e = float2(high, code - high * 256.0) / 127.0 - 1.0;
+float3 vatOctahedral(int2 bytes) {
+    float2 e = float2(bytes) / 127.0 - 1.0;
     float z = 1.0 - abs(e.x) - abs(e.y);
     float fold = max(-z, 0.0);
     return normalize(float3(e.x >= 0.0 ? e.x - fold : e.x + fold, e.y >= 0.0 ? e.y - fold : e.y + fold, z));
+}
+
+// A normal or a tangent, where the mesh has `own`.
+float3 vatDirection(Texture2D<float4> image, int2 texel, float3 own) {
+#ifdef VAT_PAIRED_DIRECTIONS
+    int4 pair = vatBytes(image, int2(texel.x >> 1, texel.y));
+    int2 bytes = (texel.x & 1) == 0 ? pair.xy : pair.zw;
+    return (bytes.x & bytes.y) == 255 ? own : vatOctahedral(bytes);
+#else
+    return vatUnit(vatFetch(image, texel).xyz * 2.0 - 1.0, own);
+#endif
 }
 
 VatVertex vatPointAt(VatFrames frames, int2 texel, VatVertex rest) {
@@ -346,13 +461,14 @@ VatVertex vatPointAt(VatFrames frames, int2 texel, VatVertex rest) {
     VatVertex moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
 #ifdef VAT_NORMALS
-    moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+    moved.normal = vatDirection(vatNormals, texel, rest.normal);
 #endif
 #ifdef VAT_PACKED_NORMALS
-    moved.normal = vatUnpackNormal(stored.w);
+    int code = int(round(stored.w * 65535.0));
+    moved.normal = vatOctahedral(int2(code >> 8, code & 255));
 #endif
 #ifdef VAT_TANGENTS
-    moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+    moved.tangent = vatDirection(vatTangents, texel, rest.tangent);
 #endif
 #ifdef VAT_COLORS
     moved.color = vatFetch(vatColors, texel);
@@ -363,7 +479,7 @@ VatVertex vatPointAt(VatFrames frames, int2 texel, VatVertex rest) {
 #ifdef VAT_FLUID
 
 int4 vatLookupBytes(int entry) {
-    return int4(round(vatFetch(vatLookup, vatEntry(entry, vatFluid.x)) * 255.0));
+    return vatBytes(vatLookup, vatEntry(entry, vatFluid.x));
 }
 
 int vatLookupWord(int entry) {
@@ -458,15 +574,26 @@ VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
 VatVertex vatVertex(VatPlayback playback, float2 indexUv, float3 position, float3 normal, float3 tangent) {
     int2 cell = vatCell(indexUv);
     VatVertex rest = {position, normal, tangent, (float4)1.0};
-    VatVertex moved = vatDeform(playback.current, cell, rest);
-#if !defined(VAT_FLUID) && !defined(VAT_SPRITE)
+#if defined(VAT_FLUID) || defined(VAT_SPRITE)
+    return vatDeform(playback.current, cell, rest);
+#else
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    VatFrames frames = playback.current;
+    VatVertex current = rest;
+    VatVertex moved = rest;
+    int turn = 0;
+    do {
+        current = moved;
+        moved = vatDeform(frames, cell, rest);
+        frames = playback.previous;
+        turn++;
+    } while (playback.weight < 1.0 && turn < 2);
     if (playback.weight < 1.0) {
-        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
+        moved = vatMixVertices(moved, current, playback.weight);
     }
-#endif
     return moved;
+#endif
 }
 
 #ifdef VAT_UVS
@@ -539,8 +666,7 @@ VatTransform vatSocketAt(int socket, int frame) {
     VatTransform result = {
         vatSocketTexel(socket, 0, frame).xyz,
         vatSocketTexel(socket, 1, frame),
-        vatSocketTexel(socket, 2, frame).xyz,
-        (float3)0.0};
+        vatSocketTexel(socket, 2, frame).xyz};
     return result;
 }
 

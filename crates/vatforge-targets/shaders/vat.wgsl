@@ -9,8 +9,14 @@
 //
 // Bind the textures as unfilterable. Where the package lacks one, bind any other in its place.
 //
-// Parts, fluids, sprites and attributes take their textures and vectors as arguments, so only a host
-// that plays them declares those. vatVertex and vatAttributesOf are for soft and bone mode.
+// All else is an argument, so only a host that plays it declares it. vatVertex is for soft and bone mode without
+// VAT_ELEVEN_BITS, VAT_PACKED_JOINTS and VAT_PAIRED_DIRECTIONS, and vatPackedVertex is the same with any or none of
+// them. vatAttributesOf is for soft mode.
+//
+//   let packing = VatPacking(VAT_ELEVEN_BITS, VAT_PACKED_JOINTS, VAT_PAIRED_DIRECTIONS);
+//   let moved = vatPackedVertex(packing, playback, indexUv, position, normal, tangent);
+//
+//   let moved = vatBasisVertex(vatVectors, vatBasis, playback, indexUv, position, normal, tangent);
 //
 //   let part = vatPart(vatSections, indexUv, mask);
 //   let values = vatAttributesOf(vatAttributes, playback, indexUv);
@@ -60,12 +66,24 @@ struct VatPart {
     tint: f32, // 1 where the instance's colour applies, and 0 where it is spared.
 }
 
-// A joint or a socket. Its scale is a symmetric matrix: diagonal `scale`, and `shear` (xy, yz, zx).
+// Give it constants, so that the compiler drops what the package does not use.
+struct VatPacking {
+    elevenBits: bool,
+    joints: bool,
+    pairedDirections: bool,
+}
+
+// Two of a joint's parts, each from -1 to 1.
+struct VatPair {
+    first: vec4f,
+    second: vec4f,
+}
+
+// A socket's pose.
 struct VatTransform {
     translation: vec3f,
     rotation: vec4f,
     scale: vec3f,
-    shear: vec3f,
 }
 
 fn vatUnit(v: vec3f, fallback: vec3f) -> vec3f {
@@ -87,15 +105,29 @@ fn vatFetch(image: texture_2d<f32>, texel: vec2i) -> vec4f {
     return textureLoad(image, texel, 0);
 }
 
+// Where an entry is in an image that is one block. Dividing integers is slow, so the row is estimated, at most one short.
+fn vatEntry(entry: i32, columns: f32) -> vec2i {
+    let row = i32(f32(entry) * (0.99999 / columns));
+    let column = entry - row * i32(columns);
+    return select(vec2i(column - i32(columns), row + 1), vec2i(column, row), column < i32(columns));
+}
+
 // Where a cell of a frame's block is in the image.
 fn vatTexel(grid: vec4f, cell: vec2i, frame: i32) -> vec2i {
-    let perRow = i32(grid.z);
-    return cell + vec2i(frame % perRow, frame / perRow) * vec2i(grid.xy);
+    return cell + vatEntry(frame, grid.z) * vec2i(grid.xy);
 }
 
 fn vatPointTexel(grid: vec4f, index: i32, frame: i32) -> vec2i {
-    let columns = i32(grid.x);
-    return vatTexel(grid, vec2i(index % columns, index / columns), frame);
+    return vatTexel(grid, vatEntry(index, grid.x), frame);
+}
+
+fn vatBytes(image: texture_2d<f32>, texel: vec2i) -> vec4i {
+    return vec4i(vatFetch(image, texel) * 255.0 + 0.5);
+}
+
+// The four whole numbers of 30 bits that a texel's floats carry.
+fn vatWords(image: texture_2d<f32>, texel: vec2i) -> vec4i {
+    return bitcast<vec4i>(vatFetch(image, texel)) - 8388608;
 }
 
 fn vatCell(indexUv: vec2f) -> vec2i {
@@ -111,9 +143,7 @@ fn vatBlended(image: texture_2d<f32>, frames: VatFrames, cell: vec2i) -> vec4f {
 
 fn vatPositionTexel(texel: vec2i) -> vec4f {
     if VAT_SPLIT {
-        let high = round(vatFetch(vatPositions, texel) * 255.0);
-        let low = round(vatFetch(vatPositionsLow, texel) * 255.0);
-        return (high * 256.0 + low) / 65535.0;
+        return vec4f(vatBytes(vatPositions, texel) * 256 + vatBytes(vatPositionsLow, texel)) / 65535.0;
     }
     return vatFetch(vatPositions, texel);
 }
@@ -188,11 +218,20 @@ fn vatPlay(state: vec3f, clock: f32) -> VatPlayback {
     return VatPlayback(frames, frames, 1.0);
 }
 
+// Some drivers run both sides of a branch, but none runs a pass of a loop that no vertex needs. So here and
+// for the vertex, a fade is a second pass.
 fn vatCrossFade(state: vec3f, previous: vec3f, fade: vec2f, clock: f32) -> VatPlayback {
-    var playback = vatPlay(state, clock);
-    if fade.y > 0.0 && clock < fade.x + fade.y {
-        playback.previous = vatFrames(previous, clock);
-        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
+    let isFading = fade.y > 0.0 && clock < fade.x + fade.y;
+    var playback: VatPlayback;
+    playback.weight = select(1.0, clamp((clock - fade.x) / fade.y, 0.0, 1.0), isFading);
+    for (var turn = 0; ; turn++) {
+        playback.previous = vatFrames(select(previous, state, turn == 0), clock);
+        if turn == 0 {
+            playback.current = playback.previous;
+        }
+        if !isFading || turn == 1 {
+            break;
+        }
     }
     return playback;
 }
@@ -209,8 +248,7 @@ fn vatMixTransforms(a: VatTransform, b: VatTransform, amount: f32) -> VatTransfo
     return VatTransform(
         mix(a.translation, b.translation, amount),
         vatMixRotations(a.rotation, b.rotation, amount),
-        mix(a.scale, b.scale, amount),
-        mix(a.shear, b.shear, amount));
+        mix(a.scale, b.scale, amount));
 }
 
 // The cofactor matrix is the inverse transpose times the determinant, and exists for flat scales too.
@@ -219,86 +257,120 @@ fn vatCofactorTimes(m: mat3x3f, v: vec3f) -> vec3f {
     return select(result, -result, determinant(m) < 0.0);
 }
 
-fn vatJointTexel(joint: i32, part: i32, frame: i32) -> vec4f {
-    return vatPositionTexel(vatPointTexel(vat.vatBoneLayout, joint * i32(vat.vatBones.x) + part, frame));
-}
-
-fn vatJointAt(frames: VatFrames, joint: i32, frame: i32) -> VatTransform {
-    let placement = vatJointTexel(joint, 0, frame);
-    let rotation = normalize(vatJointTexel(joint, 1, frame) * 2.0 - 1.0);
-    var scale = vec3f(placement.w * 2.0 - 1.0);
-    var shear = vec3f(0.0);
-    if vat.vatBones.x > 3.0 {
-        scale = vatJointTexel(joint, 2, frame).xyz * 2.0 - 1.0;
-        shear = vatJointTexel(joint, 3, frame).xyz * 2.0 - 1.0;
+fn vatJointPair(isPacked: bool, joint: i32, pair: i32, frame: i32) -> VatPair {
+    let start = joint * i32(vat.vatBones.x);
+    if isPacked {
+        let words = vatWords(vatPositions, vatPointTexel(vat.vatBoneLayout, start + pair, frame));
+        return VatPair(
+            vec4f((words >> vec4u(15u)) - 16383) * (1.0 / 16383.0),
+            vec4f((words & vec4i(32767)) - 16383) * (1.0 / 16383.0));
     }
-    let translation = frames.rangeMin + placement.xyz * frames.rangeSize;
-    return VatTransform(translation, rotation, scale * vat.vatBones.z, shear * vat.vatBones.z);
+    return VatPair(
+        vatPositionTexel(vatPointTexel(vat.vatBoneLayout, start + 2 * pair, frame)) * 2.0 - 1.0,
+        vatPositionTexel(vatPointTexel(vat.vatBoneLayout, start + 2 * pair + 1, frame)) * 2.0 - 1.0);
 }
 
-fn vatJointIn(frames: VatFrames, joint: i32) -> VatTransform {
-    return vatMixTransforms(
-        vatJointAt(frames, joint, frames.first), vatJointAt(frames, joint, frames.second), frames.blend);
-}
-
-fn vatSkin(frames: VatFrames, joint: i32, rest: VatVertex) -> VatVertex {
-    let pose = vatJointIn(frames, joint);
-    let pivot = vat.vatPivotMin.xyz + vatJointTexel(joint, 0, i32(vat.vatBones.w)).xyz * vat.vatPivotSize.xyz;
-    let stretch = mat3x3f(
-        vec3f(pose.scale.x, pose.shear.x, pose.shear.z),
-        vec3f(pose.shear.x, pose.scale.y, pose.shear.y),
-        vec3f(pose.shear.z, pose.shear.y, pose.scale.z));
-    var normal = rest.normal * pose.scale.x;
-    if vat.vatBones.x > 3.0 {
+fn vatSkin(isPacked: bool, frames: VatFrames, joint: i32, rest: VatVertex) -> VatVertex {
+    var before = vatJointPair(isPacked, joint, 0, frames.first);
+    var after = vatJointPair(isPacked, joint, 0, frames.second);
+    let placement = mix(before.first, after.first, frames.blend);
+    // With 15 bits, the two have unit length already.
+    if !isPacked {
+        before.second = normalize(before.second);
+        after.second = normalize(after.second);
+    }
+    let rotation = vatMixRotations(before.second, after.second, frames.blend);
+    let pivot = vatJointPair(isPacked, joint, 0, i32(vat.vatBones.w));
+    let arm = rest.position - (vat.vatPivotMin.xyz + (pivot.first.xyz * 0.5 + 0.5) * vat.vatPivotSize.xyz);
+    let scale = placement.w * vat.vatBones.z;
+    var moved = VatVertex(arm * scale, rest.normal * scale, rest.tangent * scale, rest.color);
+    if vat.vatBones.x > select(3.0, 1.5, isPacked) {
+        before = vatJointPair(isPacked, joint, 1, frames.first);
+        after = vatJointPair(isPacked, joint, 1, frames.second);
+        let diagonal = mix(before.first.xyz, after.first.xyz, frames.blend) * vat.vatBones.z;
+        let shear = mix(before.second.xyz, after.second.xyz, frames.blend) * vat.vatBones.z;
+        let stretch = mat3x3f(
+            vec3f(diagonal.x, shear.x, shear.z),
+            vec3f(shear.x, diagonal.y, shear.y),
+            vec3f(shear.z, shear.y, diagonal.z));
         let volume = max(abs(determinant(stretch)), 1e-12);
-        normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.position = stretch * arm;
+        moved.normal = vatCofactorTimes(stretch, rest.normal) / pow(volume, 1.0 / 3.0);
+        moved.tangent = stretch * rest.tangent;
     }
+    let translation = frames.rangeMin + (placement.xyz * 0.5 + 0.5) * frames.rangeSize;
     return VatVertex(
-        pose.translation + vatRotate(pose.rotation, stretch * (rest.position - pivot)),
-        vatRotate(pose.rotation, normal),
-        vatRotate(pose.rotation, stretch * rest.tangent),
+        translation + vatRotate(rotation, moved.position),
+        vatRotate(rotation, moved.normal),
+        vatRotate(rotation, moved.tangent),
         rest.color);
 }
 
-fn vatDeformByBones(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+fn vatDeformByBones(isPacked: bool, frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
     var sum = VatVertex(vec3f(0.0), vec3f(0.0), vec3f(0.0), rest.color);
-    for (var slot = 0; slot < i32(vat.vatBones.y); slot++) {
-        let bytes = round(vatFetch(vatInfluences, vatTexel(vat.vatLayout, cell, slot)) * 255.0);
-        let weight = (bytes.z * 256.0 + bytes.w) / 65535.0;
-        if weight == 0.0 {
-            break; // Influences are stored strongest first.
-        }
-        let moved = vatSkin(frames, i32(bytes.x * 256.0 + bytes.y), rest);
+    var total = 0;
+    for (var slot = 0; ; slot++) {
+        let bytes = vatBytes(vatInfluences, vatTexel(vat.vatLayout, cell, slot));
+        let share = bytes.z * 256 + bytes.w;
+        let weight = f32(share) * (1.0 / 65535.0);
+        let moved = vatSkin(isPacked, frames, bytes.x * 256 + bytes.y, rest);
         sum.position += weight * moved.position;
         sum.normal += weight * moved.normal;
         sum.tangent += weight * moved.tangent;
+        total += share;
+        // The weights sum to exactly 65535, which shows a list's end without another fetch.
+        if total == 0 || total >= 65535 || slot + 1 >= i32(vat.vatBones.y) {
+            break;
+        }
     }
+    // An empty list leaves the vertex as the mesh has it.
+    sum.position = select(rest.position, sum.position, total > 0);
     sum.normal = vatUnit(sum.normal, rest.normal);
     sum.tangent = vatUnit(sum.tangent, rest.tangent);
     return sum;
 }
 
-fn vatUnpackNormal(alpha: f32) -> vec3f {
-    let code = round(alpha * 65535.0);
-    let high = floor(code / 256.0);
-    let e = vec2f(high, code - high * 256.0) / 127.0 - 1.0;
+fn vatOctahedral(bytes: vec2i) -> vec3f {
+    let e = vec2f(bytes) / 127.0 - 1.0;
     let z = 1.0 - abs(e.x) - abs(e.y);
     let fold = max(-z, 0.0);
     return normalize(vec3f(select(e + fold, e - fold, e >= vec2f(0.0)), z));
 }
 
-fn vatPointAt(frames: VatFrames, texel: vec2i, rest: VatVertex) -> VatVertex {
-    let stored = vatPositionTexel(texel);
+// A normal or a tangent, where the mesh has `own`.
+fn vatDirection(isPaired: bool, image: texture_2d<f32>, texel: vec2i, own: vec3f) -> vec3f {
+    if isPaired {
+        let pair = vatBytes(image, vec2i(texel.x >> 1, texel.y));
+        let bytes = select(pair.zw, pair.xy, (texel.x & 1) == 0);
+        return select(vatOctahedral(bytes), own, (bytes.x & bytes.y) == 255);
+    }
+    return vatUnit(vatFetch(image, texel).xyz * 2.0 - 1.0, own);
+}
+
+fn vatElevenBits(texel: vec2i) -> vec4f {
+    let bytes = vatBytes(vatPositions, texel);
+    let low = vec3i(bytes.w >> 5, (bytes.w >> 2) & 7, (bytes.w & 3) * 2);
+    return vec4f(vec3f(bytes.xyz * 8 + low) / 2048.0, 1.0);
+}
+
+fn vatPointAt(packing: VatPacking, frames: VatFrames, texel: vec2i, rest: VatVertex) -> VatVertex {
+    var stored: vec4f;
+    if packing.elevenBits {
+        stored = vatElevenBits(texel);
+    } else {
+        stored = vatPositionTexel(texel);
+    }
     var moved = rest;
     moved.position += frames.rangeMin + stored.xyz * frames.rangeSize;
     if VAT_NORMALS {
-        moved.normal = vatUnit(vatFetch(vatNormals, texel).xyz * 2.0 - 1.0, rest.normal);
+        moved.normal = vatDirection(packing.pairedDirections, vatNormals, texel, rest.normal);
     }
     if VAT_PACKED_NORMALS {
-        moved.normal = vatUnpackNormal(stored.w);
+        let code = i32(round(stored.w * 65535.0));
+        moved.normal = vatOctahedral(vec2i(code >> 8, code & 255));
     }
     if VAT_TANGENTS {
-        moved.tangent = vatUnit(vatFetch(vatTangents, texel).xyz * 2.0 - 1.0, rest.tangent);
+        moved.tangent = vatDirection(packing.pairedDirections, vatTangents, texel, rest.tangent);
     }
     if VAT_COLORS {
         moved.color = vatFetch(vatColors, texel);
@@ -314,40 +386,101 @@ fn vatMixVertices(a: VatVertex, b: VatVertex, amount: f32) -> VatVertex {
         mix(a.color, b.color, amount));
 }
 
-fn vatDeformByPoints(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+fn vatDeform(packing: VatPacking, frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+    if VAT_BONES {
+        return vatDeformByBones(packing.joints, frames, cell, rest);
+    }
     return vatMixVertices(
-        vatPointAt(frames, vatTexel(vat.vatLayout, cell, frames.first), rest),
-        vatPointAt(frames, vatTexel(vat.vatLayout, cell, frames.second), rest),
+        vatPointAt(packing, frames, vatTexel(vat.vatLayout, cell, frames.first), rest),
+        vatPointAt(packing, frames, vatTexel(vat.vatLayout, cell, frames.second), rest),
         frames.blend);
 }
 
-fn vatDeform(frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
-    if VAT_BONES {
-        return vatDeformByBones(frames, cell, rest);
-    }
-    return vatDeformByPoints(frames, cell, rest);
-}
-
 // `indexUv` has glTF's V, from the top. Pass any tangent if the mesh has none.
-fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
+fn vatPackedVertex(
+    packing: VatPacking, playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f
+) -> VatVertex {
     let cell = vatCell(indexUv);
     let rest = VatVertex(position, normal, tangent, vec4f(1.0));
-    var moved = vatDeform(playback.current, cell, rest);
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
+    var frames = playback.current;
+    var current = rest;
+    var moved = rest;
+    for (var turn = 0; ; turn++) {
+        current = moved;
+        moved = vatDeform(packing, frames, cell, rest);
+        frames = playback.previous;
+        if playback.weight >= 1.0 || turn == 1 {
+            break;
+        }
+    }
     if playback.weight < 1.0 {
-        moved = vatMixVertices(vatDeform(playback.previous, cell, rest), moved, playback.weight);
+        moved = vatMixVertices(moved, current, playback.weight);
     }
     return moved;
 }
 
-// Where an entry is in an image that is one block.
-fn vatEntry(entry: i32, columns: f32) -> vec2i {
-    return vec2i(entry % i32(columns), entry / i32(columns));
+fn vatVertex(playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f) -> VatVertex {
+    return vatPackedVertex(VatPacking(false, false, false), playback, indexUv, position, normal, tangent);
+}
+
+// One of the three numbers of 10 bits in each word, from -1 to 1.
+fn vatField(words: vec4i, field: i32) -> vec4f {
+    return vec4f(((words >> vec4u(u32(10 * field))) & vec4i(1023)) - 512) * (1.0 / 511.0);
+}
+
+fn vatDeformByBasis(vectors: texture_2d<f32>, basis: vec4f, frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
+    let header = vatFetch(vectors, vatEntry(cell.y, basis.w));
+    let counts = i32(header.z);
+    let firstNormal = counts & 255;
+    let firstTangent = firstNormal + ((counts >> 8) & 255);
+    let groups = firstTangent + (counts >> 16);
+    let start = i32(header.x) + cell.x * groups;
+    var place = vatEntry(i32(header.y), 3.0);
+    var moved = rest;
+    var group = 0;
+    // A texel of weights serves three groups. `place` is a group's field, and its texel.
+    while group < groups {
+        let before = vatWords(vatPositions, vatPointTexel(basis, place.y, frames.first));
+        let after = vatWords(vatPositions, vatPointTexel(basis, place.y, frames.second));
+        loop {
+            let rootBefore = vatField(before, place.x);
+            let rootAfter = vatField(after, place.x);
+            let weights = mix(rootBefore * abs(rootBefore), rootAfter * abs(rootAfter), frames.blend);
+            let words = vatWords(vectors, vatEntry(start + group, basis.w));
+            let term = vec3f(
+                dot(weights, vatField(words, 0)), dot(weights, vatField(words, 1)), dot(weights, vatField(words, 2)));
+            moved.position += term * select(0.0, header.w, group < firstNormal);
+            moved.normal += term * select(0.0, 2.0, group >= firstNormal && group < firstTangent);
+            moved.tangent += term * select(0.0, 2.0, group >= firstTangent);
+            place.x += 1;
+            group++;
+            if place.x == 3 || group == groups {
+                break;
+            }
+        }
+        place = vec2i(0, place.y + 1);
+    }
+    moved.normal = vatUnit(moved.normal, rest.normal);
+    moved.tangent = vatUnit(moved.tangent, rest.tangent);
+    return moved;
+}
+
+fn vatBasisVertex(
+    vectors: texture_2d<f32>, basis: vec4f, playback: VatPlayback, indexUv: vec2f, position: vec3f, normal: vec3f, tangent: vec3f
+) -> VatVertex {
+    let cell = vatCell(indexUv);
+    let rest = VatVertex(position, normal, tangent, vec4f(1.0));
+    var moved = vatDeformByBasis(vectors, basis, playback.current, cell, rest);
+    if playback.weight < 1.0 {
+        moved = vatMixVertices(vatDeformByBasis(vectors, basis, playback.previous, cell, rest), moved, playback.weight);
+    }
+    return moved;
 }
 
 fn vatLookupBytes(lookup: texture_2d<f32>, fluid: vec4f, entry: i32) -> vec4i {
-    return vec4i(round(vatFetch(lookup, vatEntry(entry, fluid.x)) * 255.0));
+    return vatBytes(lookup, vatEntry(entry, fluid.x));
 }
 
 fn vatLookupWord(lookup: texture_2d<f32>, fluid: vec4f, entry: i32) -> i32 {
@@ -376,7 +509,7 @@ fn vatFluidTexel(lookup: texture_2d<f32>, fluid: vec4f, playback: VatPlayback, i
 fn vatFluidVertex(fluid: vec4f, playback: VatPlayback, texel: vec2i) -> VatVertex {
     let frames = playback.current;
     let rest = VatVertex(vec3f(0.0), vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), vec4f(1.0));
-    var moved = vatPointAt(frames, texel, rest);
+    var moved = vatPointAt(VatPacking(false, false, false), frames, texel, rest);
     if fluid.w > 0.0 {
         let carried = frames.rangeMin + vatPositionTexel(texel + vec2i(i32(fluid.y), 0)).xyz * frames.rangeSize;
         moved.position = mix(moved.position, carried, frames.blend);
@@ -477,8 +610,7 @@ fn vatSocketAt(socket: i32, frame: i32) -> VatTransform {
     return VatTransform(
         vatSocketTexel(socket, 0, frame).xyz,
         vatSocketTexel(socket, 1, frame),
-        vatSocketTexel(socket, 2, frame).xyz,
-        vec3f(0.0));
+        vatSocketTexel(socket, 2, frame).xyz);
 }
 
 // Between frames a socket swings about its anchor. The translation that comes back is that of its

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 use vatforge_core::{Error, Result, Staging};
-use vatforge_package::manifest::{self, Attribute, Event, Fluid, Sprite, Texture};
+use vatforge_package::manifest::{self, Attribute, Basis, Event, Fluid, Sprite, Texture};
 use vatforge_package::texture::Format;
 use vatforge_package::{Layout, Manifest};
 
@@ -16,6 +16,8 @@ const VERSION: u32 = 1;
 const VERSION_WITH_JUMPS: u32 = 2;
 /// Likewise for a player from before fluid and sprite modes.
 const VERSION_WITH_SIMULATIONS: u32 = 3;
+/// And for one from before `png11`, `exr15`, paired directions and basis mode.
+const VERSION_WITH_PACKINGS: u32 = 4;
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -145,12 +147,14 @@ impl ShaderInputs {
         inputs.bind(&["vatPositions", "vatPositionsLow"], &manifest.position);
         inputs.set("vatLayout", grid(&manifest.layout));
         inputs.defines.extend((manifest.position.format == Format::Png8x2).then_some("VAT_SPLIT"));
+        inputs.defines.extend(packings(manifest));
         inputs.defines.extend(manifest.has_packed_normals().then_some("VAT_PACKED_NORMALS"));
         for (define, uniform, texture) in [
             ("VAT_NORMALS", "vatNormals", manifest.normal_texture()),
             ("VAT_TANGENTS", "vatTangents", manifest.tangent.as_ref()),
             ("VAT_COLORS", "vatColors", manifest.color.as_ref()),
             ("VAT_BONES", "vatInfluences", manifest.bones.as_ref().map(|bones| &bones.influence_texture)),
+            ("VAT_BASIS", "vatVectors", manifest.basis.as_ref().map(|basis| &basis.vectors)),
             ("VAT_SOCKETS", "vatSockets", manifest.socket_texture.as_ref().map(|sockets| &sockets.texture)),
             ("VAT_PARTS", "vatSections", section_table::texture(name, manifest).as_ref()),
             ("VAT_FLUID", "vatLookup", manifest.fluid.as_ref().map(|fluid| &fluid.lookup)),
@@ -176,9 +180,16 @@ impl ShaderInputs {
         if let Some(sockets) = &manifest.socket_texture {
             inputs.set("vatSocketLayout", grid(&sockets.layout));
         }
+        manifest.basis.iter().for_each(|basis| inputs.add_basis(basis));
         manifest.fluid.iter().for_each(|fluid| inputs.add_fluid(fluid));
         manifest.sprite.iter().for_each(|sprite| inputs.add_sprite(sprite));
         inputs
+    }
+
+    fn add_basis(&mut self, basis: &Basis) {
+        let [columns, rows, frames_per_row, _] = grid(&basis.layout);
+        self.defines.extend(basis.tangents.then_some("VAT_BASIS_TANGENTS"));
+        self.set("vatBasis", [columns, rows, frames_per_row, basis.vector_layout.columns as f32]);
     }
 
     fn add_fluid(&mut self, fluid: &Fluid) {
@@ -211,8 +222,20 @@ impl ShaderInputs {
     }
 }
 
+/// The defines for texels that hold several values in a channel, or one value in several.
+fn packings(manifest: &Manifest) -> impl Iterator<Item = &'static str> {
+    let all = [
+        ("VAT_ELEVEN_BITS", manifest.position.format == Format::Png11),
+        ("VAT_PACKED_JOINTS", manifest.position.format == Format::Exr15),
+        ("VAT_PAIRED_DIRECTIONS", manifest.has_paired_directions()),
+    ];
+    all.into_iter().filter_map(|(define, holds)| holds.then_some(define))
+}
+
 fn version(manifest: &Manifest) -> u32 {
-    if manifest.mode.is_transient() {
+    if manifest.basis.is_some() || packings(manifest).next().is_some() {
+        VERSION_WITH_PACKINGS
+    } else if manifest.mode.is_transient() {
         VERSION_WITH_SIMULATIONS
     } else if manifest.clips.iter().any(|clip| !clip.jumps.is_empty()) {
         VERSION_WITH_JUMPS
@@ -305,6 +328,25 @@ mod tests {
         let cards = described(json!({"mode": "sprite", "normal": null, "sprite": sprite}));
         assert_eq!(cards["defines"], json!(["VAT_SPLIT", "VAT_SPRITE", "VAT_CARDS"]));
         assert_eq!(cards["vectors"][1], json!({"name": "vatSprite", "value": [0.5, 0.25, 0.0, 0.0]}));
+    }
+
+    #[test]
+    fn packed_texels_and_a_basis_are_version_4() {
+        let image = |format: &str| json!({"files": ["Fox_pos"], "format": format});
+        let compact = described(json!({"position": image("png11"), "requires": ["paired-directions"]}));
+        assert_eq!(compact["defines"], json!(["VAT_ELEVEN_BITS", "VAT_PAIRED_DIRECTIONS", "VAT_NORMALS"]));
+        let joints = described(json!({"position": image("exr15"), "normal": null}));
+        assert_eq!(joints["defines"], json!(["VAT_PACKED_JOINTS"]));
+        let basis = described(json!({
+            "mode": "basis", "position": image("exr32"), "normal": null,
+            "basis": {
+                "groups": 2, "tangents": true, "vectors": image("exr32"),
+                "layout": layout(3), "vectorLayout": layout(9),
+            },
+        }));
+        assert_eq!(basis["defines"], json!(["VAT_BASIS", "VAT_BASIS_TANGENTS"]));
+        assert_eq!(basis["vectors"][1], json!({"name": "vatBasis", "value": [3.0, 1.0, 2.0, 9.0]}));
+        assert_eq!([&compact, &joints, &basis].map(|each| each["version"].clone()), [4, 4, 4]);
     }
 
     #[test]

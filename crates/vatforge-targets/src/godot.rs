@@ -8,8 +8,8 @@ use crate::{Description, GLSL_DECODER, embed, write_folder};
 const FOLDER: &str = "vatforge-godot";
 const NODES: &[(&str, &str)] = &embed!("godot": "vat_crowd.gd", "vat_field.gd");
 const SCRIPTS: &[(&str, &str)] = &embed!("godot":
-    "vat_agenda.gd", "vat_cells.gd", "vat_clips.gd", "vat_drawing.gd", "vat_layer.gd", "vat_materials.gd",
-    "vat_meshes.gd", "vat_states.gd",
+    "vat_agenda.gd", "vat_cells.gd", "vat_clips.gd", "vat_drawing.gd", "vat_inputs.gd", "vat_layer.gd",
+    "vat_materials.gd", "vat_meshes.gd", "vat_states.gd",
 );
 const INCLUDES: &[(&str, &str)] =
     &embed!("godot": "vat_spatial.gdshaderinc", "vat_surface.gdshaderinc", "vat_vertex.gdshaderinc");

@@ -42,6 +42,7 @@ pub fn write_probes(
     }
     let few = spread_over(mesh, manifest.mesh.index_uv);
     let (rest, mut probes) = (&few.primitives[0].vertices, Vec::new());
+    let has_normals = manifest.normal.is_some() || manifest.basis.is_some();
     for (clip, quarters) in [(0, 1), (manifest.clips.len() - 1, 3)] {
         let played = &manifest.clips[clip];
         // A moment between two frames reads both, and no rounding moves it onto another pair.
@@ -54,7 +55,7 @@ pub fn write_probes(
             rest_position: rest.positions[vertex],
             rest_normal: rest.normals[vertex],
             position: posed.positions[vertex],
-            normal: if manifest.normal.is_some() { posed.normals[vertex] } else { [0.0; 3] },
+            normal: if has_normals { posed.normals[vertex] } else { [0.0; 3] },
         }));
     }
     let size = manifest.bounds.extent().iter().map(|side| side * side).sum::<f32>().sqrt();

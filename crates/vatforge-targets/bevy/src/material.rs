@@ -13,7 +13,7 @@ use bevy::shader::{ShaderDefVal, ShaderRef};
 const SHADER: Handle<Shader> = uuid_handle!("6f1c7a52-3d0b-4b8e-9c41-7be2a5d09e13");
 
 /// The decoder's switches, in the order of their bits in `material.wgsl`.
-pub(crate) const DEFINES: [&str; 13] = [
+pub(crate) const DEFINES: [&str; 18] = [
     "VAT_SPLIT",
     "VAT_NORMALS",
     "VAT_PACKED_NORMALS",
@@ -27,6 +27,11 @@ pub(crate) const DEFINES: [&str; 13] = [
     "VAT_CARDS",
     "VAT_ROTATIONS",
     "VAT_ATTRIBUTES",
+    "VAT_ELEVEN_BITS",
+    "VAT_PACKED_JOINTS",
+    "VAT_PAIRED_DIRECTIONS",
+    "VAT_BASIS",
+    "VAT_BASIS_TANGENTS",
 ];
 
 /// The users' fragment shaders. A pipeline's key must be `Copy`, so it holds an index into these and not a handle.
@@ -63,7 +68,7 @@ pub struct VatExtension {
     pub(crate) tangents: Handle<Image>,
     #[texture(108, filterable = false, visibility(vertex))]
     pub(crate) colors: Handle<Image>,
-    /// Or a fluid's lookup.
+    /// Or a fluid's lookup, or a basis's vectors.
     #[texture(109, filterable = false, visibility(vertex))]
     pub(crate) influences: Handle<Image>,
     #[texture(110, filterable = false, visibility(vertex))]
@@ -74,7 +79,7 @@ pub struct VatExtension {
     pub(crate) attributes: Handle<Image>,
     /// In the order of `Simulation` in `material.wgsl`.
     #[uniform(113)]
-    pub(crate) simulation: [Vec4; 3],
+    pub(crate) simulation: [Vec4; 4],
 }
 
 impl VatExtension {

@@ -30,12 +30,18 @@ const VAT_SPRITE = (#{VAT_DEFINES}u & 512u) != 0u;
 const VAT_CARDS = (#{VAT_DEFINES}u & 1024u) != 0u;
 const VAT_ROTATIONS = (#{VAT_DEFINES}u & 2048u) != 0u;
 const VAT_ATTRIBUTES = (#{VAT_DEFINES}u & 4096u) != 0u;
+const VAT_ELEVEN_BITS = (#{VAT_DEFINES}u & 8192u) != 0u;
+const VAT_PACKED_JOINTS = (#{VAT_DEFINES}u & 16384u) != 0u;
+const VAT_PAIRED_DIRECTIONS = (#{VAT_DEFINES}u & 32768u) != 0u;
+const VAT_BASIS = (#{VAT_DEFINES}u & 65536u) != 0u;
+const VAT_BASIS_TANGENTS = (#{VAT_DEFINES}u & 131072u) != 0u;
 const VAT_FLIP_ROWS = false;
 
 struct Simulation {
     fluid: vec4f,
     uv_range: vec4f,
     sprite: vec4f,
+    basis: vec4f,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> vat: VatUniforms;
@@ -49,7 +55,7 @@ struct Simulation {
 // Or a fluid's UVs, or the rotations of particles.
 @group(#{MATERIAL_BIND_GROUP}) @binding(107) var vatTangents: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(108) var vatColors: texture_2d<f32>;
-// Or a fluid's lookup.
+// Or a fluid's lookup, or a basis's vectors.
 @group(#{MATERIAL_BIND_GROUP}) @binding(109) var vatInfluences: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(110) var vatSockets: texture_2d<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(111) var vatSections: texture_2d<f32>;
@@ -133,8 +139,11 @@ fn animate(rest: Posed, index_uv: vec2f, instance: u32, clock: f32) -> Posed {
         if VAT_ATTRIBUTES {
             posed.attributes = vatSpriteAttributes(vatAttributes, playback, index_uv);
         }
+    } else if part.shown && VAT_BASIS {
+        posed.vertex = vatBasisVertex(vatInfluences, simulation.basis, playback, index_uv, own.position, own.normal, own.tangent);
     } else if part.shown {
-        posed.vertex = vatVertex(playback, index_uv, own.position, own.normal, own.tangent);
+        let packing = VatPacking(VAT_ELEVEN_BITS, VAT_PACKED_JOINTS, VAT_PAIRED_DIRECTIONS);
+        posed.vertex = vatPackedVertex(packing, playback, index_uv, own.position, own.normal, own.tangent);
         if VAT_ATTRIBUTES {
             posed.attributes = vatAttributesOf(vatAttributes, playback, index_uv);
         }
@@ -217,7 +226,7 @@ fn fragment(interpolated: VertexOutput, @builtin(front_facing) front: bool) -> F
 #ifdef VERTEX_TANGENTS
 #ifdef VERTEX_UVS_A
     // Bevy gives a normal-mapped mesh tangents for its rest pose, which are wrong once it moves.
-    if !VAT_TANGENTS && !VAT_BONES {
+    if !VAT_TANGENTS && !VAT_BONES && !VAT_BASIS_TANGENTS {
         let position = in.world_position.xyz;
         let frame = vatDerivativeFrame(in.world_normal, dpdx(position), dpdy(position), dpdx(in.uv), dpdy(in.uv));
         in.world_tangent = vec4f(frame[0], sign(determinant(frame)));

@@ -12,10 +12,9 @@ use serde::Deserialize;
 use crate::VatClip;
 use crate::material::{DEFINES, VatExtension};
 
-/// The last is for fluids and sprites.
-const VERSIONS: std::ops::RangeInclusive<u32> = 1..=3;
+const VERSIONS: std::ops::RangeInclusive<u32> = 1..=4;
 const VECTORS: [&str; 6] = ["vatLayout", "vatBoneLayout", "vatBones", "vatPivotMin", "vatPivotSize", "vatSocketLayout"];
-const SIMULATION_VECTORS: [&str; 3] = ["vatFluid", "vatUvRange", "vatSprite"];
+const SIMULATION_VECTORS: [&str; 4] = ["vatFluid", "vatUvRange", "vatSprite", "vatBasis"];
 
 /// A value of the source's points that reaches the fragment shader. They fill its four channels in order.
 #[derive(Clone, Deserialize)]
@@ -206,7 +205,7 @@ fn extension(description: &Description, context: &mut LoadContext) -> VatExtensi
         normals: texture(&["vatNormals"]),
         tangents: texture(&["vatTangents", "vatUvs", "vatRotations"]),
         colors: texture(&["vatColors"]),
-        influences: texture(&["vatInfluences", "vatLookup"]),
+        influences: texture(&["vatInfluences", "vatLookup", "vatVectors"]),
         sockets: texture(&["vatSockets"]),
         sections: texture(&["vatSections"]),
         attributes: texture(&["vatAttributes"]),

@@ -1,5 +1,5 @@
 // The Textures tab: the animation textures, with the frame that is playing marked, and the model's images.
-import { fromHalf } from '../../web/src/core/pose.js';
+import { fromHalf, wordsOf } from '../../web/src/core/pose.js';
 import { element, make } from './dom.js';
 
 /** @import { Layout, Manifest } from '../../web/src/core/manifest.js' */
@@ -15,12 +15,13 @@ const [WIDTH, HEIGHT] = [600, 260];
  * @returns {(frame: number) => void} Moves the marks to a frame of the package.
  */
 export function showTextures(manifest, textures, pictures) {
-  const { bones, fluid } = manifest;
+  const { bones, basis, fluid } = manifest;
   // A fluid's frames lie end to end, so no block marks one.
   const layout = fluid ? null : manifest.layout;
   /** @type {[string, Texels | undefined, Layout | null][]} */
   const baked = [
-    [bones ? 'Joints' : 'Positions', textures.vatPositions, bones?.layout ?? layout],
+    [bones ? 'Joints' : basis ? 'Weights' : 'Positions', textures.vatPositions, bones?.layout ?? basis?.layout ?? layout],
+    ['Vectors', textures.vatVectors, null],
     ['Normals', textures.vatNormals, layout],
     ['Tangents', textures.vatTangents, layout],
     ['Colours', textures.vatColors, layout],
@@ -32,11 +33,12 @@ export function showTextures(manifest, textures, pictures) {
   ];
   /** @type {[HTMLElement, Layout][]} */
   const marks = [];
+  const inWords = basis || manifest.position.format === 'exr15' ? [textures.vatPositions, textures.vatVectors] : [];
   for (const [title, texels, frames] of baked) {
     if (!texels) continue;
     const mark = make('div', { className: 'frame', hidden: !frames });
     if (frames) marks.push([mark, frames]);
-    addFigure(title, `${texels.width} × ${texels.height}`, texelThumbnail(texels), mark);
+    addFigure(title, `${texels.width} × ${texels.height}`, texelThumbnail(texels, inWords.includes(texels)), mark);
   }
   for (const { name, bitmap } of pictures) {
     if (bitmap) addFigure(name, `${bitmap.width} × ${bitmap.height}`, bitmapThumbnail(bitmap));
@@ -58,14 +60,16 @@ function moveMark(mark, { columns, rowsPerFrame, framesPerRow, width, height }, 
   Object.assign(mark.style, { left: `${left}%`, top: `${top}%`, width: `${across}%`, height: `${down}%` });
 }
 
-/** @param {Texels} texels */
-function texelThumbnail({ width, height, data }) {
+/** Of a word, it shows the highest bits. @param {Texels} texels @param {boolean} holdsWords */
+function texelThumbnail(texels, holdsWords) {
+  const { width, height, data } = texels;
   /** @type {(value: number) => number} */
   const toByte = data instanceof Uint8Array ? (byte) => byte : (value) => 255 * (data instanceof Uint16Array ? fromHalf(value) : value);
   const image = new ImageData(WIDTH, HEIGHT);
   for (let i = 0; i < WIDTH * HEIGHT; i++) {
     const [x, y] = [Math.floor(((i % WIDTH) * width) / WIDTH), Math.floor((Math.floor(i / WIDTH) * height) / HEIGHT)];
-    for (let channel = 0; channel < 3; channel++) image.data[4 * i + channel] = toByte(data[4 * (y * width + x) + channel]);
+    const words = holdsWords && wordsOf(texels, x, y);
+    for (let channel = 0; channel < 3; channel++) image.data[4 * i + channel] = words ? words[channel] >> 22 : toByte(data[4 * (y * width + x) + channel]);
     image.data[4 * i + 3] = 255;
   }
   const thumbnail = make('canvas', { width: WIDTH, height: HEIGHT });

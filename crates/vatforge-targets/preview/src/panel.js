@@ -46,7 +46,7 @@ function meshChoices({ mesh, lods, shadowMesh }) {
  * @returns {[string, string | undefined][]}
  */
 function details({ manifest, report: { metrics, export: kind } }) {
-  const { layout, bones } = manifest;
+  const { layout, bones, basis, normal } = manifest;
   /** @type {(value: number | null | undefined, format: (value: number) => string) => string | undefined} */
   const given = (value, format) => (value == null ? undefined : format(value));
   return [
@@ -54,11 +54,12 @@ function details({ manifest, report: { metrics, export: kind } }) {
     ['Frame rate', `${rounded(manifest.fps)} fps`],
     ['Bounds', `${sizeOf(manifest.bounds).map(rounded).join(' × ')} m`],
     ['Joints', bones ? `${number(bones.joints)}, up to ${bones.influences} a point` : undefined],
+    ['Vectors', basis ? `up to ${number(4 * basis.groups)} a point` : undefined],
     ['Points laid out', `${counted(layout.columns, 'column')} × ${counted(layout.rowsPerFrame, 'row')}`],
     ['Index UV', `TEXCOORD_${manifest.mesh.indexUv}`],
     ['Positions', manifest.position.format],
-    ['Normals', bones ? 'skinned' : (manifest.normal?.format ?? 'the mesh’s own')],
-    ['Tangents', manifest.tangent?.format],
+    ['Normals', bones ? 'skinned' : basis ? 'in the basis' : normal && normal.format !== 'mesh' ? normal.format : 'the mesh’s own'],
+    ['Tangents', basis?.tangents ? 'in the basis' : manifest.tangent?.format],
     ['Colour', manifest.color?.format],
     ['Attributes', manifest.attributes?.list.map(({ name }) => name).join(', ')],
     ['Sockets', manifest.sockets?.map(({ name }) => name).join(', ')],

@@ -103,7 +103,8 @@ class Baked:
 
     @property
     def has_tangents(self):
-        return "VAT_TANGENTS" in self.defines or ("VAT_BONES" in self.defines and not np.all(self.mesh["TANGENT"] == 1))
+        is_skinned = "VAT_BONES" in self.defines and not np.all(self.mesh["TANGENT"] == 1)
+        return is_skinned or "VAT_TANGENTS" in self.defines or "VAT_BASIS_TANGENTS" in self.defines
 
     def _sample(self, clip, time, lod=0):
         """The reference decoder's pose."""

@@ -7,9 +7,10 @@ from cases import CRATE
 
 LANGUAGES = ["glsl", "hlsl", "wgsl"]
 SWITCHES = ["SPLIT", "NORMALS", "PACKED_NORMALS", "TANGENTS", "COLORS", "BONES", "FLIP_ROWS"]
-# In WGSL these are the host's own business, and only hosts/simulation.wgsl reads them.
+# In WGSL these are the host's own business. Only the files in hosts/ read them.
 HOST_SWITCHES = ["FLUID", "UVS", "SPRITE", "CARDS", "ROTATIONS", "ATTRIBUTES"]
-HOST_VECTORS = ["vatFluid", "vatUvRange", "vatSprite"]
+HOST_SWITCHES += ["ELEVEN_BITS", "PACKED_JOINTS", "PAIRED_DIRECTIONS", "BASIS"]
+HOST_VECTORS = ["vatFluid", "vatUvRange", "vatSprite", "vatBasis"]
 
 
 def host(name):

@@ -17,7 +17,7 @@ FIELDS = ["position", "normal", "tangent", "uv", "state", "previous", "moment", 
 RESULTS = ["position", "normal", "tangent", "color"]
 # In the order of their bindings, from 103 up, and of the fields of VatUniforms.
 TEXTURES = ["Clips", "Positions", "PositionsLow", "Normals", "Tangents", "Colors", "Influences", "Sockets", "Sections"]
-TEXTURES += ["Lookup", "Uvs", "Rotations", "Attributes"]
+TEXTURES += ["Lookup", "Uvs", "Rotations", "Attributes", "Vectors"]
 VECTORS = ["Layout", "BoneLayout", "Bones", "PivotMin", "PivotSize", "SocketLayout"]
 
 

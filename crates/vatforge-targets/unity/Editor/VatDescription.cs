@@ -59,8 +59,10 @@ namespace Vatforge
         public float cullDistance;
         public float lodFovDegrees;
 
-        /// <summary>Version 2 has clips with jumps, and version 3 is a fluid or particles.</summary>
-        public bool IsReadable => version >= 1 && version <= 3;
+        public bool IsReadable => version >= 1 && version <= 4;
+
+        /// <summary>Whether the decoder starts from the mesh's tangents, for some vertices at least.</summary>
+        public bool ReadsMeshTangents => Has("VAT_BONES") || Has("VAT_BASIS_TANGENTS") || (Has("VAT_TANGENTS") && Has("VAT_PAIRED_DIRECTIONS"));
 
         /// <summary>The box around every frame. Unity's importers negate x.</summary>
         public Bounds Bounds
@@ -77,6 +79,8 @@ namespace Vatforge
 
         public string[] MeshFiles =>
             meshes.Select(mesh => mesh.file).Append(shadowMesh).Where(file => !string.IsNullOrEmpty(file)).ToArray();
+
+        bool Has(string define) => defines.Contains(define);
 
         public static VatDescription Read(string path) => JsonUtility.FromJson<VatDescription>(File.ReadAllText(path));
 

@@ -9,11 +9,14 @@ using UnityEngine.Rendering;
 namespace Vatforge
 {
     /// <summary>Imports a .vatplay file as a prefab, with its materials, meshes and package inside.</summary>
-    [ScriptedImporter(2, "vatplay", 5000)]
+    [ScriptedImporter(3, "vatplay", 5000)]
     sealed class VatImporter : ScriptedImporter
     {
         // The GUID in VatLit.shader.meta finds the shader under Packages and under Assets alike.
         static string DefaultShader => AssetDatabase.GUIDToAssetPath("5b0c1e7a94d34f6e8a2c7d913f6be048");
+
+        // Without one of these that a bake defines, a shader compiles and draws nonsense.
+        static readonly string[] Packings = { "VAT_ELEVEN_BITS", "VAT_PACKED_JOINTS", "VAT_PAIRED_DIRECTIONS", "VAT_BASIS" };
 
         [Tooltip("A shader or Shader Graph of your own. Empty means vatforge/Lit.")]
         public LazyLoadReference<Shader> shader;
@@ -43,7 +46,15 @@ namespace Vatforge
             }
             try
             {
-                new Builder(context, description, Load<Shader>(context, ShaderPath)).Build();
+                Shader chosen = Load<Shader>(context, ShaderPath);
+                if (shader.isSet)
+                {
+                    foreach (string define in description.defines.Intersect(Packings).Except(chosen.keywordSpace.keywordNames))
+                    {
+                        context.LogImportError($"{ShaderPath} cannot play this bake without the Boolean keyword {define}. Declare it.");
+                    }
+                }
+                new Builder(context, description, chosen).Build();
             }
             catch (FileNotFoundException error)
             {
@@ -165,9 +176,9 @@ namespace Vatforge
             {
                 Mesh mesh = Join(Renderers(file).Select(part => part.GetComponent<MeshFilter>().sharedMesh).ToArray());
                 mesh.name = Path.GetFileNameWithoutExtension(file);
-                if (description.defines.Contains("VAT_BONES"))
+                if (description.ReadsMeshTangents)
                 {
-                    // Bone mode skins the mesh's tangents, and glTFast mirrors those in z though positions in x.
+                    // glTFast mirrors tangents in z, though positions in x.
                     mesh.RecalculateTangents();
                 }
                 mesh.bounds = description.Bounds;

@@ -14,10 +14,10 @@ Shader "Hidden/vatforge/SelfTest"
             #pragma editor_sync_compilation
             #pragma vertex Corner
             #pragma fragment Decode
-            #pragma multi_compile_local_fragment _ VAT_NORMALS VAT_PACKED_NORMALS VAT_BONES
+            #pragma multi_compile_local_fragment _ VAT_NORMALS VAT_PACKED_NORMALS VAT_BONES VAT_BASIS
             #pragma multi_compile_local_fragment _ VAT_FLUID VAT_SPRITE
-            #pragma multi_compile_local_fragment _ VAT_ROTATIONS
-            #pragma multi_compile_local_fragment _ VAT_SPLIT
+            #pragma multi_compile_local_fragment _ VAT_ROTATIONS VAT_PAIRED_DIRECTIONS
+            #pragma multi_compile_local_fragment _ VAT_SPLIT VAT_ELEVEN_BITS VAT_PACKED_JOINTS
             #include "../Shaders/VatUnity.hlsl"
 
             float4 _State;

@@ -47,6 +47,7 @@ Shader "vatforge/Lit"
         [NoScaleOffset] vatTangents ("Tangents", 2D) = "black" {}
         [NoScaleOffset] vatColors ("Colours", 2D) = "black" {}
         [NoScaleOffset] vatInfluences ("Influences", 2D) = "black" {}
+        [NoScaleOffset] vatVectors ("Basis vectors", 2D) = "black" {}
         [NoScaleOffset] vatSockets ("Sockets", 2D) = "black" {}
         [NoScaleOffset] vatSections ("Sections", 2D) = "black" {}
         [NoScaleOffset] vatLookup ("Fluid lookup", 2D) = "black" {}
@@ -58,6 +59,7 @@ Shader "vatforge/Lit"
         vatBones ("Bones", Vector) = (1, 1, 1, 0)
         vatPivotMin ("Pivot minimum", Vector) = (1, 1, 1, 0)
         vatPivotSize ("Pivot range", Vector) = (1, 1, 1, 0)
+        vatBasis ("Basis", Vector) = (1, 1, 1, 1)
         vatSocketLayout ("Socket layout", Vector) = (1, 1, 1, 0)
         vatFluid ("Fluid", Vector) = (1, 1, 2, 0)
         vatUvRange ("Fluid UV range", Vector) = (0, 0, 1, 1)
@@ -76,9 +78,10 @@ Shader "vatforge/Lit"
         #pragma multi_compile_instancing
         #pragma multi_compile_local _ VAT_CROWD
         #pragma multi_compile_local _ VAT_SOCKETS
-        #pragma shader_feature_local _ VAT_NORMALS VAT_PACKED_NORMALS VAT_BONES
-        #pragma shader_feature_local VAT_SPLIT
-        #pragma shader_feature_local VAT_TANGENTS
+        #pragma shader_feature_local _ VAT_NORMALS VAT_PACKED_NORMALS VAT_BONES VAT_BASIS
+        #pragma shader_feature_local _ VAT_SPLIT VAT_ELEVEN_BITS VAT_PACKED_JOINTS
+        #pragma shader_feature_local _ VAT_TANGENTS VAT_BASIS_TANGENTS
+        #pragma shader_feature_local VAT_PAIRED_DIRECTIONS
         #pragma shader_feature_local VAT_COLORS
         #pragma shader_feature_local VAT_PARTS
         #pragma shader_feature_local _ VAT_FLUID VAT_SPRITE

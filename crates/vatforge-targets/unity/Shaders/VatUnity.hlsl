@@ -80,7 +80,7 @@ float3 vatUnityNormal(float3 normal, float3 tangent, float3 position, float2 uv,
 {
     float2 fromTop = float2(uv.x, -uv.y);
     float3x3 frame = vatDerivativeFrame(normal, ddx(position), ddy(position), ddx(fromTop), ddy(fromTop));
-#if defined(VAT_TANGENTS) || defined(VAT_BONES)
+#if defined(VAT_TANGENTS) || defined(VAT_BONES) || defined(VAT_BASIS_TANGENTS)
     // The derivatives still give the handedness, which makes it independent of the importer's conventions.
     float3 up = mul(frame, float3(0.0, 1.0, 0.0));
     frame = vatTangentFrame(normal, tangent, dot(cross(normal, tangent), up) < 0.0 ? -1.0 : 1.0);

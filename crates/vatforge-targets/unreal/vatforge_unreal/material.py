@@ -157,7 +157,7 @@ class Surface:
                 "Texel": texel.output("RGB"),
                 "Strength": graph.scalar("NormalStrength", reference.get("scale", 1.0)),
             }
-            if self.package.has("VAT_TANGENTS") or self.package.has("VAT_BONES"):
+            if any(map(self.package.has, ("VAT_TANGENTS", "VAT_BONES", "VAT_BASIS_TANGENTS"))):
                 inputs["Tangent"] = self.from_vertex("Tangent")
             normal = graph.custom("VAT normal map", pixel_code(self.package.description), inputs, {})
         if self.source.get("doubleSided"):

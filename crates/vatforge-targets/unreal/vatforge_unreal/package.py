@@ -26,7 +26,7 @@ class Package:
         self.path = path
         self.text = path.read_text(encoding="utf-8")
         self.description: Json = json.loads(self.text)
-        if self.description["version"] not in (1, 2, 3):
+        if self.description["version"] not in (1, 2, 3, 4):
             raise ValueError(f"{path} is from another version of vatforge: use the scripts written beside it")
         self.manifest: Json = json.loads(path.with_suffix(".vat.json").read_text(encoding="utf-8"))
         self.name = asset_name(self.description["name"])

@@ -125,5 +125,7 @@ function wgslSteps(has) {
       has('ATTRIBUTES') && 'posed.values = vatSpriteAttributes(vatAttributes, playback, indexUv);',
     ];
   }
-  return [`posed.vertex = vatVertex(playback, indexUv, ${rest});`, has('ATTRIBUTES') && 'posed.values = vatAttributesOf(vatAttributes, playback, indexUv);'];
+  if (has('BASIS')) return [`posed.vertex = vatBasisVertex(vatVectors, vat.vatBasis, playback, indexUv, ${rest});`];
+  const packing = `VatPacking(${['ELEVEN_BITS', 'PACKED_JOINTS', 'PAIRED_DIRECTIONS'].map(has)})`;
+  return [`posed.vertex = vatPackedVertex(${packing}, playback, indexUv, ${rest});`, has('ATTRIBUTES') && 'posed.values = vatAttributesOf(vatAttributes, playback, indexUv);'];
 }

@@ -6,6 +6,11 @@ using UnityEngine.Rendering;
 
 namespace UnityEngine.Rendering
 {
+    public struct LocalKeywordSpace
+    {
+        public string[] keywordNames => new[] { "VAT_ELEVEN_BITS" };
+    }
+
     public enum BlendMode { SrcAlpha = 5, OneMinusSrcAlpha = 10 }
     public enum CullMode { Off, Front, Back }
     public enum IndexFormat { UInt16, UInt32 }
@@ -34,6 +39,7 @@ namespace UnityEngine
         public static readonly MaterialPropertyBlock TestGlobals = new MaterialPropertyBlock();
         /// <summary>The properties that the shader declares, with their defaults.</summary>
         public Dictionary<string, object> TestProperties = new Dictionary<string, object>();
+        public Rendering.LocalKeywordSpace keywordSpace => default;
         public static Shader Find(string name) => new Shader { name = name };
         public static void SetGlobalVector(int id, Vector4 value) => TestGlobals.SetVector(id, value);
         public static int PropertyToID(string name)

@@ -89,7 +89,7 @@ attribute vatTint: vec3f;
 ${isProp ? '' : 'attribute vatIndex: vec2f;'}
 ${isProp || hasParts ? 'attribute vatMask: vec4f;' : ''}
 ${WGSL_VARYINGS}
-fn vatBasis(m: mat4x4f) -> mat3x3f {
+fn vatAxes(m: mat4x4f) -> mat3x3f {
     return mat3x3f(m[0].xyz, m[1].xyz, m[2].xyz);
 }`,
     CUSTOM_VERTEX_UPDATE_POSITION: /* wgsl */ `
@@ -102,7 +102,7 @@ vatRest.tangent = tangentUpdated.xyz;
 #endif
 var vatModelView = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, uniforms.vatClocks.z);
 #if defined(VAT_CARDS) && defined(THIN_INSTANCES)
-vatModelView *= vatBasis(scene.view * mesh.world) * mat3x3f(vertexInputs.world0.xyz, vertexInputs.world1.xyz, vertexInputs.world2.xyz);
+vatModelView *= vatAxes(scene.view * mesh.world) * mat3x3f(vertexInputs.world0.xyz, vertexInputs.world1.xyz, vertexInputs.world2.xyz);
 #endif
 let vatWhole = ${poseAt('x')};
 positionUpdated = vatWhole.vertex.position;
@@ -121,7 +121,7 @@ vertexOutputs.vVatAttributes = vatWhole.values;
 #endif`,
     CUSTOM_VERTEX_MAIN_END: /* wgsl */ `
 #if defined(BUMP) && defined(TANGENT) && defined(NORMAL)
-let vatWorld = vatBasis(finalWorld);
+let vatWorld = vatAxes(finalWorld);
 let vatFrame = vatTangentFrame(vatTransformNormal(vatWorld, normalUpdated), vatWorld * tangentUpdated.xyz, tangentUpdated.w * sign(determinant(vatWorld)));
 vertexOutputs.vTBN0 = vatFrame[0];
 vertexOutputs.vTBN1 = vatFrame[1];

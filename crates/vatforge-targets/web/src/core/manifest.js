@@ -41,6 +41,15 @@
  */
 
 /**
+ * @typedef {object} Basis
+ * @property {number} groups The most groups of four vectors that a point has.
+ * @property {boolean} [tangents] Whether tangents are baked.
+ * @property {Layout} layout Of the weights, which are in `position`.
+ * @property {TextureEntry} vectors
+ * @property {Layout} vectorLayout
+ */
+
+/**
  * @typedef {object} Fluid
  * @property {TextureEntry} lookup
  * @property {2 | 4} indexBytes
@@ -57,7 +66,7 @@
 
 /**
  * @typedef {object} Manifest
- * @property {'soft' | 'bone' | 'fluid' | 'sprite'} mode
+ * @property {'soft' | 'bone' | 'basis' | 'fluid' | 'sprite'} mode
  * @property {string[] | null} [requires]
  * @property {number} fps
  * @property {number} frameCount
@@ -70,6 +79,7 @@
  * @property {TextureEntry | null} [tangent]
  * @property {TextureEntry | null} [color]
  * @property {Bones | null} [bones]
+ * @property {Basis | null} [basis]
  * @property {Fluid | null} [fluid]
  * @property {Sprite | null} [sprite]
  * @property {Attributes | null} [attributes] Values for the material, which fill a texel's channels in order.
@@ -85,8 +95,11 @@
  * @property {Record<string, string> | null} [hashes]
  */
 
-const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps', 'meshopt'];
-const POSITION_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
+const KNOWN_FEATURES = ['packed-normals', 'color', 'jumps', 'meshopt', 'paired-directions'];
+const PLAIN_FORMATS = ['exr16', 'exr32', 'png16', 'png8', 'png8x2'];
+/** Each mode's position formats. @type {Record<string, string[]>} */
+const MODES = { soft: [...PLAIN_FORMATS, 'png11'], bone: [...PLAIN_FORMATS, 'exr15'], basis: ['exr32'], fluid: PLAIN_FORMATS, sprite: PLAIN_FORMATS };
+export const FORMATS_WITHOUT_FILES = ['position-alpha', 'mesh'];
 const MAX_SIDE = 32768;
 const MAX_JUMPS = 4096;
 const MAX_PARTS = 96;
@@ -101,7 +114,7 @@ export function checkManifest(json) {
     throw new Error('this is not a vatforge manifest; give the NAME.vat.json that `vatforge bake` wrote');
   }
   supported(json.version, [1], 'version');
-  supported(json.mode, ['soft', 'bone', 'fluid', 'sprite'], 'mode');
+  supported(json.mode, Object.keys(MODES), 'mode');
   for (const feature of list(json.requires, 'requires')) supported(feature, KNOWN_FEATURES, 'required feature');
   need(isCount(json.frameCount), 'frameCount');
   need(isFileName(json.mesh?.file) && isIndex(json.mesh.indexUv), 'mesh');
@@ -158,16 +171,31 @@ function names(items) {
 
 /** @param {any} json */
 function checkTextures(json) {
-  checkTexture(json.position, POSITION_FORMATS, 'position');
-  if (json.normal != null) checkTexture(json.normal, ['png8', 'position-alpha'], 'normal');
+  checkTexture(json.position, MODES[json.mode], 'position');
+  if (json.normal != null) checkTexture(json.normal, ['png8', ...FORMATS_WITHOUT_FILES], 'normal');
+  need(json.position.format !== 'png11' || json.normal?.format !== 'position-alpha', 'normal');
+  need(json.mode === 'soft' || !json.requires?.includes('paired-directions'), 'requires');
   if (json.tangent != null) checkTexture(json.tangent, ['png8'], 'tangent');
   if (json.color != null) checkTexture(json.color, ['png8', 'exr16'], 'color');
   if (json.attributes != null) checkAttributes(json.attributes);
-  for (const mode of ['fluid', 'sprite']) need((json.mode === mode) === (json[mode] != null), mode);
+  for (const mode of ['basis', 'fluid', 'sprite']) need((json.mode === mode) === (json[mode] != null), mode);
   if (json.mode === 'bone') return checkBones(json);
+  if (json.mode === 'basis') return checkBasis(json);
   if (json.mode === 'fluid') return checkFluid(json);
   if (json.mode === 'sprite') checkSprite(json.sprite);
   checkLayout(json.layout, json.frameCount, 'layout');
+}
+
+/** @param {any} json */
+function checkBasis(json) {
+  const { groups, layout, vectors, vectorLayout } = json.basis;
+  for (const field of ['normal', 'tangent', 'color', 'attributes']) need(json[field] == null, field);
+  need(isIndex(groups) && groups <= 255, 'basis.groups');
+  checkTexture(vectors, ['exr32'], 'basis.vectors');
+  checkLayout(json.layout, 1, 'layout');
+  checkLayout(layout, json.frameCount, 'basis.layout');
+  checkLayout(vectorLayout, 1, 'basis.vectorLayout');
+  need(vectorLayout.points >= json.layout.rowsPerFrame, 'basis.vectorLayout');
 }
 
 /** @param {any} json */
@@ -202,7 +230,7 @@ function checkSprite({ facesCamera, maxScale, spacing, rotation }) {
 /** @param {any} json */
 function checkBones(json) {
   const { bones } = json;
-  need(isCount(bones?.joints) && [2, 4].includes(bones.texelsPerJoint), 'bones');
+  need(isCount(bones?.joints) && (json.position.format === 'exr15' ? [1, 2] : [2, 4]).includes(bones.texelsPerJoint), 'bones');
   need(isCount(bones.influences) && bones.influences <= 8, 'bones.influences');
   need(Number.isFinite(bones.maxStretch) && isBox(bones.pivotRange), 'bones');
   checkTexture(bones.influenceTexture, ['png8'], 'bones.influenceTexture');
@@ -218,7 +246,7 @@ function checkBones(json) {
 function checkTexture(entry, formats, field) {
   need(typeof entry?.format === 'string', field);
   supported(entry.format, formats, `${field} format`);
-  if (entry.format === 'position-alpha') return;
+  if (FORMATS_WITHOUT_FILES.includes(entry.format)) return;
   const files = list(entry.files, `${field}.files`);
   need(files.length === (entry.format === 'png8x2' ? 2 : 1) && files.every(isFileName), `${field}.files`);
 }

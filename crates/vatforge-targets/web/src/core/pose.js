@@ -2,7 +2,7 @@
 import { compose, IDENTITY, lerp, mixRotations, multiply, unit } from './matrix.js';
 import { framesAt } from './time.js';
 
-/** @import { Box, Bones, Clip, Fluid, Layout, Manifest, Sprite } from './manifest.js' */
+/** @import { Basis, Box, Bones, Clip, Fluid, Layout, Manifest, Sprite } from './manifest.js' */
 /** @import { Texels } from './shader-inputs.js' */
 /** @import { Pose } from './sockets.js' */
 
@@ -65,8 +65,9 @@ export class Poser {
   #deform(clip, time, cardAxes) {
     const { frame, next, blend } = framesAt(clip, time);
     const frames = { first: clip.firstFrame + frame, second: clip.firstFrame + next, blend, range: clip.range };
-    const { mode, bones, fluid, sprite, layout } = this.#manifest;
+    const { mode, bones, basis, fluid, sprite, layout } = this.#manifest;
     if (mode === 'bone' && bones) return this.#skin(bones, frames);
+    if (basis) return this.#combine(basis, frames);
     if (fluid) return this.#flow(fluid, frames);
     if (sprite) return this.#particles(sprite, frames, cardAxes);
     return (point, rest) => within(clip.range, this.#blended(layout, point, frames)).map((offset, axis) => rest[axis] + offset);
@@ -84,7 +85,7 @@ export class Poser {
       const sum = [0, 0, 0];
       for (let slot = 0; slot < bones.influences; slot++) {
         const [joint, weight] = pairs(texel(this.#textures.vatInfluences, ...placeIn(this.#manifest.layout, point, slot)));
-        if (weight === 0) break;
+        if (weight === 0) return slot === 0 ? rest : sum;
         transform((joints[joint] ??= this.#joint(bones, joint, frames)), rest).forEach((value, axis) => (sum[axis] += (value * weight) / 65535));
       }
       return sum;
@@ -97,15 +98,51 @@ export class Poser {
    * @param {Frames} frames
    */
   #joint({ layout, texelsPerJoint, maxStretch, pivotRange }, joint, frames) {
-    const point = joint * texelsPerJoint;
+    const isPacked = this.#manifest.position.format === 'exr15';
+    /** @type {(part: number, frame: number) => number[]} */
+    const stored = (part, frame) => {
+      if (!isPacked) return this.#stored(...placeIn(layout, joint * texelsPerJoint + part, frame));
+      const words = wordsOf(this.#textures.vatPositions, ...placeIn(layout, joint * texelsPerJoint + (part >> 1), frame));
+      return words.map((word) => (part & 1 ? word & 32767 : word >> 15) / 32766);
+    };
     /** @param {number} part */
-    const stretchIn = (part) => signed(this.#blended(layout, point + part, frames)).map((value) => value * maxStretch);
-    const [from, to] = [frames.first, frames.second].map((frame) => unit(signed(this.#stored(...placeIn(layout, point + 1, frame)))));
-    const turn = compose(within(frames.range, this.#blended(layout, point, frames)), mixRotations(from, to, frames.blend), [1, 1, 1]);
-    const [[x, y, z], [xy, yz, zx]] = texelsPerJoint > 2 ? [stretchIn(2), stretchIn(3)] : [new Array(3).fill(stretchIn(0)[3]), [0, 0, 0]];
-    const pivot = within(pivotRange, this.#stored(...placeIn(layout, point, this.#manifest.frameCount)));
+    const blended = (part) => lerp(stored(part, frames.first), stored(part, frames.second), frames.blend);
+    /** @param {number} part */
+    const stretchIn = (part) => signed(blended(part)).map((value) => value * maxStretch);
+    const [from, to] = [frames.first, frames.second].map((frame) => unit(signed(stored(1, frame))));
+    const turn = compose(within(frames.range, blended(0)), mixRotations(from, to, frames.blend), [1, 1, 1]);
+    const isUneven = texelsPerJoint > (isPacked ? 1 : 2);
+    const [[x, y, z], [xy, yz, zx]] = isUneven ? [stretchIn(2), stretchIn(3)] : [new Array(3).fill(stretchIn(0)[3]), [0, 0, 0]];
+    const pivot = within(pivotRange, stored(0, this.#manifest.frameCount));
     const stretch = [x, xy, zx, 0, xy, y, yz, 0, zx, yz, z, 0, 0, 0, 0, 1];
     return multiply(multiply(turn, stretch), [...IDENTITY.slice(0, 12), ...pivot.map((value) => -value), 1]);
+  }
+
+  /**
+   * @param {Basis} basis
+   * @param {Frames} frames
+   * @returns {Deform}
+   */
+  #combine({ layout, vectorLayout }, { first, second, blend }) {
+    const { vatPositions, vatVectors } = this.#textures;
+    /** @type {(group: number, frame: number) => number[]} */
+    const weightsAt = (group, frame) =>
+      wordsOf(vatPositions, ...placeIn(layout, Math.floor(group / 3), frame)).map((word) => field(word, group % 3)).map((root) => root * Math.abs(root));
+    /** @type {number[][]} */
+    const blended = [];
+    return (point, rest) => {
+      const [column, row] = placeIn(this.#manifest.layout, point, 0);
+      const [start, firstGroup, counts, scale] = texel(vatVectors, ...placeIn(vectorLayout, row, 0));
+      const firstEntry = start + column * ((counts & 255) + ((counts >> 8) & 255) + (counts >> 16));
+      const sum = [...rest];
+      for (let j = 0; j < (counts & 255); j++) {
+        const weights = (blended[firstGroup + j] ??= lerp(weightsAt(firstGroup + j, first), weightsAt(firstGroup + j, second), blend));
+        wordsOf(vatVectors, ...placeIn(vectorLayout, firstEntry + j, 0)).forEach((word, channel) => {
+          for (let axis = 0; axis < 3; axis++) sum[axis] += scale * weights[channel] * field(word, axis);
+        });
+      }
+      return sum;
+    };
   }
 
   /**
@@ -160,6 +197,10 @@ export class Poser {
   #stored(x, y) {
     const { vatPositions, vatPositionsLow } = this.#textures;
     const high = texel(vatPositions, x, y);
+    if (this.#manifest.position.format === 'png11') {
+      const [r, g, b, a] = high.map((share) => Math.round(share * 255));
+      return [(8 * r + (a >> 5)) / 2048, (8 * g + ((a >> 2) & 7)) / 2048, (4 * b + (a & 3)) / 1024, 1];
+    }
     return vatPositionsLow ? texel(vatPositionsLow, x, y).map((low, channel) => (high[channel] * 256 + low) / 257) : high;
   }
 }
@@ -181,6 +222,11 @@ function texel({ data, width }, x, y) {
   return data instanceof Uint8Array ? values.map((byte) => byte / 255) : data instanceof Uint16Array ? values.map(fromHalf) : values;
 }
 
+/** The whole numbers of 30 bits that a texel's floats carry. @param {Texels} texels @param {number} x @param {number} y */
+export function wordsOf({ data, width }, x, y) {
+  return Array.from(new Int32Array(data.buffer, data.byteOffset + 16 * (y * width + x), 4), (bits) => bits - 0x00800000);
+}
+
 /** @param {number} bits Of a finite half float. */
 export function fromHalf(bits) {
   const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
@@ -189,6 +235,8 @@ export function fromHalf(bits) {
 
 /** An 8-bit texel as two 16-bit numbers. @param {number[]} channels */
 const pairs = ([r, g, b, a]) => [Math.round((r * 256 + g) * 255), Math.round((b * 256 + a) * 255)];
+/** One of a word's three numbers, from -1 to 1. @param {number} word @param {number} index */
+const field = (word, index) => (((word >> (10 * index)) & 1023) - 512) / 511;
 /** @param {number[]} channels */
 const signed = (channels) => channels.map((value) => 2 * value - 1);
 /** @param {Box} box @param {number[]} shares */

@@ -1,5 +1,6 @@
 // The defines, uniforms and textures that vat.glsl asks for, from a package's files.
 import { decodeExr } from './exr.js';
+import { FORMATS_WITHOUT_FILES } from './manifest.js';
 import { decodePng } from './png.js';
 import { placeOf } from './time.js';
 
@@ -26,18 +27,20 @@ import { placeOf } from './time.js';
  */
 export async function loadShaderInputs(manifest, read, share = (_, decode) => decode()) {
   const bones = manifest.mode === 'bone' ? manifest.bones : null;
-  const { layout, socketTexture, fluid, sprite } = manifest;
+  const { layout, socketTexture, basis, fluid } = manifest;
   const points = fluid?.pointLayout ?? layout;
+  const directions = manifest.requires?.includes('paired-directions') ? { ...points, width: Math.ceil(points.width / 2) } : points;
   /** @type {[string[], TextureEntry | null | undefined, Layout][]} */
   const wanted = [
-    [['vatPositions', 'vatPositionsLow'], manifest.position, bones?.layout ?? fluid?.positionLayout ?? layout],
-    [['vatNormals'], manifest.normal, points],
-    [['vatTangents'], manifest.tangent, layout],
+    [['vatPositions', 'vatPositionsLow'], manifest.position, bones?.layout ?? basis?.layout ?? fluid?.positionLayout ?? layout],
+    [['vatNormals'], manifest.normal, directions],
+    [['vatTangents'], manifest.tangent, directions],
     [['vatColors'], manifest.color, points],
     [['vatAttributes'], manifest.attributes, points],
     [['vatLookup'], fluid?.lookup, fluid?.lookupLayout ?? layout],
     [['vatUvs'], fluid?.uv, points],
-    [['vatRotations'], sprite?.rotation, layout],
+    [['vatRotations'], manifest.sprite?.rotation, layout],
+    [['vatVectors'], basis?.vectors, basis?.vectorLayout ?? layout],
     [['vatInfluences'], bones?.influenceTexture, layout],
     [['vatSockets'], socketTexture, socketTexture?.layout ?? layout],
   ];
@@ -49,10 +52,26 @@ export async function loadShaderInputs(manifest, read, share = (_, decode) => de
     samplers.slice(0, decoded[i].length).forEach((name, plane) => (textures[name] = { width, height, data: decoded[i][plane] }));
   });
   const defines = Object.keys(textures).flatMap((name) => DEFINE_FOR[name] ?? []);
-  if (manifest.normal?.format === 'position-alpha') defines.push('VAT_PACKED_NORMALS');
-  if (sprite) defines.push('VAT_SPRITE');
-  if (sprite?.facesCamera) defines.push('VAT_CARDS');
-  return { defines, uniforms: uniforms(manifest), textures };
+  return { defines: [...defines, ...switches(manifest)], uniforms: uniforms(manifest), textures };
+}
+
+/**
+ * The defines that no texture of their own implies.
+ * @param {Manifest} manifest
+ */
+function switches({ position, normal, requires, bones, basis, sprite, clips }) {
+  const holds = {
+    VAT_ELEVEN_BITS: position.format === 'png11',
+    VAT_PACKED_JOINTS: position.format === 'exr15',
+    VAT_PACKED_NORMALS: normal?.format === 'position-alpha',
+    VAT_PAIRED_DIRECTIONS: requires?.includes('paired-directions'),
+    VAT_BASIS_TANGENTS: basis?.tangents,
+    VAT_SPRITE: sprite,
+    VAT_CARDS: sprite?.facesCamera,
+    VAT_NO_JUMPS: !clips.some(({ jumps }) => jumps?.length),
+    VAT_EVEN_SCALE: bones?.texelsPerJoint === (position.format === 'exr15' ? 1 : 2),
+  };
+  return Object.entries(holds).flatMap(([define, value]) => (value ? [define] : []));
 }
 
 /** @type {Record<string, string | undefined>} */
@@ -62,6 +81,7 @@ const DEFINE_FOR = {
   vatTangents: 'VAT_TANGENTS',
   vatColors: 'VAT_COLORS',
   vatInfluences: 'VAT_BONES',
+  vatVectors: 'VAT_BASIS',
   vatSockets: 'VAT_SOCKETS',
   vatSections: 'VAT_PARTS',
   vatAttributes: 'VAT_ATTRIBUTES',
@@ -78,7 +98,7 @@ const DEFINE_FOR = {
  * @param {ShareTexels} share
  */
 async function readPlanes(entry, size, read, share) {
-  if (!entry?.files || entry.format === 'position-alpha') return [];
+  if (!entry?.files || FORMATS_WITHOUT_FILES.includes(entry.format)) return [];
   const planes = entry.files.map((file) => share(file, async () => {
     const bytes = await read(file);
     return naming(file, async () => (entry.format.startsWith('exr') ? [await decodeExr(bytes, size)] : decodePng(bytes, size)));
@@ -132,7 +152,7 @@ function sectionTable(sections, { columns }) {
 }
 
 /** @param {Manifest} manifest */
-function uniforms({ mode, layout, bones, frameCount, socketTexture, fluid, sprite }) {
+function uniforms({ mode, layout, bones, basis, frameCount, socketTexture, fluid, sprite }) {
   /** @type {Record<string, number[]>} */
   const values = { vatLayout: grid(layout) };
   if (mode === 'bone' && bones) {
@@ -141,6 +161,7 @@ function uniforms({ mode, layout, bones, frameCount, socketTexture, fluid, sprit
     values.vatPivotMin = [...bones.pivotRange.min, 0];
     values.vatPivotSize = [...sizeOf(bones.pivotRange), 0];
   }
+  if (basis) values.vatBasis = [...grid(basis.layout).slice(0, 3), basis.vectorLayout.columns];
   if (socketTexture) values.vatSocketLayout = grid(socketTexture.layout);
   if (fluid) values.vatFluid = [fluid.lookupLayout.columns, fluid.pointLayout.columns, fluid.indexBytes, fluid.positionLayout.framesPerRow - 1];
   if (fluid?.uv) values.vatUvRange = [...fluid.uv.min, ...sizeOf(fluid.uv)];
