@@ -42,6 +42,7 @@ impl JointPose {
     }
 
     /// Blending turns instead of matrices is what keeps a limb its length.
+    #[inline]
     #[must_use]
     pub fn mix(&self, other: &Self, share: f32) -> Self {
         Self {
@@ -52,19 +53,26 @@ impl JointPose {
         }
     }
 
+    #[inline]
     pub fn stretch(&self) -> Mat3 {
         let (Vec3 { x, y, z }, [xy, yz, zx]) = (self.scale, self.shear.to_array());
         Mat3::from_cols_array(&[x, xy, zx, xy, y, yz, zx, yz, z])
     }
 
-    /// The matrix for positions and tangents, and the one for normals.
+    /// The matrix for positions and tangents.
+    #[inline]
+    pub fn matrix(&self, pivot: Vec3) -> Affine3A {
+        let linear = Mat3::from_quat(self.rotation) * self.stretch();
+        Affine3A::from_mat3_translation(linear, self.translation - linear * pivot)
+    }
+
+    /// That matrix, and the one for normals.
     pub fn matrices(&self, pivot: Vec3) -> (Affine3A, Mat3) {
-        let (turn, stretch) = (Mat3::from_quat(self.rotation), self.stretch());
-        let linear = turn * stretch;
-        let matrix = Affine3A::from_mat3_translation(linear, self.translation - linear * pivot);
+        let matrix = self.matrix(pivot);
         if self.scale == Vec3::splat(self.scale.x) && self.shear == Vec3::ZERO {
-            return (matrix, linear);
+            return (matrix, matrix.matrix3.into());
         }
+        let (turn, stretch) = (Mat3::from_quat(self.rotation), self.stretch());
         let (Mat3 { x_axis: a, y_axis: b, z_axis: c }, volume) = (stretch, stretch.determinant());
         let size = libm::cbrtf(volume.abs().max(1e-12));
         (matrix, turn * Mat3::from_cols(b.cross(c), c.cross(a), a.cross(b)) / if volume < 0.0 { -size } else { size })

@@ -74,7 +74,7 @@ impl Default for Transform {
 impl Transform {
     pub fn matrix(&self) -> DAffine3 {
         match self {
-            Self::Trs(trs) => DAffine3::from_scale_rotation_translation(trs.scale, unit(trs.rotation), trs.translation),
+            Self::Trs(trs) => trs.matrix(),
             Self::Matrix(matrix) => *matrix,
         }
     }
@@ -95,6 +95,11 @@ impl Default for Trs {
 }
 
 impl Trs {
+    #[inline]
+    pub(crate) fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, unit(self.rotation), self.translation)
+    }
+
     /// Drops any shear. A mirror goes into the X scale, and a collapsed matrix has no rotation.
     pub fn nearest(matrix: &DAffine3) -> Self {
         let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];

@@ -20,6 +20,7 @@ mod gltf;
 mod library;
 pub mod limits;
 mod merge;
+mod motion;
 mod node_path;
 mod pairing;
 mod pose;

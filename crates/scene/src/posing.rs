@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DVec3};
 
+use crate::animation::Cursor;
 use crate::{Pose, Property, Scene, Track, Transform, Trs};
 
 /// A scale below this share of its largest keyed value is there to hide a part.
@@ -24,14 +25,8 @@ impl Transform {
 
     /// Sets one property from a track. A matrix does not move.
     pub(crate) fn play(&mut self, property: Property, track: &Track, time: f64) {
-        let Self::Trs(trs) = self else { return };
-        let mut value = [0.0; 4];
-        track.sample(property, time, &mut value[..if property == Property::Rotation { 4 } else { 3 }]);
-        match property {
-            Property::Translation => trs.translation = DVec3::from_slice(&value),
-            Property::Rotation => trs.rotation = DQuat::from_array(value),
-            Property::Scale => trs.scale = DVec3::from_slice(&value),
-            Property::Weights | Property::Visibility => {}
+        if let Self::Trs(trs) = self {
+            trs.play(property, track, Cursor::new(&track.times, time));
         }
     }
 }
@@ -39,9 +34,15 @@ impl Transform {
 impl Scene {
     /// Starts from the rest pose every time, so that no clip inherits from another.
     pub fn pose(&self, animation: Option<usize>, time: f64) -> Pose {
-        let (locals, morph_weights) = self.locals(animation, time);
-        let hidden = self.hidden_nodes(animation, time);
-        Pose { animation, time, world: self.world_transforms(&locals), morph_weights, hidden, cache_seam: None }
+        let (world, morph_weights) = if self.has_constraints() {
+            let (locals, morph_weights) = self.locals(animation, time);
+            (self.world_transforms(&locals), morph_weights)
+        } else {
+            let mut locals = self.rest_matrices.clone();
+            animation.inspect(|&index| self.motion(index).set_matrices(time, &mut locals));
+            (self.in_world(locals), self.morph_weights(animation, time))
+        };
+        Pose { animation, time, world, morph_weights, hidden: self.hidden_nodes(animation, time), cache_seam: None }
     }
 
     /// Whether some cache of points or colours has frames of its own in an animation.
@@ -57,16 +58,18 @@ impl Scene {
     /// Each node's own transform, and its morph weights.
     pub(crate) fn locals(&self, animation: Option<usize>, time: f64) -> (Vec<Transform>, Vec<Vec<f64>>) {
         let mut locals = self.rest_transforms();
-        let mut morph_weights = self.rest_morph_weights();
-        for channel in animation.iter().flat_map(|&index| &self.animations[index].channels) {
-            match channel.property {
-                Property::Weights => channel.track.sample(Property::Weights, time, &mut morph_weights[channel.node]),
-                Property::Visibility => {}
-                property => locals[channel.node].play(property, &channel.track, time),
-            }
-        }
+        animation.inspect(|&index| self.motion(index).set_transforms(time, &mut locals));
         self.apply_constraints(&mut locals);
-        (locals, morph_weights)
+        (locals, self.morph_weights(animation, time))
+    }
+
+    fn morph_weights(&self, animation: Option<usize>, time: f64) -> Vec<Vec<f64>> {
+        let mut weights = self.rest_morph_weights();
+        let Some(index) = animation else { return weights };
+        for channel in self.motion(index).weight_channels.iter().map(|&own| &self.animations[index].channels[own]) {
+            channel.track.sample(Property::Weights, time, &mut weights[channel.node]);
+        }
+        weights
     }
 
     /// The rest pose with nothing hidden, and with every node that is hidden by its scale brought to the size that it has when shown.
@@ -107,15 +110,21 @@ impl Scene {
     }
 
     fn rest_morph_weights(&self) -> Vec<Vec<f64>> {
-        self.nodes.iter().map(|node| node.morph_weights.clone()).collect()
+        // Few nodes have any, and even an empty list takes time to clone.
+        let own = |weights: &Vec<f64>| if weights.is_empty() { Vec::new() } else { weights.clone() };
+        self.nodes.iter().map(|node| own(&node.morph_weights)).collect()
     }
 
     pub(crate) fn world_transforms(&self, locals: &[Transform]) -> Vec<DAffine3> {
-        let mut world = vec![DAffine3::IDENTITY; locals.len()];
+        self.in_world(locals.iter().map(Transform::matrix).collect())
+    }
+
+    /// Turns each node's own transform into its transform in the world.
+    fn in_world(&self, mut matrices: Vec<DAffine3>) -> Vec<DAffine3> {
         for &node in self.parents_first() {
-            let above = self.nodes[node].parent.map_or(self.root, |parent| world[parent]);
-            world[node] = above * locals[node].matrix();
+            let above = self.nodes[node].parent.map_or(&self.root, |parent| &matrices[parent]);
+            matrices[node] = *above * matrices[node];
         }
-        world
+        matrices
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use glam::DAffine3;
 use vatforge_core::{Context, Error, Result, excerpt};
 
 use crate::constraint::order_constraints;
 use crate::limits::{self, check_magnitude};
+use crate::motion::Motion;
 use crate::{
     Animation, Casting, Channel, Faulty, Geometry, Interpolation, Part, Property, Ragged, SceneData, Track, Transform,
 };
@@ -19,6 +21,10 @@ pub struct Scene {
     parents_first: Vec<usize>,
     constrained_nodes: Vec<usize>,
     can_hide: bool,
+    /// Each node's own transform at rest.
+    pub(crate) rest_matrices: Vec<DAffine3>,
+    /// For each animation, from when it is first posed.
+    motions: Vec<OnceLock<Motion>>,
     /// It is there when the scene is a member of a cast, or a whole one.
     pub casting: Option<Arc<Casting>>,
 }
@@ -57,7 +63,15 @@ impl Scene {
         let mut channels = data.animations.iter().flat_map(|animation| &animation.channels);
         let can_hide =
             data.nodes.iter().any(|node| node.is_hidden) || channels.any(|it| it.property == Property::Visibility);
-        Ok(Self { constrained_nodes: order_constraints(&data)?, can_hide, data, parents_first, casting: None })
+        Ok(Self {
+            constrained_nodes: order_constraints(&data)?,
+            rest_matrices: data.nodes.iter().map(|node| node.transform.matrix()).collect(),
+            motions: vec![OnceLock::new(); data.animations.len()],
+            can_hide,
+            data,
+            parents_first,
+            casting: None,
+        })
     }
 
     /// Gives the data up so that it can be changed. [`Self::new`] checks the result.
@@ -73,6 +87,10 @@ impl Scene {
     /// The nodes that have a constraint, each after those that it follows.
     pub(crate) fn constrained_nodes(&self) -> &[usize] {
         &self.constrained_nodes
+    }
+
+    pub(crate) fn motion(&self, animation: usize) -> &Motion {
+        self.motions[animation].get_or_init(|| Motion::new(&self.nodes, &self.animations[animation]))
     }
 
     /// Whether any node is ever hidden.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
+use glam::Vec3;
 
 use crate::model::Model;
 use crate::rig::Palette;
@@ -14,7 +16,7 @@ const GROUP_POINTS: usize = 256;
 /// Where each joint's points are, and which joints and morphs move each group of points.
 #[derive(Debug)]
 pub struct Extents {
-    joint_count: u32,
+    level: Level,
     groups: Vec<Group>,
     /// A cache moves points as it likes.
     is_unbounded: bool,
@@ -23,17 +25,19 @@ pub struct Extents {
 #[derive(Debug)]
 struct Group {
     points: Range<usize>,
-    /// Each joint that moves the group, with the lowest and highest corner of its unposed points there.
-    joints: Vec<(u32, [Vec3; 2])>,
+    /// Each joint that moves the group, with the box around its unposed points there.
+    joints: Vec<(u32, Corners)>,
     /// Each morph that moves the group, with its longest delta there.
     morphs: Vec<(u32, f32)>,
 }
 
-/// What one joint contributes to the distance.
-#[derive(Clone, Copy, Default)]
-struct JointGap {
-    /// Takes an unposed point to the difference between its two places.
-    map: Affine3A,
+/// Every x, every y and every z of a box's corners.
+type Corners = [[f32; 8]; 3];
+/// Four columns, as a palette has them.
+type Matrix = [f32; 12];
+
+/// What one joint does to the distance that a morph adds.
+struct Leverage {
     /// By how much the joint's two matrices can differ over a metre.
     difference: f32,
     /// The most that the joint lengthens a vector on the first frame.
@@ -60,9 +64,10 @@ impl Extents {
                     *longest = longest.max(delta.vectors[0].length());
                 }
             }
-            groups.push(Group { points, joints: joints.into_iter().collect(), morphs: morphs.into_iter().collect() });
+            let joints = joints.into_iter().map(|(joint, ends)| (joint, corners(ends))).collect();
+            groups.push(Group { points, joints, morphs: morphs.into_iter().collect() });
         }
-        Self { joint_count: model.rig.joints.len() as u32, groups, is_unbounded: !model.rig.caches.is_empty() }
+        Self { level: model.settings.level, groups, is_unbounded: !model.rig.caches.is_empty() }
     }
 
     /// The groups of points, in order.
@@ -78,20 +83,35 @@ impl Extents {
         if self.is_unbounded {
             return bounds.resize(self.groups.len(), f32::INFINITY);
         }
-        let gap_of = |joint: u32| {
-            let [first, second, wanted] = [from, to, wanted].map(|palette| palette.matrix(joint));
-            let turn = second.matrix3 - first.matrix3;
-            let map = Affine3A {
-                matrix3: first.matrix3 + turn * share - wanted.matrix3,
-                translation: first.translation.lerp(second.translation, share) - wanted.translation,
-            };
-            if from.morph_weights.is_empty() {
-                return JointGap { map, ..JointGap::default() };
+        dispatch!(self.level, simd => self.bound_groups(simd, [from, to], share, wanted, bounds));
+    }
+
+    /// Free of closures around the wide instructions, or it would be compiled without them.
+    #[inline(always)]
+    fn bound_groups<S: Simd>(
+        &self,
+        simd: S,
+        [from, to]: [&Palette; 2],
+        share: f32,
+        wanted: &Palette,
+        bounds: &mut Vec<f32>,
+    ) {
+        // Each of these takes an unposed point to the difference between its two places.
+        let mut gaps: Vec<Matrix> = from.matrices.clone();
+        let others = to.matrices.as_flattened().iter().zip(wanted.matrices.as_flattened());
+        for (gap, (second, wanted)) in gaps.as_flattened_mut().iter_mut().zip(others) {
+            *gap = *gap + (second - *gap) * share - wanted;
+        }
+        let leverages = if from.morph_weights.is_empty() { Vec::new() } else { leverages(from, to, &gaps) };
+        for group in &self.groups {
+            if group.morphs.is_empty() {
+                let mut farthest = f32x8::splat(simd, 0.0);
+                for (joint, corners) in &group.joints {
+                    farthest = farthest.max(squared_lengths(simd, &gaps[*joint as usize], corners));
+                }
+                bounds.push(farthest.reduce_max().sqrt());
+                continue;
             }
-            JointGap { map, difference: norm(map.matrix3), scale: norm(first.matrix3), turn: norm(turn) }
-        };
-        let gaps: Vec<JointGap> = (0..self.joint_count).map(gap_of).collect();
-        bounds.extend(self.groups.iter().map(|group| {
             // These are how far the morphs reach in the wanted pose, how far their blend misses it, and how far the
             // second frame's part of the blend is from it.
             let (mut reach, mut miss, mut ahead) = (0.0, 0.0, 0.0);
@@ -101,24 +121,40 @@ impl Extents {
                 miss += length * (first + (second - first) * share - wanted).abs();
                 ahead += length * (share * (second - wanted)).abs();
             }
-            let bound_of = |(joint, corners): &(u32, [Vec3; 2])| {
-                let gap = &gaps[*joint as usize];
-                farthest_corner(&gap.map, corners) + gap.difference * reach + gap.scale * miss + gap.turn * ahead
-            };
-            group.joints.iter().map(bound_of).fold(0.0, f32::max)
-        }));
+            let mut bound = 0f32;
+            for (joint, corners) in &group.joints {
+                let Leverage { difference, scale, turn } = leverages[*joint as usize];
+                let unmorphed = squared_lengths(simd, &gaps[*joint as usize], corners).reduce_max().sqrt();
+                bound = bound.max(unmorphed + difference * reach + scale * miss + turn * ahead);
+            }
+            bounds.push(bound);
+        }
     }
 }
 
-/// The Frobenius norm, which is at least the most that the matrix lengthens a vector.
-fn norm(matrix: Mat3A) -> f32 {
-    (matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared()).sqrt()
+fn leverages(from: &Palette, to: &Palette, gaps: &[Matrix]) -> Vec<Leverage> {
+    // This is the Frobenius norm, which is at least the most that the matrix lengthens a vector.
+    let norm = |matrix: &Matrix| matrix[..9].iter().map(|entry| entry * entry).sum::<f32>().sqrt();
+    let leverage = |((first, second), gap): ((&Matrix, &Matrix), &Matrix)| Leverage {
+        difference: norm(gap),
+        scale: norm(first),
+        turn: norm(&std::array::from_fn(|entry| second[entry] - first[entry])),
+    };
+    from.matrices.iter().zip(&to.matrices).zip(gaps).map(leverage).collect()
 }
 
-fn farthest_corner(map: &Affine3A, [low, high]: &[Vec3; 2]) -> f32 {
-    let size = *high - *low;
-    let start = map.transform_point3a(Vec3A::from(*low));
-    let [x, y, z] = [map.x_axis * size.x, map.y_axis * size.y, map.z_axis * size.z];
-    let face = [start, start + x, start + y, start + x + y];
-    face.into_iter().map(|corner| corner.length_squared().max((corner + z).length_squared())).fold(0.0, f32::max).sqrt()
+fn corners(ends: [Vec3; 2]) -> Corners {
+    std::array::from_fn(|axis| std::array::from_fn(|corner| ends[corner >> axis & 1][axis]))
+}
+
+/// For each corner, the square of the length of what a matrix makes of it.
+#[inline(always)]
+fn squared_lengths<S: Simd>(simd: S, matrix: &Matrix, [x, y, z]: &Corners) -> f32x8<S> {
+    let (x, y, z) = (f32x8::from_slice(simd, x), f32x8::from_slice(simd, y), f32x8::from_slice(simd, z));
+    let mut sum = f32x8::splat(simd, 0.0);
+    for axis in 0..3 {
+        let along = x * matrix[axis] + y * matrix[3 + axis] + z * matrix[6 + axis] + matrix[9 + axis];
+        sum += along * along;
+    }
+    sum
 }

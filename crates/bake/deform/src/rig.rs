@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Affine3A, DAffine3, DMat3, Mat3, Vec3};
 use vatforge_core::{Context, Result, excerpt};
-use vatforge_scene::limits::check_magnitude;
+use vatforge_scene::limits::{check_floats, check_magnitude};
 use vatforge_scene::{Pose, Scene, VertexCache};
 
 use crate::hiding::Switch;
@@ -20,6 +20,7 @@ pub struct Joint {
 }
 
 impl Joint {
+    #[inline]
     pub fn matrix(&self, pose: &Pose) -> DAffine3 {
         pose.world[self.node] * self.inverse_bind
     }
@@ -83,13 +84,15 @@ pub struct Palette {
 
 impl Palette {
     pub(crate) fn new(scene: &Scene, rig: &Rig, pose: &Pose) -> Result<Self> {
-        let checked = |joint: &Joint| {
-            let matrix = joint.matrix(pose);
-            check_magnitude(matrix.to_cols_array(), "its world transform")
-                .map_err(|error| error.at(format_args!("node {}", excerpt(&scene.node_label(joint.node)))))
-                .map(|()| matrix)
-        };
-        let mut palette = Self::of_matrices(&rig.joints.iter().map(checked).collect::<Result<Vec<_>>>()?);
+        let matrices: Vec<DAffine3> = rig.joints.iter().map(|joint| joint.matrix(pose)).collect();
+        let mut palette = Self::of_matrices(&matrices);
+        // One look at all of them vectorizes, and the culprit is named only when there is one.
+        if check_floats(palette.matrices.as_flattened(), "").is_err() {
+            for (joint, matrix) in rig.joints.iter().zip(&matrices) {
+                check_magnitude(matrix.to_cols_array(), "its world transform")
+                    .map_err(|error| error.at(format_args!("node {}", excerpt(&scene.node_label(joint.node)))))?;
+            }
+        }
         let weights = rig.morphs.iter().map(|&(node, target)| pose.morph_weights[node][target]);
         check_magnitude(weights.clone(), "a morph weight").at("morph targets")?;
         palette.morph_weights.extend(weights.map(|weight| weight as f32));
@@ -122,10 +125,12 @@ impl Palette {
     }
 
     /// Where a joint's points are, if a switch has hidden them. Such a joint moves only points that are hidden with it.
+    #[inline]
     pub fn hiding_place(&self, joint: u32) -> Option<Vec3> {
         (self.collapsed.get(joint as usize) == Some(&true)).then(|| self.matrix(joint).translation.into())
     }
 
+    #[inline]
     pub fn matrix(&self, joint: u32) -> Affine3A {
         Affine3A::from_cols_array(&self.matrices[joint as usize])
     }
@@ -144,7 +149,7 @@ impl Palette {
 fn is_stretched(DMat3 { x_axis: a, y_axis: b, z_axis: c }: DMat3) -> bool {
     let squared = a.length_squared();
     let gaps = [b.length_squared() - squared, c.length_squared() - squared, a.dot(b), b.dot(c), c.dot(a)];
-    gaps.iter().any(|gap| gap.abs() > 1e-4 * squared)
+    gaps.iter().fold(false, |any, gap| any | (gap.abs() > 1e-4 * squared))
 }
 
 /// The inverse transpose, rescaled to the matrix's own volume so that joints of different sizes blend as positions do.

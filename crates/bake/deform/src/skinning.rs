@@ -19,6 +19,13 @@ impl Skinning {
         self.normal_matrices.get(joint as usize).map_or(self.matrix(joint).matrix3.into(), Mat3::from_cols_array)
     }
 
+    /// Takes each joint's matrix, when no normal will be skinned.
+    pub fn set_for_positions(&mut self, joints: impl Iterator<Item = Affine3A>) {
+        self.matrices.clear();
+        self.normal_matrices.clear();
+        self.matrices.extend(joints.map(|matrix| matrix.to_cols_array()));
+    }
+
     /// Takes each joint's matrix for positions, and its matrix for normals.
     pub fn set(&mut self, joints: impl Iterator<Item = (Affine3A, Mat3)>) {
         self.matrices.clear();

@@ -4,7 +4,8 @@ use glam::{DMat3, DQuat, DVec3};
 
 /// `linear` is the rotation times the stretch. A mirror goes into the stretch.
 pub(super) fn split(linear: DMat3) -> (DQuat, DMat3) {
-    let rotation = nearest_rotation(if linear.determinant() < 0.0 { -linear } else { linear }).normalize();
+    let rotation = nearest_rotation(if linear.determinant() < 0.0 { -linear } else { linear });
+    let rotation = rotation * rotation.length_recip();
     let stretch = DMat3::from_quat(rotation).transpose() * linear;
     (rotation, (stretch + stretch.transpose()) * 0.5)
 }
@@ -16,14 +17,14 @@ fn nearest_rotation(mut matrix: DMat3) -> DQuat {
         if size < 1e-30 {
             return DQuat::IDENTITY;
         }
-        matrix /= size;
+        matrix *= 1.0 / size;
         let DMat3 { x_axis: a, y_axis: b, z_axis: c } = matrix;
         let cofactors = DMat3::from_cols(b.cross(c), c.cross(a), a.cross(b));
         let area = norm(cofactors);
         if area < 1e-7 {
             return onto_line(matrix);
         }
-        let (ours, theirs) = (matrix, cofactors / area);
+        let (ours, theirs) = (matrix, cofactors * (1.0 / area));
         matrix = (ours + theirs) * 0.5;
         // Each step doubles the digits.
         if ours.abs_diff_eq(theirs, 1e-5) {
@@ -35,7 +36,8 @@ fn nearest_rotation(mut matrix: DMat3) -> DQuat {
 
 /// 1 for a rotation.
 fn norm(matrix: DMat3) -> f64 {
-    ((matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared()) / 3.0).sqrt()
+    ((matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared()) * (1.0 / 3.0))
+        .sqrt()
 }
 
 /// For a matrix that squeezes everything onto one line.

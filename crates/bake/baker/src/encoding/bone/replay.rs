@@ -67,9 +67,9 @@ impl Replay for JointReplay<'_> {
             if let Some(place) = source.hiding_place(joint).filter(|_| pose.scale.abs().max_element() < HIDDEN_SCALE) {
                 pose.translation = place;
             }
-            pose.matrices(self.pivots[column])
+            pose.matrix(self.pivots[column])
         };
-        self.skinning.set((0..).zip(&self.skin.columns).map(played));
+        self.skinning.set_for_positions((0..).zip(&self.skin.columns).map(played));
         let played = self.skin.binding.palette(&self.skinning);
         self.extents.bound_blend([&played; 2], 0.0, source, bounds);
         if self.skin.has_cut_influences() {
