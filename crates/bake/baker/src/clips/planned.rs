@@ -87,6 +87,12 @@ impl PlannedClip {
         self.clip.jumps = self.stored_jumps.iter().map(|jump| jump.time).collect();
     }
 
+    pub(crate) fn with_frame_count(&self, count: u32) -> Self {
+        let mut retimed = self.clone();
+        retimed.set_frame_count(count);
+        retimed
+    }
+
     /// Takes the frames that a package has for it.
     pub fn follow(&mut self, baked: &Clip) {
         self.clip.source.start = baked.source.start;

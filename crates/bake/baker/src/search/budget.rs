@@ -23,8 +23,9 @@ pub(super) fn search<'a>(modes: &[ModeSearch<'a>], budget: ByteSize, limits: Lim
         let mut formats = mode.formats();
         formats.sort_by(|a, b| a.rounding_error().total_cmp(&b.rounding_error()));
         for format in formats {
-            let to_beat =
-                best.as_ref().filter(|best| best.is_within(binding)).map_or(f64::INFINITY, Candidate::error_in_play);
+            let to_beat = best.as_ref().filter(|best| best.is_within(binding)).map_or(f64::INFINITY, |best| {
+                best.error_in_play() / if has_good_normals(best, limits) { SAFETY } else { 1.0 }
+            });
             let Some(Some(candidate)) = unless_unfit(fitting(mode, format, budget, to_beat))? else { continue };
             let rank = |candidate: &Candidate<'_>, handicap: f64| {
                 (

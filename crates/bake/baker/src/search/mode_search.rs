@@ -17,11 +17,6 @@ use crate::sockets::Sockets;
 /// unmeasured. Half is nearly always enough; a clip that misses the limit goes on to the next, and the last gives it the
 /// most frames that it may have.
 const RESERVES: [f64; 4] = [f64::NEG_INFINITY, 0.5, 1.0, f64::INFINITY];
-/// Blend errors are searched from this share of the model's size to [`WIDEST`] times that size.
-const FINEST: f64 = 1e-6;
-const WIDEST: f64 = 100.0;
-/// Halves that span, by ratio, until it is within 1%.
-const STEPS: usize = 11;
 
 pub(super) struct ModeSearch<'a> {
     /// The plan at the usual frame rate, after its survey.
@@ -82,29 +77,6 @@ impl<'a> ModeSearch<'a> {
     /// The frames that [`Self::meeting`] nearly always ends with.
     pub fn likely_frames(&self, format: Format, limit: f64) -> Result<Frames> {
         self.frames_within(format, limit, |_| RESERVES[1])
-    }
-
-    /// Shares out the frames that fit in some bytes, so that the worst clip is as good as it can be, but no better than
-    /// `least` needs. It gives nothing when they cannot fit, or cannot beat an error.
-    pub fn most_frames(&self, format: Format, bytes: u64, least: f64, to_beat: f64) -> Result<Option<Timeline>> {
-        let within = |room: f64| {
-            let fits = |timeline: &Timeline| self.gpu_bytes(format, timeline).is_some_and(|own| own <= bytes);
-            self.frames(&|_| room).map(|frames| Some(frames.timeline).filter(fits))
-        };
-        if let Some(whole) = within(least)? {
-            return Ok(Some(whole));
-        }
-        let mut low = least.max(FINEST * self.plan.size());
-        let mut high = to_beat.min(WIDEST * self.plan.size());
-        let Some(mut best) = within(high)? else { return Ok(None) };
-        for _ in 0..STEPS {
-            let middle = (low * high).sqrt().min(high);
-            match within(middle)? {
-                Some(timeline) => (best, high) = (timeline, middle),
-                None => low = middle,
-            }
-        }
-        Ok(Some(best))
     }
 
     /// `timeline` is one that this search gave.

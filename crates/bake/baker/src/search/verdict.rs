@@ -56,7 +56,9 @@ impl Candidate<'_> {
         };
         let mut cures = Vec::new();
         if search.pace == Pace::Fixed {
-            let rate = rate_that_passes(clips.clone())?;
+            let others = (0..clips.len()).filter(|&clip| f64::from(self.between[clip].metres) <= limit);
+            let worst_first = failing.iter().copied().chain(others);
+            let rate = rate_that_passes(worst_first.map(|clip| clips[clip].clone()).collect())?;
             cures.extend(rate.map(|fps| format!("bake with --fps {fps}, which passes")));
             if rate.is_some_and(|fps| fps <= DEFAULT_MAX_FPS) {
                 cures.push("leave out --fps, so that each clip gets the rate that it needs".into());
