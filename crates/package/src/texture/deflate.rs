@@ -3,10 +3,10 @@
 //! Filtered texels are small noisy numbers with few repeats, so searching for matches costs ten times the time and
 //! gains little. The fast level only Huffman-codes bytes and collapses long runs.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use miniz_oxide::deflate::core::{CompressorOxide, TDEFLFlush, compress_to_output, create_comp_flags_from_zip_params};
 
-use super::{Compression, huffman};
+use super::{Compression, huffman, wide_codes::WideCodes};
 
 pub(super) const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 /// An empty last block, which closes a run of pieces. The Adler-32 of the data follows it.
@@ -71,8 +71,8 @@ fn append_coded(level: Level, data: &[u8], out: &mut Vec<u8>) {
     let codes = huffman::codes(&lengths);
     let mut writer = BitWriter { out, bits: 0, count: 0 };
     writer.put_table(&lengths);
-    // Only for the CPU's variable shifts: the bytes are the same at every level.
-    dispatch!(level, _ => writer.put_data(data, &codes, &lengths));
+    // The bytes are the same at every level. Narrower registers cannot hold the codes, and gain only variable shifts.
+    dispatch!(level, simd => writer.put_data(data, &codes, &lengths, WideCodes::new(simd, &codes, &lengths)));
     writer.put(codes[END_OF_BLOCK].into(), lengths[END_OF_BLOCK].into());
     // An empty stored block reaches the byte boundary.
     writer.put(0, 3);
@@ -124,7 +124,13 @@ impl BitWriter<'_> {
     }
 
     #[inline(always)]
-    fn put_data(&mut self, data: &[u8], codes: &[u16; SYMBOLS], lengths: &[u8; SYMBOLS]) {
+    fn put_data<S: Simd>(
+        &mut self,
+        data: &[u8],
+        codes: &[u16; SYMBOLS],
+        lengths: &[u8; SYMBOLS],
+        wide: Option<WideCodes<S>>,
+    ) {
         let (groups, tail) = data.as_chunks::<GROUP>();
         let mut batch = Batch { bytes: [0; Batch::ROOM], length: 0, bits: self.bits, count: self.count };
         let symbol = |symbol: usize| (u64::from(codes[symbol]), u32::from(lengths[symbol]));
@@ -137,6 +143,16 @@ impl BitWriter<'_> {
                 // The one bit after the extra bits is the code for a distance of 1.
                 batch.put(join(symbol(length_symbol), (extra, extra_count + 1)));
                 next += run;
+            } else if let Some(wide) = &wide
+                && let Some(both) = groups[next..].as_flattened().first_chunk()
+            {
+                let quads = wide.quads(both);
+                quads.put(0, &mut batch);
+                next += 1;
+                if groups[next] != [group[GROUP - 1]; GROUP] {
+                    quads.put(1, &mut batch);
+                    next += 1;
+                }
             } else {
                 for &[a, b, c, d] in group.as_chunks::<4>().0 {
                     batch.put(join(join(symbol(a.into()), symbol(b.into())), join(symbol(c.into()), symbol(d.into()))));
@@ -159,7 +175,7 @@ fn join(first: (u64, u32), second: (u64, u32)) -> (u64, u32) {
 }
 
 /// A small fixed buffer, so that the inner loop stores whole words with no capacity or bounds check.
-struct Batch {
+pub(super) struct Batch {
     bytes: [u8; Self::ROOM],
     length: usize,
     bits: u64,
@@ -169,11 +185,11 @@ struct Batch {
 impl Batch {
     const SPAN: usize = 4096;
     const ROOM: usize = Self::SPAN + 8;
-    /// Leaves room for one more group of the longest codes.
-    const FULL: usize = Self::SPAN - 2 * GROUP;
+    /// Leaves room for two more groups of the longest codes.
+    const FULL: usize = Self::SPAN - 4 * GROUP;
 
     #[inline(always)]
-    fn put(&mut self, (bits, count): (u64, u32)) {
+    pub fn put(&mut self, (bits, count): (u64, u32)) {
         self.bits |= bits << self.count;
         self.count += count;
         // The length is always below the span; the remainder only proves that to the compiler.

@@ -32,6 +32,19 @@ fn pieces_join_into_one_zlib_stream() {
 }
 
 #[test]
+fn the_widest_registers_give_the_same_bytes_as_the_narrowest() {
+    // Every literal is there, with codes of every length, and runs start and end on even and odd groups.
+    let byte = |at: usize| if at % 1000 < 170 { 9 } else { (noise(at) >> (24 + noise(at + 1) % 8)) as u8 };
+    let data: Vec<u8> = (0..50_021).map(byte).collect();
+    let [widest, narrowest] = [Level::new(), Level::baseline()].map(|level| {
+        let mut coded = Vec::new();
+        deflate::append_piece(level, Compression::Fast, &data, &mut coded);
+        coded
+    });
+    assert!(widest == narrowest && widest.len() < data.len() * 3 / 4);
+}
+
+#[test]
 fn every_format_reads_back_within_its_rounding() {
     let layout = LayoutLimits { columns: Some(97), max_size: 200, power_of_two: false }.fit(194, 134).unwrap();
     let texel =
