@@ -60,7 +60,21 @@ impl Reporting {
         self.report.iter().filter_map(move |one| Some((one.kind, ReportFile { path: one.path.as_deref()?, force })))
     }
 
+    fn printed_kind(&self) -> Kind {
+        self.report.iter().find(|one| one.path.is_none()).map_or(Kind::Text, |one| one.kind)
+    }
+
+    /// Only text can be printed in parts. The other kinds are one document.
+    pub fn prints_text(&self) -> bool {
+        self.printed_kind() == Kind::Text
+    }
+
     pub fn deliver(&self, report: &Report, detail: Detail, force: bool) -> Outcome {
+        self.deliver_rest(report, detail, force, "")
+    }
+
+    /// The same when the start of the report has been printed already.
+    pub fn deliver_rest(&self, report: &Report, detail: Detail, force: bool, start: &str) -> Outcome {
         let threshold = match self.fail_on {
             FailOn::Note => Some(Severity::Note),
             FailOn::Warning => Some(Severity::Warning),
@@ -68,8 +82,8 @@ impl Reporting {
             FailOn::Never => None,
         };
         self.files(force).try_for_each(|(kind, file)| file.write(&kind.render(report, detail, threshold)))?;
-        let printed = self.report.iter().find(|one| one.path.is_none()).map_or(Kind::Text, |one| one.kind);
-        print(&printed.render(report, detail, threshold))?;
+        let whole = self.printed_kind().render(report, detail, threshold);
+        print(whole.strip_prefix(start).unwrap_or(&whole))?;
         Ok(if threshold.is_some() && report.worst() >= threshold { Status::Findings } else { Status::Done })
     }
 }

@@ -13,6 +13,8 @@ mod units;
 
 use vatforge::{Report, Severity};
 
+pub use self::text::contents;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kind {
     Text,

@@ -7,23 +7,37 @@ use super::units::{bytes, count, counted, millimetres};
 use super::{Detail, plain};
 
 pub fn render(report: &Report, detail: Detail) -> String {
-    let lines = |asset: &Asset| {
-        let mut lines = vec![asset.path.clone()];
-        lines.extend(summary(asset));
-        lines.extend(asset.scatter.iter().flat_map(super::scatter::lines));
-        if detail == Detail::Contents || asset.metrics.dimensions.is_some() {
-            lines.extend(clips(asset));
-        }
-        if detail == Detail::Contents {
-            lines.extend(parts(asset));
-            lines.extend(asset.pairings.iter().flat_map(pairing));
-        }
+    let text = |asset: &Asset| {
+        let mut lines = description(asset, detail);
         lines.extend(trade_offs(asset));
         lines.extend(asset.findings.iter().filter(|one| has_news(one)).flat_map(finding));
         lines.extend(asset.waived.iter().flat_map(waived));
-        lines.iter().map(|line| plain(line) + "\n").collect::<String>()
+        joined(&lines)
     };
-    report.assets.iter().map(lines).collect::<Vec<_>>().join("\n")
+    report.assets.iter().map(text).collect::<Vec<_>>().join("\n")
+}
+
+/// The start of an inspection's text, up to the table of other ways to bake.
+pub fn contents(asset: &Asset) -> String {
+    joined(&description(asset, Detail::Contents))
+}
+
+fn joined(lines: &[String]) -> String {
+    lines.iter().map(|line| plain(line) + "\n").collect()
+}
+
+fn description(asset: &Asset, detail: Detail) -> Vec<String> {
+    let mut lines = vec![asset.path.clone()];
+    lines.extend(summary(asset));
+    lines.extend(asset.scatter.iter().flat_map(super::scatter::lines));
+    if detail == Detail::Contents || asset.metrics.dimensions.is_some() {
+        lines.extend(clips(asset));
+    }
+    if detail == Detail::Contents {
+        lines.extend(parts(asset));
+        lines.extend(asset.pairings.iter().flat_map(pairing));
+    }
+    lines
 }
 
 pub(super) fn summary(asset: &Asset) -> Vec<String> {

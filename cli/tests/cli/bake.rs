@@ -57,6 +57,20 @@ fn names_cannot_steer_the_terminal() {
 }
 
 #[test]
+fn each_depth_of_an_inspection_adds_to_the_one_before_and_says_nothing_twice() {
+    let folder = folder_with(&Rig::sliding());
+    let run = |flags: &str| vatforge(folder.path(), &format!("inspect plate.glb{flags}")).stdout;
+    let counts = |text: &str| ["seconds", "on the GPU", "GPU size"].map(|words| text.matches(words).count());
+    assert_eq!(counts(&run(" --depth clips")), [1, 0, 0]);
+    assert_eq!(counts(&run(" --depth summary")), [1, 1, 0]);
+    let printed = run(" --report text=whole.txt");
+    assert_eq!(counts(&printed), [1, 1, 1]);
+    assert_eq!(printed, std::fs::read_to_string(folder.path().join("whole.txt")).unwrap());
+    let report: serde_json::Value = serde_json::from_str(&run(" --report json")).unwrap();
+    assert!(report["assets"][0]["tradeOffs"][0]["gpuBytes"].is_u64());
+}
+
+#[test]
 fn a_check_finds_packages_at_any_depth_and_passes_no_limit_unmeasured() {
     let folder = folder_with(&Rig::sliding());
     let run = |line: &str| vatforge(folder.path(), line);

@@ -25,6 +25,7 @@ pub enum Job {
         package: PathBuf,
         sources: Vec<PathBuf>,
     },
+    /// Its options may also have `depth`.
     Inspect {
         path: PathBuf,
     },
@@ -72,7 +73,10 @@ impl Job {
                 return Ok(Done { asset: baked.asset, files: baked.files });
             }
             Self::Check { package, sources } => vatforge::check(package, &sources, &check_options(keys.into())?),
-            Self::Inspect { path } => vatforge::inspect(path, &bake_options(keys)?),
+            Self::Inspect { path } => {
+                let depth = keys.remove("depth").map(decode).transpose()?.unwrap_or_default();
+                vatforge::inspect_to(path, &bake_options(keys)?, depth, |_| {})
+            }
         };
         Ok(Done { asset: asset?, files: BTreeMap::new() })
     }
@@ -137,6 +141,13 @@ mod tests {
         assert_eq!((options.export.fps, options.export.frames), (Some(12.0), Some(9)));
         assert_eq!((options.threads, options.half_uvs), (3, true));
         assert_eq!(options.limits.position_error, Some(Length::Metres(2.0)));
+    }
+
+    #[test]
+    fn an_inspection_stops_at_its_depth() {
+        let job = Job::Inspect { path: vatforge_testdata::scout::PATH.into() };
+        let asset = job.run(r#"{"depth": "clips", "clips": "Walk"}"#, Monitor::default(), Spelling::Key).unwrap().asset;
+        assert_eq!((asset.clips.len(), asset.metrics.gpu_bytes), (1, None));
     }
 
     #[test]

@@ -15,7 +15,7 @@
 //! | --- | --- |
 //! | Bake a path, [bytes](Input::bytes) or arrays of a [`Mesh`] or a [`Simulation`] | [`bake`], [`bake_and_check`] or [`bake_to_memory`] |
 //! | Prove a package against its source | [`check()`] or [`check_all`] |
-//! | Learn what a file holds, and what a bake would cost | [`inspect()`] |
+//! | Learn what a file holds, and what a bake would cost | [`inspect()`] or [`inspect_to`] |
 //! | Play a package on the CPU | [`Decoder`] or [`sample()`] |
 //! | Build a whole project | [`Recipe`] |
 //! | Read another tool's export | [`convert`], [`convert_and_check`] |
@@ -69,7 +69,7 @@ pub use convert::{convert, convert_and_check};
 pub use decoder::{Decoder, Pose};
 pub use find_packages::find_packages;
 pub use input::{Input, Mesh, Simulation};
-pub use inspect::inspect;
+pub use inspect::{InspectDepth, inspect, inspect_to};
 pub use options::{BakeOptions, Fps, RootMotion, Tangents};
 #[cfg(feature = "preview")]
 pub use preview::preview;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3, Quat};
 use vatforge_bake::settings::Normals;
@@ -42,6 +42,8 @@ pub(crate) struct Source {
     pub export: Option<Details>,
     /// Whether its caches were found to be rigid pieces, and were given joints.
     has_pieces: bool,
+    /// What the search for rigid pieces gave, if it has run and they were not taken.
+    pieces: OnceLock<Option<Scene>>,
 }
 
 impl Source {
@@ -93,6 +95,7 @@ impl Source {
             clip_files: Vec::new(),
             export: Some(import.details),
             has_pieces: false,
+            pieces: OnceLock::new(),
         })
     }
 
@@ -107,11 +110,19 @@ impl Source {
         let paths = [path].into_iter().chain(others.map(PathBuf::as_path));
         let files = paths.zip(&scene.sources).skip(usize::from(!is_file));
         let inputs = files.flat_map(|(path, file)| with_side_files(path, file)).collect();
-        let source = Self { scene, path: path.to_owned(), inputs, clip_files, export: None, has_pieces: false };
+        let source = Self {
+            scene,
+            path: path.to_owned(),
+            inputs,
+            clip_files,
+            export: None,
+            has_pieces: false,
+            pieces: OnceLock::new(),
+        };
         source.scaled(options.scale)?.with_pieces(options)
     }
 
-    fn with_pieces(self, options: &BakeOptions) -> Result<Self> {
+    fn with_pieces(mut self, options: &BakeOptions) -> Result<Self> {
         let settings = options.resolve();
         let may_use_joints = matches!(settings.search.mode, ModeChoice::Bone | ModeChoice::Auto);
         if options.mode.is_none() && options.found.is_none() && options.layout.is_none() && !may_use_joints {
@@ -120,17 +131,16 @@ impl Source {
         if !options.found.map_or(may_use_joints && options.cast.is_empty(), |found| found.has_pieces) {
             return Ok(self);
         }
-        Ok(match self.in_pieces(&settings, &options.workers()).in_file(&self.path)? {
-            Some(scene) => Self { scene, has_pieces: true, ..self },
-            None => self,
-        })
+        if self.in_pieces(&settings, &options.workers()).in_file(&self.path)?.is_none() {
+            return Ok(self);
+        }
+        Ok(Self { scene: self.pieces.take().flatten().unwrap_or(self.scene), has_pieces: true, ..self })
     }
 
     /// Soft mode takes each point straight to its next place, which shrinks a piece that spins.
     fn with_word_on_pieces(mut self, settings: &Settings, workers: &Workers) -> Result<Self> {
         let pieces = self.in_pieces(settings, workers).in_file(&self.path)?;
-        let Some(degrees) = pieces.map(|pieces| widest_turn(&pieces)).filter(|&degrees| degrees > SHRINKING_TURN)
-        else {
+        let Some(degrees) = pieces.map(widest_turn).filter(|&degrees| degrees > SHRINKING_TURN) else {
             return Ok(self);
         };
         let message = format!(
@@ -145,7 +155,11 @@ impl Source {
     }
 
     /// The scene with joints in place of the caches that would be baked, if those all move as rigid pieces.
-    pub fn in_pieces(&self, settings: &Settings, workers: &Workers) -> Result<Option<Scene>> {
+    /// It searches only once, since a source is loaded for one set of options.
+    pub fn in_pieces(&self, settings: &Settings, workers: &Workers) -> Result<Option<&Scene>> {
+        if let Some(known) = self.pieces.get() {
+            return Ok(known.as_ref());
+        }
         let scene = &self.scene;
         if self.has_pieces || scene.parts.iter().all(|part| part.geometry.cache.is_none()) {
             return Ok(None);
@@ -153,7 +167,9 @@ impl Source {
         // A choice that cannot be made is for the plan to refuse.
         let chosen =
             Timeline::new(scene, &settings.clips).and_then(|it| PartChoice::new(scene, &settings.parts, &it.clips));
-        chosen.map_or(Ok(None), |parts| with_rigid_pieces(scene, &parts.baked, settings.search.max_error, workers))
+        let Ok(parts) = chosen else { return Ok(None) };
+        let found = with_rigid_pieces(scene, &parts.baked, settings.search.max_error, workers)?;
+        Ok(self.pieces.get_or_init(|| found).as_ref())
     }
 
     /// Another model that plays this one's clips.
@@ -165,6 +181,7 @@ impl Source {
             clip_files: self.clip_files.clone(),
             export: None,
             has_pieces: false,
+            pieces: OnceLock::new(),
         }
     }
 

@@ -51,7 +51,10 @@ def check(
 
 
 def inspect(path: StrPath, *, progress: Progress | None = None, **options: Any) -> Asset:
-    """Describes a package, or a source and what a bake with these options would cost."""
+    """Describes a package, or a source and what a bake with these options would cost.
+
+    `depth="summary"` leaves out the table of other ways to bake, and `depth="clips"` measures nothing.
+    """
     return asset(_native.inspect(os.fspath(path), encode(options), progress)[0])
 
 
