@@ -4,23 +4,29 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use tempfile::TempDir;
+
 use crate::Result;
 use crate::measure::{Job, Measure, race, succeed};
 
 /// The folder of the script that makes the characters, and of the baseline.
 pub const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts");
 
+const RAM_DISK: &str = "/dev/shm";
+
 pub struct Bench {
     /// The folder of public models, if one was named.
     pub corpus: Option<PathBuf>,
     program: PathBuf,
     folder: PathBuf,
+    /// The timed commands write here, so that a disk's noise can be kept out.
+    outputs: TempDir,
     pub runs: usize,
 }
 
 impl Bench {
     /// Builds the program, unless `VATFORGE` names one.
-    pub fn new(corpus: Option<&Path>, runs: usize) -> Result<Self> {
+    pub fn new(corpus: Option<&Path>, outputs: Option<&Path>, runs: usize) -> Result<Self> {
         let own = env::current_exe()?;
         let target = own.ancestors().nth(2).ok_or("run this with cargo")?;
         let program = match env::var_os("VATFORGE") {
@@ -33,7 +39,21 @@ impl Bench {
         let corpus = corpus.map(std::path::absolute).transpose()?;
         let folder = target.join("bench");
         fs::create_dir_all(&folder)?;
-        Ok(Self { corpus, program, folder, runs })
+        let usual = if Path::new(RAM_DISK).is_dir() { Path::new(RAM_DISK) } else { &folder };
+        let parent = std::path::absolute(outputs.unwrap_or(usual))?;
+        let outputs = TempDir::with_prefix_in("vatforge-bench-", &parent)
+            .map_err(|error| format!("cannot write in {}: {error}", parent.display()))?;
+        Ok(Self { corpus, program, folder, outputs, runs })
+    }
+
+    pub fn describe_outputs(&self) -> String {
+        let parent = self.outputs.path().parent().unwrap_or(self.outputs.path());
+        format!("{}{}", parent.display(), if parent.starts_with(RAM_DISK) { ", a RAM disk" } else { "" })
+    }
+
+    /// A path in the folder that commands write to.
+    pub fn output(&self, name: &str) -> PathBuf {
+        self.outputs.path().join(name)
     }
 
     /// A path in the folder where every command runs.
@@ -52,7 +72,7 @@ impl Bench {
         self.command(&self.program, line)
     }
 
-    /// Makes `NAME.glb` for `crowd`, `hero` or `giant`. The script needs Python and numpy.
+    /// Makes `NAME.glb` for one of the characters that the script knows. It needs Python and numpy.
     pub fn character(&self, name: &str) -> Result<PathBuf> {
         let path = self.path(&format!("{name}.glb"));
         if !path.exists() {
@@ -62,9 +82,11 @@ impl Bench {
         Ok(path)
     }
 
-    /// A job whose command writes into the folder `output`, which is emptied before each run.
-    pub fn job(&self, command: Command, output: &str) -> Job {
-        Job { command, output: Some(self.path(output)) }
+    /// A job whose command lacks only its last argument: the folder to write to, which is emptied after each run.
+    pub fn job(&self, mut command: Command) -> Job {
+        let output = self.output("out");
+        command.arg(&output);
+        Job { command, output: Some(output) }
     }
 
     pub fn race(&self, jobs: Vec<Job>) -> Result<Vec<Measure>> {

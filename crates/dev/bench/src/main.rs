@@ -26,11 +26,16 @@ struct Arguments {
     /// The folder of public models. Without it, the `size` case measures only the scout.
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
+
+    /// Where the commands write. By default it is the RAM disk /dev/shm, or where there is none, target/bench.
+    #[arg(long, value_name = "DIR")]
+    outputs: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let bench = Bench::new(arguments.corpus.as_deref(), arguments.runs.into())?;
+    let bench = Bench::new(arguments.corpus.as_deref(), arguments.outputs.as_deref(), arguments.runs.into())?;
+    println!("The commands write to {}.", bench.describe_outputs());
     for (name, run) in cases::ALL {
         if arguments.cases.is_empty() || arguments.cases.iter().any(|wanted| wanted == name) {
             println!("\n## {name}\n");

@@ -20,7 +20,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     for (name, flags) in BAKES {
         bench.character(name)?;
         labels.push(format!("`{}`", format!("{name} {flags}").trim_end()));
-        jobs.push(bench.job(bench.vatforge(&format!("bake {name}.glb -o out {flags}")), "out"));
+        jobs.push(bench.job(bench.vatforge(&format!("bake {name}.glb {flags} -o"))));
     }
     labels.push("`hero` by the three.js script".into());
     jobs.push(baseline(bench)?);
@@ -41,5 +41,5 @@ fn baseline(bench: &Bench) -> Result<Job> {
     if !bench.path("node_modules/three").exists() {
         succeed(&mut bench.command("npm", "install --prefix . --no-audit --no-fund three"))?;
     }
-    Ok(bench.job(bench.command("node", "baseline_three.mjs hero.glb out"), "out"))
+    Ok(bench.job(bench.command("node", "baseline_three.mjs hero.glb")))
 }

@@ -12,7 +12,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     for mode in MODES {
         let lines =
             ["library.glb", "stocky.glb --clips-from library.glb"].map(|files| format!("{files} --mode {mode}"));
-        let job = |line: &String| bench.job(bench.vatforge(&format!("bake {line} -o out --fps 30")), "out");
+        let job = |line: &String| bench.job(bench.vatforge(&format!("bake {line} --fps 30 -o")));
         let measures = bench.race(lines.iter().map(job).collect())?;
         for (line, measure) in lines.iter().zip(&measures) {
             println!("| `{line}` | {} | {:.2} |", measure.cells(), measure.seconds / measures[0].seconds - 1.0);

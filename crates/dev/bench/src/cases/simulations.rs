@@ -19,10 +19,9 @@ pub fn run(bench: &Bench) -> Result<()> {
             succeed(blender(bench, "make_simulation.py").arg(kind).arg(bench.path(&source)))?;
         }
         let mut script = blender(bench, "baseline_alembic.py");
-        script.arg(kind).arg(bench.path(&source)).arg("out");
-        let bakes = FLAGS.map(|flags| bench.vatforge(&format!("bake {source} -o out {flags}")));
-        let measures =
-            bench.race(bakes.into_iter().chain([script]).map(|command| bench.job(command, "out")).collect())?;
+        script.arg(kind).arg(bench.path(&source));
+        let bakes = FLAGS.map(|flags| bench.vatforge(&format!("bake {source} {flags} -o")));
+        let measures = bench.race(bakes.into_iter().chain([script]).map(|command| bench.job(command)).collect())?;
         let labels = FLAGS.map(|flags| format!("`{}`", format!("{source} {flags}").trim_end()));
         for (label, measure) in labels.into_iter().chain([format!("`{source}` by the Blender script")]).zip(&measures) {
             let ratio = measures[FLAGS.len()].seconds / measure.seconds;

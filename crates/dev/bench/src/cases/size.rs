@@ -25,20 +25,20 @@ pub fn run(bench: &Bench) -> Result<()> {
         None => vec![("Scout", vatforge_testdata::scout::PATH.into())],
     };
     let bake = |source: &PathBuf, flags: &str| {
-        let mut command = bench.vatforge(&format!("bake -o out {flags}"));
-        command.arg(source);
-        command
+        let mut command = bench.vatforge(&format!("bake {flags}"));
+        command.arg(source).arg("-o");
+        bench.job(command)
     };
     print_head("Character | Flags | Mode | Frames | GPU memory | On the frames | In play | Normals");
     for (name, source) in &characters {
         for flags in BAKES {
-            let cells = cells(&mut bake(source, &format!("{flags} --check --fail-on never --report json")))?;
+            let cells = cells(&mut bake(source, &format!("{flags} --check --fail-on never --report json")).command)?;
             println!("| {name} | {} | {cells} |", if flags.is_empty() { "none".into() } else { format!("`{flags}`") });
-            fs::remove_dir_all(bench.path("out"))?;
+            fs::remove_dir_all(bench.output("out"))?;
         }
     }
     let (name, source) = &characters[0];
-    let measures = bench.race(BAKES.map(|flags| bench.job(bake(source, flags), "out")).into())?;
+    let measures = bench.race(BAKES.map(|flags| bake(source, flags)).into())?;
     println!();
     print_head(&format!("Bake | {} | Against soft", Measure::HEADINGS));
     for (flags, measure) in BAKES.iter().zip(&measures) {
