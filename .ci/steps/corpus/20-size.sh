@@ -22,7 +22,7 @@ report="$SCRATCH/report.json"
 bake() { "$VATFORGE" bake "$@" -o "$SCRATCH/sized" --name model --force --report json >"$report"; }
 
 bake "$knight" --mode auto
-holds "$report" "gpuBytes <= 6 * 2**20 and maxError <= errorLimit and maxNormalDegrees <= 1"
+holds "$report" "gpuBytes <= 1.1 * 2**20 and fetchesPerVertex <= 16 and maxError <= errorLimit and maxNormalDegrees <= 1"
 bake "$knight" --budget 512KiB
 holds "$report" "0.95 * 2**19 <= gpuBytes <= 2**19"
 status=0

@@ -80,9 +80,15 @@ pub(super) fn summary(asset: &Asset) -> Vec<String> {
     line("untinted", &asset.untinted.iter().cloned().map(Some).collect::<Vec<_>>());
     for (lod, number) in asset.lods.iter().zip(1..) {
         let error = format!("{} off at worst", millimetres(lod.error));
+        let influences = lod.influences.map(|most| format!("at most {}", counted(most as usize, "influence")));
         line(
             &format!("lod {number}"),
-            &[counted(lod.triangles, "triangle"), error, format!("from {:.1} m", lod.distance)].map(Some),
+            &[
+                Some(counted(lod.triangles, "triangle")),
+                influences,
+                Some(error),
+                Some(format!("from {:.1} m", lod.distance)),
+            ],
         );
     }
     line(

@@ -15,7 +15,7 @@ use crate::reference::{Reference, posing_attempts};
 use crate::standards::{Original, Standards};
 use crate::uv_welds::uv_welds;
 use crate::verdicts::{Accuracy, Verdicts};
-use crate::{attributes, colors, images, index_uv, mesh, motion, parts, simulation, stale};
+use crate::{attributes, colors, images, index_uv, lods, mesh, motion, parts, simulation, stale};
 
 /// Twice what a bake allows. Clips may share frames, so a small package can claim any number.
 const MAX_FRAMES: u64 = 2_000_000;
@@ -52,11 +52,15 @@ pub fn examine_package(
     findings.extend(mesh.iter().filter_map(|mesh| half_uvs(manifest, mesh)));
     findings.extend(mesh.iter().filter_map(|mesh| uv_welds(manifest, mesh, standards.profile.as_ref())));
     findings.extend(mesh.iter().filter_map(|mesh| parts::torn_triangles(manifest, &manifest.mesh.file, mesh)));
-    for file in manifest.mesh_files().skip(1) {
+    let mut lightened = Vec::new();
+    for (level, file) in manifest.mesh_files().skip(1).enumerate() {
         let Some(lighter) = mesh::read(package, file, limits, &mut findings) else { continue };
         findings.extend(parts::torn_triangles(manifest, file, &lighter));
         let own = index_uv::examine(manifest, file, &lighter, limits, &mut findings);
-        findings.extend(vertices.as_ref().and_then(|full| index_uv::strays(&own, full, file)));
+        match manifest.levels.lods.get(level).filter(|lod| lod.influences.is_some() && manifest.bones.is_some()) {
+            Some(lod) => lightened.push((lod, own)),
+            None => findings.extend(vertices.as_ref().and_then(|full| index_uv::strays(&own, full, file))),
+        }
     }
     let changed_files = stale::changed_files(package);
     findings.extend(stale::of_files(&changed_files));
@@ -72,6 +76,7 @@ pub fn examine_package(
     findings.extend(stale_source);
     let mut examined = play.run(original, findings).map_err(|error| error.in_file(&package.path))?;
 
+    examined.findings.extend(lods::examine(package, &player.vertices, &lightened, &standards.workers)?);
     let budget = limits.budget.or(standards.settings.search.budget);
     examined.findings.extend(images.unloadable(manifest, standards));
     examined.findings.extend(images::over_budget(images.gpu_bytes, budget));

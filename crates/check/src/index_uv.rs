@@ -59,7 +59,7 @@ fn spreads(vertices: &UniqueVertices, distance: impl Fn(&UniqueVertex, &UniqueVe
     groups.flat_map(|group| group.iter().map(|vertex| distance(vertex, &group[0]))).collect()
 }
 
-fn same_place(UniqueVertices { list, .. }: &UniqueVertices) -> f64 {
+pub(crate) fn same_place(UniqueVertices { list, .. }: &UniqueVertices) -> f64 {
     f64::from(SAME_PLACE * list.iter().map(|vertex| vertex.position.distance(list[0].position)).fold(0.0, f32::max))
 }
 
@@ -69,15 +69,21 @@ fn misplaced(vertices: &UniqueVertices) -> usize {
 
 /// A lighter mesh keeps some of the full mesh's vertices, so whatever is proved of those holds for it too.
 pub(crate) fn strays(lighter: &UniqueVertices, full: &UniqueVertices, file: &str) -> Option<Finding> {
-    let gap = |vertex: &UniqueVertex| {
-        let first = full.list.partition_point(|other| other.texel < vertex.texel);
-        let others = full.list[first..].iter().take_while(|other| other.texel == vertex.texel);
-        let mut gaps = others.map(|other| other.position.distance(vertex.position));
-        gaps.try_fold(f32::INFINITY, |least, gap| (gap > 0.0).then_some(least.min(gap))).unwrap_or(0.0)
-    };
-    let count = lighter.count_over(&lighter.list.iter().map(gap).collect::<Vec<_>>(), same_place(full));
+    let reach = same_place(full);
+    let strays = lighter.list.iter().filter(|vertex| is_stray(vertex, full, reach));
+    stray_finding(strays.map(|vertex| vertex.copies as usize).sum(), file).filter(|_| !full.list.is_empty())
+}
+
+/// Whether the full mesh has no vertex on the same texel and within `reach`.
+pub(crate) fn is_stray(vertex: &UniqueVertex, full: &UniqueVertices, reach: f64) -> bool {
+    let first = full.list.partition_point(|other| other.texel < vertex.texel);
+    let mut others = full.list[first..].iter().take_while(|other| other.texel == vertex.texel);
+    !others.any(|other| f64::from(other.position.distance(vertex.position)) <= reach)
+}
+
+pub(crate) fn stray_finding(count: usize, file: &str) -> Option<Finding> {
     let message = format!("{}: the full mesh has no such place and texel for {}", excerpt(file), vertex_count(count));
-    (count > 0 && !full.list.is_empty()).then(|| Finding::new(Rule::IndexUv, count, message, KEEP_UVS))
+    (count > 0).then(|| Finding::new(Rule::IndexUv, count, message, KEEP_UVS))
 }
 
 fn hard_edges(vertices: &UniqueVertices, file: &str, limits: &Limits) -> Option<Finding> {

@@ -11,6 +11,7 @@ mod examine;
 mod images;
 mod index_uv;
 mod limits;
+mod lods;
 mod matching;
 mod mesh;
 mod motion;

@@ -1,8 +1,8 @@
-//! A joint's transform in bone mode: its texels, and how it blends and moves a vertex. `vat.glsl` does the same.
+//! A joint's transform in bone mode: how it blends and moves a vertex. `vat.glsl` does the same.
 
-use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use crate::manifest::{Bones, Box3};
+use crate::manifest::Box3;
 
 /// Stretches the mesh about the joint's pivot, turns it, and puts the pivot at `translation`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,30 +16,9 @@ pub struct JointPose {
 }
 
 impl JointPose {
-    /// `texel` gives each of the joint's texels, from 0 to 1.
-    pub fn decode(bones: &Bones, range: &Box3, texel: impl Fn(usize) -> Vec4) -> Self {
-        let signed = |part| texel(part) * 2.0 - 1.0;
-        let (scale, shear) = match bones.texels_per_joint {
-            2 => (Vec3::splat(signed(0).w), Vec3::ZERO),
-            _ => (signed(2).truncate(), signed(3).truncate()),
-        };
-        Self {
-            translation: range.at(texel(0).truncate()),
-            rotation: Quat::from_vec4(signed(1).normalize_or(Vec4::W)),
-            scale: scale * bones.max_stretch,
-            shear: shear * bones.max_stretch,
-        }
-    }
-
-    /// All four texels, of which a package may store the first two.
-    pub fn encode(&self, max_stretch: f32, range: &Box3) -> [Vec4; 4] {
-        let unsigned = |value: Vec4| (value * 0.5 + 0.5).clamp(Vec4::ZERO, Vec4::ONE);
-        let [scale, shear] = [self.scale, self.shear].map(|part| unsigned((part / max_stretch).extend(1.0)));
-        // Either sign is the same turn. This one keeps alpha high, where image loaders do least harm.
-        let rotation = Vec4::from(self.rotation) * self.rotation.w.signum();
-        let uniform = scale.truncate().element_sum() / 3.0;
-        [range.shares(self.translation).extend(uniform), unsigned(rotation), scale, shear]
-    }
+    /// Moves nothing, if the pivot is at the origin.
+    pub const STILL: Self =
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, shear: Vec3::ZERO };
 
     /// Blending turns instead of matrices is what keeps a limb its length.
     #[inline]
@@ -100,19 +79,17 @@ impl Box3 {
 mod tests {
     use super::*;
 
-    const STILL: JointPose =
-        JointPose { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE, shear: Vec3::ZERO };
-
     #[test]
     fn a_limb_keeps_its_length_halfway_through_a_turn_of_either_sign() {
-        let turned = JointPose { rotation: -Quat::from_rotation_z(120f32.to_radians()), ..STILL };
-        let tip = STILL.mix(&turned, 0.5).matrices(Vec3::X).0.transform_point3(3.0 * Vec3::X);
+        let turned = JointPose { rotation: -Quat::from_rotation_z(120f32.to_radians()), ..JointPose::STILL };
+        let tip = JointPose::STILL.mix(&turned, 0.5).matrices(Vec3::X).0.transform_point3(3.0 * Vec3::X);
         assert!(tip.abs_diff_eq(Vec3::new(1.0, 3f32.sqrt(), 0.0), 1e-6), "{tip}");
     }
 
     #[test]
     fn a_stretch_tilts_normals_the_other_way() {
-        let normal = JointPose { scale: Vec3::new(8.0, 1.0, 1.0), ..STILL }.matrices(Vec3::ZERO).1 * Vec3::ONE;
+        let normal =
+            JointPose { scale: Vec3::new(8.0, 1.0, 1.0), ..JointPose::STILL }.matrices(Vec3::ZERO).1 * Vec3::ONE;
         assert_eq!(normal, Vec3::new(0.5, 4.0, 4.0));
     }
 }

@@ -7,6 +7,7 @@ pub mod basis;
 pub mod fbx;
 pub mod half_uv;
 mod joint;
+mod joint_codec;
 mod kernels;
 mod layout;
 pub mod manifest;
@@ -21,6 +22,7 @@ pub mod texture;
 pub mod word;
 
 pub use joint::JointPose;
+pub use joint_codec::JointCodec;
 pub use kernels::Kernels;
 pub use layout::{Layout, LayoutLimits, MAX_SIDE, SAFE_SIDE};
 pub use manifest::Manifest;

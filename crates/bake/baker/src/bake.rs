@@ -129,7 +129,7 @@ impl<'a> Bake<'a> {
     /// Stages the meshes and the textures. With LODs, it also puts the full mesh's triangles in cache order.
     pub fn write(&mut self, provenance: Provenance, staging: &mut Staging) -> Result<Written> {
         let Candidate { plan, encoded, .. } = &self.chosen;
-        let lods = Lods::new(plan, &mut self.mesh)?;
+        let lods = Lods::new(plan, &**encoded, &mut self.mesh)?;
         let errors = encoded.write(plan, &self.name, staging)?.or(self.chosen.stored).unwrap_or_default();
         // A cast writes its sockets once, for all of its members.
         if plan.model.scene.casting.is_none() {
@@ -140,7 +140,7 @@ impl<'a> Bake<'a> {
             levels: lods.levels,
             sources: provenance.sources,
             settings: provenance.settings,
-            position_error: errors.worst.position,
+            position_error: errors.worst.position + lods.overhang,
         };
         let manifest = self.manifest_with(additions);
         for (file, mesh) in manifest.mesh_files().zip([&self.mesh].into_iter().chain(&lods.meshes)) {

@@ -188,6 +188,11 @@ pub struct LodSettings {
 }
 
 impl Settings {
+    /// Whether bone mode may use exr15. Otherwise it stores every joint and every list of influences as the source has it.
+    pub(crate) fn packs_joints(&self) -> bool {
+        self.formats().contains(&Format::Exr15)
+    }
+
     /// The formats that a search tries. Eight bits are only worth their error when size decides.
     pub(crate) fn formats(&self) -> Vec<Format> {
         let tries_bytes = self.search.goes_by_size() && !self.search.is_format_stated && self.textures.is_normalized;

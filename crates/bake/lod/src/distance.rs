@@ -19,7 +19,8 @@ pub struct SurfaceDistance {
 
 impl SurfaceDistance {
     pub fn new(full: Vec<Triangle>, simplified: Vec<Triangle>) -> Self {
-        let mut is_seen = vec![false; full.as_flattened().iter().max().map_or(0, |&last| last as usize + 1)];
+        let last = full.iter().chain(&simplified).flatten().max();
+        let mut is_seen = vec![false; last.map_or(0, |&last| last as usize + 1)];
         simplified.as_flattened().iter().for_each(|&point| is_seen[point as usize] = true);
         let mut removed_points = full.as_flattened().to_vec();
         removed_points.retain(|&point| !std::mem::replace(&mut is_seen[point as usize], true));

@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec4};
 use vatforge_core::{Error, Result};
-use vatforge_package::play::{Channels, Holds, Layer, Playback, Player};
-use vatforge_package::{FrameBlend, JointPose, Primitive, StaticMesh};
+use vatforge_package::play::{Channels, Layer, Playback, Player};
+use vatforge_package::{FrameBlend, JointCodec, JointPose, Primitive, StaticMesh};
 
 use crate::axes::Bounds;
 use crate::clip_list::Span;
@@ -98,33 +98,43 @@ impl<'a> Frames<'a> {
     /// Gives each piece of a bone bake its pivot in the mesh, and then its joint's pose, frame by frame.
     pub fn pieces(&self) -> Result<(Vec<Vec3>, Vec<JointPose>)> {
         let Player { manifest, textures, .. } = &self.playback.player;
-        let bones = manifest.bones.as_ref().filter(|bones| bones.influences == 1 && bones.texels_per_joint == 2);
-        let bones = bones.ok_or_else(|| {
-            let cause = "Labs Rigid moves whole pieces, and this model blends its joints or stretches them unevenly";
-            Error::options(cause, "bake its source with --layout and --mode soft")
-        })?;
-        let (mut texels, texture) = (Channels::new(), &bones.influence_texture);
-        let layer = Layer { holds: Holds::Influences, texture, layout: manifest.layout, channels: 4 };
-        textures.open(layer)?.read_frame(0, &mut texels)?;
-        // The player has checked each joint that has a weight.
-        let first_texel = |piece: usize| {
-            let [high, low] = [0, 1].map(|channel| (texels[channel][piece] * 255.0).round() as usize);
-            2 * (256 * high + low).min(bones.joints as usize - 1)
-        };
-        let firsts: Vec<usize> = (0..self.point_count()).map(first_texel).collect();
+        let bones = manifest.bones.as_ref().map(|bones| (bones, JointCodec::of(bones, manifest.position.format)));
+        let (bones, codec) =
+            bones.filter(|(bones, codec)| bones.influences == 1 && !codec.has_uneven_scale).ok_or_else(|| {
+                let cause =
+                    "Labs Rigid moves whole pieces, and this model blends its joints or stretches them unevenly";
+                Error::options(cause, "bake its source with --layout and --mode soft")
+            })?;
+        let lists = self.playback.player.influences()?;
+        let joints: Vec<Option<usize>> = lists[..self.point_count()].iter().map(|list| Some(list.first()?.0)).collect();
+        // A piece that never moves has no joint, so it stays where its middle is.
+        let middles = self.middles();
         let texel = |texels: &Channels, at: usize| Vec4::from([0, 1, 2, 3].map(|channel| texels[channel][at]));
         // Rounding leaves a hidden piece a little scale, of either sign.
         let noise = 2.5 * bones.max_stretch * manifest.position.format.rounding_error() as f32;
-        let (mut stream, mut poses) = (textures.open(Layer::positions(manifest))?, Vec::new());
+        let (mut stream, mut texels, mut poses) =
+            (textures.open(Layer::positions(manifest))?, Channels::new(), Vec::new());
         for &(clip, frame) in &self.frames {
             stream.read_frame(frame, &mut texels)?;
-            poses.extend(firsts.iter().map(|&first| {
-                let pose = JointPose::decode(bones, &manifest.clips[clip].range, |part| texel(&texels, first + part));
+            poses.extend(joints.iter().zip(&middles).map(|(joint, &middle)| {
+                let Some(joint) = *joint else { return JointPose { translation: middle, ..JointPose::STILL } };
+                let pose = codec.pose(joint, &manifest.clips[clip].range, |at| texel(&texels, at));
                 if pose.scale.x.abs() <= noise { JointPose { scale: Vec3::ZERO, ..pose } } else { pose }
             }));
         }
         stream.read_frame(manifest.frame_count, &mut texels)?;
-        Ok((firsts.iter().map(|&first| bones.pivot_range.at(texel(&texels, first).truncate())).collect(), poses))
+        let pivot = |joint: usize| codec.pivot(joint, &bones.pivot_range, |at| texel(&texels, at));
+        Ok((joints.iter().zip(middles).map(|(joint, middle)| joint.map_or(middle, pivot)).collect(), poses))
+    }
+
+    /// For each point, the mean of its vertices in the mesh.
+    fn middles(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec4::ZERO; self.point_count()];
+        let positions = self.mesh.primitives.iter().flat_map(|primitive| &primitive.vertices.positions);
+        for (&position, &point) in positions.zip(self.points.iter().flatten()) {
+            sums[point as usize] += Vec3::from(position).extend(1.0);
+        }
+        sums.into_iter().map(|sum| sum.truncate() / sum.w.max(1.0)).collect()
     }
 
     pub fn has_normals(&self) -> bool {

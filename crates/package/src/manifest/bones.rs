@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Box3, Manifest, Mode, Texture};
-use crate::Layout;
 use crate::texture::Format;
+use crate::{JointCodec, Layout};
 
 /// Eight influences for each of eight million points.
 const MAX_ROW_TEXELS: u64 = 1 << 26;
@@ -14,7 +14,7 @@ const MAX_ROW_TEXELS: u64 = 1 << 26;
 #[serde(rename_all = "camelCase")]
 pub struct Bones {
     pub joints: u32,
-    /// 2, or 4 when some joint is scaled unevenly.
+    /// 2, or 1 in exr15. It is twice that when some joint is scaled unevenly.
     pub texels_per_joint: u32,
     pub influences: u32,
     pub max_stretch: f32,
@@ -37,10 +37,11 @@ pub(super) fn fault(manifest: &Manifest) -> Option<&'static str> {
     };
     let texels = u64::from(bones.joints) * u64::from(bones.texels_per_joint);
     let row = |layout: &Layout| u64::from(layout.width) * u64::from(layout.rows_per_frame);
+    let codec = JointCodec::of(bones, manifest.position.format);
     let rules = [
         (manifest.mode == Mode::Bone, "only bone mode has this field"),
         (manifest.normal.is_none() && manifest.tangent.is_none(), "bone mode has no normal or tangent texture"),
-        (matches!(bones.texels_per_joint, 2 | 4), "texelsPerJoint is neither 2 nor 4"),
+        (bones.texels_per_joint == codec.texels_per_joint(), "texelsPerJoint is not 2 or 4, or in exr15, 1 or 2"),
         ((1..=Bones::MAX_INFLUENCES).contains(&(bones.influences as usize)), "influences is not from 1 to 8"),
         (bones.influence_texture.format == Format::Png8, "the influence texture is not png8"),
         (texels == u64::from(bones.layout.points), "the layout does not have texelsPerJoint points for each joint"),

@@ -23,6 +23,10 @@ pub struct Lod {
     pub triangles: usize,
     pub error: f64,
     pub distance: f64,
+    /// In bone mode, the most joints that one of its vertices follows. With this field, a vertex may have a shorter list
+    /// than it has in the full mesh.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub influences: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,9 +5,11 @@ use vatforge_core::{Error, Result};
 
 use super::decode::{Decode, Posed, Wanted, push, rgba};
 use super::layers::{Channels, Holds, Layer, Texels, Textures};
-use super::vertices::UniqueVertices;
-use crate::joint::JointPose;
+use super::player::Player;
+use super::vertices::{UniqueVertex, UniqueVertices};
+use crate::joint_codec::JointCodec;
 use crate::manifest::{Bones, Clip, Manifest};
+use crate::texture::Format;
 
 /// A normal that skinning shrinks to a hundredth belongs to a hidden part, whose shading nobody sees.
 const HIDDEN_SQUARED_LENGTH: f32 = 1e-4;
@@ -17,10 +19,12 @@ type Influences = Vec<(usize, f32)>;
 
 /// Holds what is the same on every frame, so that it is read once.
 pub(super) struct BoneDecoder {
-    bones: Bones,
+    codec: JointCodec,
     pivots: Vec<Vec3>,
     /// There is one list for every texel of the influence texture's block.
     influences: Vec<Influences>,
+    /// Whether an empty list leaves its vertices as they are. The shaders of the other formats lose them.
+    keeps_still_vertices: bool,
     has_tangents: bool,
 }
 
@@ -33,11 +37,13 @@ impl BoneDecoder {
     ) -> Result<Self> {
         let mut last = Channels::new();
         textures.open(Layer::positions(manifest))?.read_frame(manifest.frame_count, &mut last)?;
-        let pivot = |joint| bones.pivot_range.at(rgba(&last, (joint * bones.texels_per_joint) as usize).truncate());
+        let codec = JointCodec::of(bones, manifest.position.format);
+        let pivot = |joint| codec.pivot(joint, &bones.pivot_range, |texel| rgba(&last, texel));
         Ok(Self {
-            bones: bones.clone(),
-            pivots: (0..bones.joints).map(pivot).collect(),
+            codec,
+            pivots: (0..bones.joints as usize).map(pivot).collect(),
             influences: read_influences(manifest, bones, textures)?,
+            keeps_still_vertices: manifest.position.format == Format::Exr15,
             has_tangents: vertices.list.iter().any(|vertex| vertex.tangent != Vec3::ZERO),
         })
     }
@@ -45,9 +51,7 @@ impl BoneDecoder {
     /// Gives each joint's matrix for positions, and its matrix for normals.
     fn matrices(&self, clip: &Clip, frames: [&Channels; 2], share: f32) -> Vec<(Affine3A, Mat3)> {
         let of_joint = |(joint, &pivot): (usize, &Vec3)| {
-            let first = joint * self.bones.texels_per_joint as usize;
-            let [from, to] =
-                frames.map(|texels| JointPose::decode(&self.bones, &clip.range, |part| rgba(texels, first + part)));
+            let [from, to] = frames.map(|texels| self.codec.pose(joint, &clip.range, |texel| rgba(texels, texel)));
             from.mix(&to, share).matrices(pivot)
         };
         self.pivots.iter().enumerate().map(of_joint).collect()
@@ -64,6 +68,16 @@ impl BoneDecoder {
         }
         (sum, for_normals)
     }
+
+    fn keep(&self, vertex: &UniqueVertex, out: &mut Posed) {
+        push(&mut out.positions, vertex.position);
+        if out.wanted == Wanted::Everything {
+            push(&mut out.normals, vertex.normal);
+            if self.has_tangents {
+                push(&mut out.tangents, vertex.tangent);
+            }
+        }
+    }
 }
 
 impl Decode for BoneDecoder {
@@ -73,6 +87,10 @@ impl Decode for BoneDecoder {
         [&mut out.positions, &mut out.normals, &mut out.tangents].into_iter().flatten().for_each(Vec::clear);
         out.hidden.clear();
         for group in vertices.list.chunk_by(|a, b| a.texel == b.texel) {
+            if self.keeps_still_vertices && self.influences[group[0].texel as usize].is_empty() {
+                group.iter().for_each(|vertex| self.keep(vertex, out));
+                continue;
+            }
             let (matrix, for_normals) = self.weighted(&matrices, group[0].texel);
             group.iter().for_each(|vertex| push(&mut out.positions, matrix.transform_point3(vertex.position)));
             for vertex in group.iter().filter(|_| out.wanted == Wanted::Everything) {
@@ -86,6 +104,14 @@ impl Decode for BoneDecoder {
                 }
             }
         }
+    }
+}
+
+impl Player<'_> {
+    /// Reads the list that each point of the layout stands for. There are none outside bone mode.
+    pub fn influences(&self) -> Result<Vec<Influences>> {
+        let read = |bones| read_influences(&self.manifest, bones, &*self.textures);
+        self.manifest.bones.as_ref().map_or(Ok(Vec::new()), read)
     }
 }
 

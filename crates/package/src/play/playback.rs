@@ -121,10 +121,10 @@ impl<'a> Playback<'a> {
             let own = || own.iter().map(|&unique| unique as usize);
             vertices.positions = own().map(|unique| posed.position(unique).into()).collect();
             for (normal, unique) in vertices.normals.iter_mut().zip(own()) {
-                *normal = posed.normal(unique).and_then(Vec3::try_normalize).map_or(*normal, Into::into);
+                *normal = turned(posed.normal(unique), normal).map_or(*normal, Into::into);
             }
             for (tangent, unique) in vertices.tangents.iter_mut().zip(own()) {
-                let played = posed.tangent(unique).and_then(Vec3::try_normalize);
+                let played = turned(posed.tangent(unique), tangent);
                 *tangent = played.map_or(*tangent, |played| played.extend(tangent[3]).into());
             }
             if !posed.tints.is_empty() {
@@ -136,6 +136,11 @@ impl<'a> Playback<'a> {
         }
         Ok(mesh)
     }
+}
+
+/// The unit direction that plays. A vertex that has not turned gets none, and so keeps every bit of its own.
+fn turned(played: Option<Vec3>, own: &[f32]) -> Option<Vec3> {
+    played.filter(|&played| played != Vec3::from_slice(own) || !played.is_normalized())?.try_normalize()
 }
 
 impl StaticMesh {

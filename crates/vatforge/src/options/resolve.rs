@@ -88,7 +88,8 @@ impl BakeOptions {
     /// A budget frees whatever the user did not fix.
     fn search_settings(&self) -> SearchSettings {
         let usual = self.profile().map_or(DEFAULT_FORMATS, |profile| profile.auto_formats);
-        let mut formats = self.position_format.fixed().map_or(usual.to_vec(), |only| vec![only]);
+        // Every engine loads exr15, which only bone mode takes.
+        let mut formats = self.position_format.fixed().map_or([&[Format::Exr15], usual].concat(), |only| vec![only]);
         formats.retain(|format| !self.no_normalize || format.is_float());
         let pace = match self.fps {
             Some(Fps::Fixed(_)) => Pace::Fixed,
@@ -103,6 +104,8 @@ impl BakeOptions {
         let mode = self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft });
         // Joints have no texel for a point's attributes.
         let mode = if mode == ModeChoice::Auto && !self.attributes.is_empty() { ModeChoice::Soft } else { mode };
+        let own_mode = self.position_format.fixed().and_then(Format::only_mode);
+        let mode = own_mode.filter(|_| mode == ModeChoice::Auto).map_or(mode, ModeChoice::from);
         SearchSettings {
             mode: if self.cast.is_empty() { mode } else { ModeChoice::Bone },
             formats,

@@ -218,4 +218,7 @@ pub struct LodInfo {
     pub error: f64,
     /// From how many metres away it is drawn.
     pub distance: f64,
+    /// In bone mode, the most joints that one of its vertices follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub influences: Option<u32>,
 }

@@ -42,7 +42,13 @@ impl Asset {
             ..Metrics::default()
         };
         let clips = manifest.clips.iter().map(ClipInfo::new).collect();
-        let lod = |Lod { file, triangles, error, distance }| LodInfo { file, triangles, error, distance };
+        let lod = |Lod { file, triangles, error, distance, influences }| LodInfo {
+            file,
+            triangles,
+            error,
+            distance,
+            influences,
+        };
         let lods = manifest.levels.lods.iter().cloned().map(lod).collect();
         Self {
             mode: Some(manifest.mode.into()),

@@ -66,7 +66,8 @@ fn islands_that_move_as_one_share_a_joint_and_one_that_strays_on_any_frame_does_
         |frame| beside_tumble(frame) * Affine3A::from_translation(Vec3::Z * (1.0 + f32::from(frame == 2.0)));
     let paths = [tumble, still, beside_tumble, strays];
     let baked = baked(&paths, json!({})).unwrap();
-    assert_eq!(joints(&baked), 3);
+    // The island that never moves needs none.
+    assert_eq!(joints(&baked), 2);
     (0..6u8).for_each(|frame| assert_within(5e-3, &baked.positions(frame.into()), &places(&paths, frame.into())));
     assert!(checked_error(&baked) < 5e-3);
 }

@@ -31,7 +31,7 @@ fn auto_mode_takes_the_smallest_that_meets_the_limit() {
         assert!(asset.metrics.max_error <= asset.metrics.error_limit && asset.metrics.max_normal_degrees < Some(1.0));
         (asset.mode.unwrap(), asset.textures[0].format.clone())
     };
-    let wanted = ["png8", "exr16", "png8x2", "exr32"].map(|format| (Mode::Bone, format.to_owned()));
+    let wanted = ["png8", "exr15", "exr15", "exr32"].map(|format| (Mode::Bone, format.to_owned()));
     assert_eq!(["5cm", "2mm", "0.2mm", "2um"].map(chosen), wanted);
 }
 
@@ -139,7 +139,7 @@ fn limits_that_clash_show_the_nearest_on_each_side_and_cures_that_work() {
 fn every_row_of_the_table_is_what_that_bake_gives() {
     let source = Baked::new(&wheel(), json!({})).folder;
     let rows = vatforge::inspect(source.path().join("model.glb"), &options(json!({}))).unwrap().trade_offs;
-    assert!(rows.len() == 10 && rows.is_sorted_by_key(|row| row.gpu_bytes));
+    assert!(rows.len() == 9 && rows.is_sorted_by_key(|row| row.gpu_bytes));
     for row in rows {
         let mut keys = json!({"mode": row.mode, "position-format": row.format, "max-error": "1%"});
         keys["fps"] = if row.frames < 31 { "auto".into() } else { 30.into() };

@@ -10,6 +10,7 @@ use vatforge_package::manifest::{Attributes, Bones, Mode, Normals, Texture};
 use vatforge_package::play::{FrameStream, Holds};
 use vatforge_package::texture::Format;
 
+use super::lightening::Lightening;
 use crate::clips::PlannedClip;
 use crate::plan::Plan;
 
@@ -78,6 +79,11 @@ pub(crate) trait Encoded: Send + Sync {
 
     /// Gives a mode that can play several meshes from one texture.
     fn shareable(&self) -> Option<&dyn Shareable> {
+        None
+    }
+
+    /// Gives a mode whose LODs can play their vertices with less work.
+    fn lightening(&self) -> Option<&dyn Lightening> {
         None
     }
 

@@ -46,8 +46,15 @@ impl Joined {
         joined
     }
 
-    /// Its materials are names alone, so that a package holds each image once.
-    pub fn level(&self, full: &StaticMesh, triangles: &[Triangle], simplifier: &Simplifier<'_>) -> Result<StaticMesh> {
+    /// Its materials are names alone, so that a package holds each image once. `index_uvs` has the points whose index UV
+    /// is not the full mesh's.
+    pub fn level(
+        &self,
+        full: &StaticMesh,
+        triangles: &[Triangle],
+        simplifier: &Simplifier<'_>,
+        index_uvs: &HashMap<u32, [f32; 2]>,
+    ) -> Result<StaticMesh> {
         let mut lists = vec![Vec::new(); self.firsts.len()];
         for &triangle in triangles {
             let primitive = self.vertices[triangle[0] as usize].primitive;
@@ -55,18 +62,23 @@ impl Joined {
             lists[primitive].extend((0..3).map(|corner| [triangle[corner] - first, donors[corner] - first]));
         }
         let materials = &full.appearance.materials;
-        let cut = |(whole, corners): (&Primitive, Vec<Corner>)| {
+        let cut = |((whole, corners), &first): ((&Primitive, Vec<Corner>), &u32)| {
             // What shows through what depends on the order that the artist chose.
             let is_blended = whole
                 .material
                 .is_some_and(|index| materials[index].get("alphaMode").is_some_and(|mode| mode == "BLEND"));
-            let primitive = self.compacted(whole, corners);
+            let mut whole = whole.clone();
+            for (uv, vertex) in whole.vertices.uv_sets[self.index_set].iter_mut().zip(&self.vertices[first as usize..])
+            {
+                *uv = index_uvs.get(&vertex.point).copied().unwrap_or(*uv);
+            }
+            let primitive = self.compacted(&whole, corners);
             if is_blended { Ok(primitive) } else { self.in_cache_order(primitive) }
         };
         let name_alone = |material: &Map<_, _>| material.clone().into_iter().filter(|(key, _)| key == "name").collect();
         Ok(StaticMesh {
             name: full.name.clone(),
-            primitives: full.primitives.iter().zip(lists).map(cut).collect::<Result<_>>()?,
+            primitives: full.primitives.iter().zip(lists).zip(&self.firsts).map(cut).collect::<Result<_>>()?,
             appearance: Appearance { materials: materials.iter().map(name_alone).collect(), ..bare(full) },
         })
     }

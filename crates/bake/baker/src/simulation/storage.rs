@@ -19,7 +19,8 @@ impl SimulationPlan<'_> {
     pub(super) fn choose_storage(&self, name: &str, keeps_bright_colors: bool) -> Result<Manifest> {
         let search = &self.settings.search;
         let fits = |&format: &Format| self.shape.is_some() || self.settings.textures.normals.fit(format);
-        let formats: Vec<Format> = self.settings.formats().into_iter().filter(fits).collect();
+        let formats: Vec<Format> =
+            self.settings.formats().into_iter().filter(|own| own.only_mode().is_none()).filter(fits).collect();
         let ways = formats.iter().map(|&format| self.manifest(name, format, keeps_bright_colors));
         let mut ways = ways.collect::<Result<Vec<Manifest>>>()?;
         let error = |way: &Manifest| self.rounding_bound(way.position.format, self.rotation_format());

@@ -3,20 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use glam::DVec3;
+use glam::{Affine3A, DVec3, Mat3, Vec3};
 use vatforge_core::{Error, Finding, Result, Rule, Staging, excerpt};
 use vatforge_deform::{Deformer, Detail, Deviation, Joint, Palette, Skinning, Span};
+use vatforge_package::Layout;
 use vatforge_package::manifest::{Bones, Mode, Texture};
 use vatforge_package::play::{Channels, FrameStream, Holds};
 use vatforge_package::texture::{Format, TextureWriter};
-use vatforge_package::{JointPose, Layout};
 
 use super::joint_frames::{JointFrames, palettes};
 use super::layouts::{influence_layout, joint_layout};
 use super::replay::JointReplay;
-use super::skin::Skin;
+use super::skin::{Skin, skinned};
 use super::table::JointTable;
+use crate::clips::PlannedClip;
 use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Shareable, Storage, Tolerance};
+use crate::encoding::{FULL_TIER, Lightening, Shifts, TIERS};
 use crate::plan::Plan;
 
 const JOINTS: &str = "joints";
@@ -47,14 +49,15 @@ impl EncodedJoints {
     /// Leaves each clip with the range that its texels are shares of, and with bounds that hold between frames.
     pub fn new(plan: &mut Plan<'_>, frames: Arc<JointFrames>, format: Format) -> Result<Self> {
         let skeleton = &frames.skeleton;
-        let layout = joint_layout(plan, skeleton.pivots.len(), frames.texels_per_joint)?;
+        let texels_per_joint = frames.codec(format).texels_per_joint();
+        let layout = joint_layout(plan, skeleton.pivots.len(), texels_per_joint)?;
         let influence_layout = influence_layout(plan, &skeleton.skin.influences)?;
         let table = Arc::new(JointTable::new(plan, &frames, format)?);
         let swings = plan.for_each_clip("bounding", |planned| frames.swing(planned))?;
         grow_bounds(plan, &swings);
         let bones = Bones {
             joints: skeleton.pivots.len() as u32,
-            texels_per_joint: frames.texels_per_joint,
+            texels_per_joint,
             influences: skeleton.skin.influences.longest as u32,
             max_stretch: frames.max_stretch,
             pivot_range: table.pivot_range,
@@ -69,7 +72,14 @@ impl EncodedJoints {
     }
 
     fn palettes(&self) -> &[Palette] {
-        self.member.as_ref().map_or(&self.frames.palettes, |member| &member.palettes)
+        self.member.as_ref().map_or(&self.frames.palettes[..], |member| &member.palettes)
+    }
+
+    /// Sets the joints that a clip's `k`th frame plays.
+    fn pose(&self, planned: &PlannedClip, k: u32, skinning: &mut Skinning) {
+        let joints = self.table.frame(planned, k);
+        let matrices = |_, column: usize| joints[column].matrices(self.table.pivots[column]);
+        skinning.set(self.skin().joints((Affine3A::IDENTITY, Mat3::IDENTITY), matrices));
     }
 
     fn write_texture(&self, plan: &Plan<'_>, holds: Holds, name: &str, staging: &mut Staging) -> Result<()> {
@@ -123,8 +133,7 @@ impl Encoded for EncodedJoints {
             let planned = &plan.timeline.clips[jobs[job].0];
             let mut errors = FrameErrors::default();
             for k in jobs[job].1.clone().take_while(|_| !missed.load(Relaxed)) {
-                let joints: Vec<JointPose> = self.table.frame(&self.bones, planned, k).collect();
-                self.skin().pose(skinning, |joint| joints[joint].matrices(self.table.pivots[joint]));
+                self.pose(planned, k, skinning);
                 let frame = planned.clip.first_frame + k;
                 if plan.model.rig.caches.is_empty() {
                     source.set_palette(&self.palettes()[frame as usize])?;
@@ -146,7 +155,7 @@ impl Encoded for EncodedJoints {
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
         Box::new(JointReplay::new(plan.extents(), self.skin(), &self.table.pivots, |planned, k| {
-            Ok(self.table.frame(&self.bones, planned, k).collect())
+            Ok(self.table.frame(planned, k))
         }))
     }
 
@@ -163,6 +172,10 @@ impl Encoded for EncodedJoints {
 
     fn shareable(&self) -> Option<&dyn Shareable> {
         Some(self)
+    }
+
+    fn lightening(&self) -> Option<&dyn Lightening> {
+        self.skin().influences.has_tiers.then_some(self)
     }
 
     fn findings(&self, worst: Deviation) -> Vec<Finding> {
@@ -203,6 +216,30 @@ impl Encoded for EncodedJoints {
     }
 }
 
+impl Lightening for EncodedJoints {
+    fn influences(&self, point: u32) -> [usize; TIERS] {
+        let influences = &self.skin().influences;
+        influences.tiers_of(point).map(|list| influences.lists[list as usize].len())
+    }
+
+    fn index_uv(&self, point: u32, tier: usize) -> [f32; 2] {
+        self.influence_layout.index_uv(self.skin().influences.tiers_of(point)[tier])
+    }
+
+    fn shifts(&self, planned: &PlannedClip, k: u32, points: &[u32]) -> Vec<Shifts> {
+        let (shape, influences) = (self.skin().binding.shape(), &self.skin().influences);
+        let mut skinning = Skinning::default();
+        self.pose(planned, k, &mut skinning);
+        let shifts = |&point: &u32| {
+            let (place, lists) = (shape.position(point as usize), influences.tiers_of(point));
+            let played = |list: u32| skinned(place, &influences.lists[list as usize], &skinning);
+            let in_full = played(lists[FULL_TIER]);
+            lists.map(|list| if list == lists[FULL_TIER] { Vec3::ZERO } else { played(list) - in_full })
+        };
+        points.iter().map(shifts).collect()
+    }
+}
+
 impl Shareable for EncodedJoints {
     fn write_shared(&self, ensemble: &Plan<'_>, cast: &str, staging: &mut Staging) -> Result<()> {
         self.write_texture(ensemble, Holds::Positions, cast, staging)
@@ -213,21 +250,23 @@ impl Shareable for EncodedJoints {
         let palettes = palettes(plan)?;
         plan.measure_bounds(&palettes)?;
         grow_bounds(plan, &self.swings);
-        let column = |(own, joint): (u32, &Joint)| {
+        let twin = |(own, joint): (u32, &Joint)| {
             // A joint that is hidden at times is told from the same joint of another part by how it moves.
             let is_same = |&(other, twin): &(u32, &Joint)| {
-                let mut frames = palettes.iter().zip(&self.frames.palettes);
+                let mut frames = palettes.iter().zip(self.frames.palettes.iter());
                 (twin.node, twin.inverse_bind) == (joint.node, joint.inverse_bind)
                     && frames.all(|(ours, theirs)| ours.matrix(own) == theirs.matrix(other))
             };
             let twin = (0..).zip(&ensemble.model.rig.joints).find(is_same);
-            twin.map(|(twin, _)| self.skin().columns[twin as usize]).ok_or_else(|| {
+            twin.map(|(twin, _)| twin as usize).ok_or_else(|| {
                 let name = excerpt(&plan.model.scene.node_label(joint.node));
                 Error::new(format!("the cast's joints do not move {name} as this model does"), "bake it without --cast")
             })
         };
-        let columns = (0..).zip(&plan.model.rig.joints).map(column).collect::<Result<_>>()?;
-        let skin = Skin { columns, ..Skin::new(plan, &palettes[0])? };
+        let twins = (0..).zip(&plan.model.rig.joints).map(twin).collect::<Result<Vec<_>>>()?;
+        let still: Vec<bool> = twins.iter().map(|&twin| self.skin().still[twin]).collect();
+        let mut skin = Skin::new(plan, &palettes[0], &still)?;
+        skin.columns.iter_mut().zip(twins).for_each(|(own, twin)| *own = own.and(self.skin().columns[twin]));
         Ok(Box::new(Self {
             frames: self.frames.clone(),
             table: self.table.clone(),

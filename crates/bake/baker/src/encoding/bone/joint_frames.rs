@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use vatforge_core::Result;
 use vatforge_deform::Palette;
-use vatforge_package::JointPose;
 use vatforge_package::manifest::Box3;
 use vatforge_package::texture::Format;
+use vatforge_package::{JointCodec, JointPose};
 
 use super::skeleton::Skeleton;
 use crate::clips::PlannedClip;
@@ -22,10 +22,10 @@ const COLLAPSED: f32 = 1e-6;
 pub(super) struct JointFrames {
     pub skeleton: Arc<Skeleton>,
     /// The source on each frame of the texture.
-    pub(super) palettes: Vec<Palette>,
+    pub(super) palettes: Arc<[Palette]>,
     /// Frame by frame, then joint by joint.
     pub(super) poses: Vec<JointPose>,
-    pub texels_per_joint: u32,
+    has_uneven_scale: bool,
     pub(super) max_stretch: f32,
 }
 
@@ -43,25 +43,28 @@ pub(super) fn palettes(plan: &Plan<'_>) -> Result<Vec<Palette>> {
 
 impl JointFrames {
     /// Uneven scale that is far below the error limit is taken for the exporter's noise.
-    pub fn new(plan: &Plan<'_>, skeleton: Arc<Skeleton>, palettes: Vec<Palette>) -> Result<Self> {
-        let mut frames = Self::split(plan, skeleton, palettes, 2)?;
+    pub fn new(plan: &Plan<'_>, skeleton: Arc<Skeleton>, palettes: Arc<[Palette]>) -> Result<Self> {
+        let mut frames = Self::split(plan, skeleton, palettes, false)?;
         let is_even = |(pose, radius): (&JointPose, &f32)| {
             let unevenness =
                 (pose.scale.max_element() - pose.scale.min_element()).max(2.0 * pose.shear.abs().max_element());
             unevenness <= 2e-3 * size(pose).max(COLLAPSED) && f64::from(unevenness * radius) <= plan.error_limit() / 4.0
         };
-        if !frames.poses.iter().zip(frames.skeleton.radii.iter().cycle()).all(is_even) {
-            frames.texels_per_joint = 4;
-        }
+        frames.has_uneven_scale = !frames.poses.iter().zip(frames.skeleton.radii.iter().cycle()).all(is_even);
         Ok(frames)
     }
 
     /// Gives the joints on other frames of the same clips.
     pub fn retimed(&self, plan: &Plan<'_>, palettes: Vec<Palette>) -> Result<Self> {
-        Self::split(plan, self.skeleton.clone(), palettes, self.texels_per_joint)
+        Self::split(plan, self.skeleton.clone(), palettes.into(), self.has_uneven_scale)
     }
 
-    fn split(plan: &Plan<'_>, skeleton: Arc<Skeleton>, palettes: Vec<Palette>, texels_per_joint: u32) -> Result<Self> {
+    fn split(
+        plan: &Plan<'_>,
+        skeleton: Arc<Skeleton>,
+        palettes: Arc<[Palette]>,
+        has_uneven_scale: bool,
+    ) -> Result<Self> {
         let joints = skeleton.pivots.len();
         let jobs: Vec<_> = palettes.chunks(JOB_POSES.div_ceil(joints)).collect();
         let split =
@@ -71,7 +74,11 @@ impl JointFrames {
             turn_collapsed_joints(&mut poses[frames.start * joints..frames.end * joints], joints);
         }
         let max_stretch = poses.iter().map(size).fold(COLLAPSED, f32::max);
-        Ok(Self { skeleton, palettes, poses, texels_per_joint, max_stretch })
+        Ok(Self { skeleton, palettes, poses, has_uneven_scale, max_stretch })
+    }
+
+    pub fn codec(&self, format: Format) -> JointCodec {
+        JointCodec::new(format, self.has_uneven_scale, self.max_stretch)
     }
 
     pub(super) fn of_clip(&self, planned: &PlannedClip) -> &[JointPose] {

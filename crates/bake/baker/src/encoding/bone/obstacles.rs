@@ -44,7 +44,7 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
     }
     // A cast has fewer joints in its texture than in its rig, by a number that is not known yet.
     if plan.settings.search.pace != Pace::Fewest && scene.casting.is_none() {
-        joint_layout(plan, joints, 2)?;
+        joint_layout(plan, joints, if plan.settings.packs_joints() { 1 } else { 2 })?;
     }
     check_frames(plan)
 }

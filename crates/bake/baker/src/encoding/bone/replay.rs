@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use vatforge_core::Result;
 use vatforge_deform::{Deformer, Extents, Palette, Skinning};
 use vatforge_package::JointPose;
 
-use super::skin::Skin;
+use super::skin::{Skin, skinned};
 use crate::clips::PlannedClip;
 use crate::encoding::contract::Replay;
 use crate::plan::farthest;
@@ -60,8 +60,7 @@ impl Replay for JointReplay<'_> {
 
     fn blend(&mut self, share: f32, source: &Palette, bounds: &mut Vec<f32>) {
         let [from, to] = &self.slots;
-        let played = |(joint, &column): (u32, &u32)| {
-            let column = column as usize;
+        let played = |joint: u32, column: usize| {
             let mut pose = from[column].mix(&to[column], share);
             // Nobody sees where a hidden part is, so the corners that it cuts between frames are no error.
             if let Some(place) = source.hiding_place(joint).filter(|_| pose.scale.abs().max_element() < HIDDEN_SCALE) {
@@ -69,7 +68,7 @@ impl Replay for JointReplay<'_> {
             }
             pose.matrix(self.pivots[column])
         };
-        self.skinning.set_for_positions((0..).zip(&self.skin.columns).map(played));
+        self.skinning.set_for_positions(self.skin.joints(Affine3A::IDENTITY, played));
         let played = self.skin.binding.palette(&self.skinning);
         self.extents.bound_blend([&played; 2], 0.0, source, bounds);
         if self.skin.has_cut_influences() {
@@ -83,10 +82,6 @@ impl Replay for JointReplay<'_> {
     }
 
     fn position(&self, _: &PlannedClip, point: usize) -> Vec3 {
-        let rest = self.skin.binding.shape().position(point);
-        let influences = self.skin.influences.of_point(point).iter();
-        influences
-            .map(|influence| influence.weight * self.skinning.matrix(influence.joint).transform_point3(rest))
-            .sum()
+        skinned(self.skin.binding.shape().position(point), self.skin.influences.of_point(point), &self.skinning)
     }
 }

@@ -29,11 +29,11 @@ pub(super) struct Skeleton {
 
 impl Skeleton {
     /// The plan must have been surveyed.
-    pub fn new(plan: &Plan<'_>, palettes: &[Palette]) -> Result<Self> {
-        let skin = Skin::new(plan, &palettes[0])?;
-        let unplacements: Vec<DAffine3> = skin.binding.placements.iter().map(DAffine3::inverse).collect();
+    pub fn new(plan: &Plan<'_>, palettes: &[Palette], skin: Skin) -> Result<Self> {
+        let unplacements = skin.unplacements();
         let boxes = skin.joint_boxes();
-        let columns = Columns::new(plan, palettes, &boxes, |palette, joint| motion(palette, &unplacements, joint));
+        let columns =
+            Columns::new(plan, &skin, palettes, &boxes, |palette, joint| motion(palette, &unplacements, joint));
         let boxes = columns.gather(&boxes);
         let skin = Arc::new(Skin { columns: columns.of_joint, ..skin });
         let mut skeleton = Self { skin, pivots: Vec::new(), radii: Vec::new(), joints: columns.joints, unplacements };
@@ -60,7 +60,7 @@ impl Skeleton {
         let (model, scene) = (&plan.model, plan.model.scene);
         let mut line = scene.lineage(node);
         let joint = line.find_map(|node| model.rig.joints.iter().position(|joint| joint.node == node))?;
-        let pivot = self.pivots[self.skin.columns[joint] as usize];
+        let pivot = self.pivots[self.skin.columns[joint]? as usize];
         let unposed = self.unplacements[joint].transform_point3(pivot.as_dvec3());
         let local =
             |pose: &Pose| (pose.world[node].inverse() * model.rig.joints[joint].matrix(pose)).transform_point3(unposed);
@@ -119,6 +119,6 @@ impl Skeleton {
 }
 
 /// Takes the static mesh to where one of the rig's joints has it in a pose.
-fn motion(palette: &Palette, unplacements: &[DAffine3], joint: usize) -> DAffine3 {
+pub(super) fn motion(palette: &Palette, unplacements: &[DAffine3], joint: usize) -> DAffine3 {
     palette.matrix(joint as u32).as_daffine3() * unplacements[joint]
 }

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 use vatforge_core::Result;
-use vatforge_package::JointPose;
-use vatforge_package::manifest::{Bones, Box3};
+use vatforge_package::manifest::Box3;
 use vatforge_package::texture::{Format, Rounder};
+use vatforge_package::{JointCodec, JointPose};
 
 use super::joint_frames::JointFrames;
 use crate::clips::PlannedClip;
@@ -12,8 +12,9 @@ use crate::plan::Plan;
 
 #[derive(Debug)]
 pub(super) struct JointTable {
-    /// RGBA. Each is by frame, then joint, then part, and the last frame holds the pivots.
+    /// RGBA. Each is by frame, then by joint, and the last frame holds the pivots.
     channels: [Vec<f32>; 4],
+    codec: JointCodec,
     /// The pivots after rounding, as a shader reads them.
     pub pivots: Vec<Vec3>,
     pub pivot_range: Box3,
@@ -22,16 +23,16 @@ pub(super) struct JointTable {
 impl JointTable {
     /// Gives each clip the range of its pivots' places.
     pub fn new(plan: &mut Plan<'_>, frames: &JointFrames, format: Format) -> Result<Self> {
-        let (exact, parts) = (&frames.skeleton.pivots, frames.texels_per_joint as usize);
+        let (exact, codec) = (&frames.skeleton.pivots, frames.codec(format));
         let mut rounder = Rounder::new(format, plan.model.settings.level);
         let pivot_range = Box3::around(exact.iter().copied());
         let mut last_frame: [Vec<f32>; 4] = Default::default();
         for &pivot in exact {
-            push(&mut last_frame, &[pivot_range.shares(pivot).extend(1.0), Vec4::W, Vec4::W, Vec4::W][..parts]);
+            push(&mut last_frame, codec.pivot_texels(pivot, &pivot_range));
         }
         rounder.round(&mut last_frame);
         let pivots: Vec<Vec3> =
-            (0..exact.len()).map(|joint| pivot_range.at(texel(&last_frame, joint * parts).truncate())).collect();
+            (0..exact.len()).map(|joint| codec.pivot(joint, &pivot_range, |at| texel(&last_frame, at))).collect();
 
         // Following the rounded pivot instead of the exact one makes its rounding cost nothing.
         let shifts: Vec<Vec3> = pivots.iter().zip(exact).map(|(stored, exact)| stored - exact).collect();
@@ -48,10 +49,10 @@ impl JointTable {
 
         let stored: Vec<&PlannedClip> = plan.timeline.stored().collect();
         let encode = |rounder: &mut Rounder, clip: usize| {
-            let count = frames.of_clip(stored[clip]).len() * parts;
+            let count = frames.of_clip(stored[clip]).len() * codec.texels_per_joint() as usize;
             let mut channels: [Vec<f32>; 4] = std::array::from_fn(|_| Vec::with_capacity(count));
             for pose in poses(stored[clip]) {
-                push(&mut channels, &pose.encode(frames.max_stretch, &stored[clip].clip.range)[..parts]);
+                push(&mut channels, codec.pose_texels(&pose, &stored[clip].clip.range));
             }
             rounder.round(&mut channels);
             Ok(channels)
@@ -60,7 +61,7 @@ impl JointTable {
         pieces.push(last_frame);
         let channels =
             [0, 1, 2, 3].map(|channel| pieces.iter().map(|piece| &piece[channel][..]).collect::<Vec<_>>().concat());
-        Ok(Self { channels, pivots, pivot_range })
+        Ok(Self { channels, codec, pivots, pivot_range })
     }
 
     /// Gives zero past the last texel.
@@ -69,15 +70,14 @@ impl JointTable {
     }
 
     /// The joints on a clip's `k`th frame, as a shader reads them.
-    pub fn frame(&self, bones: &Bones, planned: &PlannedClip, k: u32) -> impl Iterator<Item = JointPose> {
-        let points = bones.layout.points as usize;
-        let start = (planned.clip.first_frame + k) as usize * points;
-        let firsts = (start..start + points).step_by(bones.texels_per_joint as usize);
-        firsts.map(|first| JointPose::decode(bones, &planned.clip.range, |part| texel(&self.channels, first + part)))
+    pub fn frame(&self, planned: &PlannedClip, k: u32) -> Vec<JointPose> {
+        let first = (planned.clip.first_frame + k) as usize * self.pivots.len();
+        let pose = |joint| self.codec.pose(joint, &planned.clip.range, |at| texel(&self.channels, at));
+        (first..first + self.pivots.len()).map(pose).collect()
     }
 }
 
-fn push(channels: &mut [Vec<f32>; 4], texels: &[Vec4]) {
+fn push(channels: &mut [Vec<f32>; 4], texels: impl Iterator<Item = Vec4>) {
     for texel in texels {
         channels.iter_mut().zip(texel.to_array()).for_each(|(channel, value)| channel.push(value));
     }

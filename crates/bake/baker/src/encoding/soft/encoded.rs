@@ -35,7 +35,7 @@ struct SoftEncoding;
 
 impl Encoding for SoftEncoding {
     fn takes(&self, plan: &Plan<'_>, format: Format) -> bool {
-        plan.settings.textures.normals.fit(format)
+        format != Format::Exr15 && plan.settings.textures.normals.fit(format)
     }
 
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64> {
