@@ -132,7 +132,7 @@ impl BitWriter<'_> {
         wide: Option<WideCodes<S>>,
     ) {
         let (groups, tail) = data.as_chunks::<GROUP>();
-        let mut batch = Batch { bytes: [0; Batch::ROOM], length: 0, bits: self.bits, count: self.count };
+        let mut batch = Batch { bytes: &mut [0; Batch::ROOM], length: 0, bits: self.bits, count: self.count };
         let symbol = |symbol: usize| (u64::from(codes[symbol]), u32::from(lengths[symbol]));
         let mut next = 0;
         while let Some(group) = groups.get(next) {
@@ -146,13 +146,9 @@ impl BitWriter<'_> {
             } else if let Some(wide) = &wide
                 && let Some(both) = groups[next..].as_flattened().first_chunk()
             {
-                let quads = wide.quads(both);
-                quads.put(0, &mut batch);
-                next += 1;
-                if groups[next] != [group[GROUP - 1]; GROUP] {
-                    quads.put(1, &mut batch);
-                    next += 1;
-                }
+                let takes_both = groups[next + 1] != [group[GROUP - 1]; GROUP];
+                wide.put(both, takes_both, &mut batch);
+                next += 1 + usize::from(takes_both);
             } else {
                 for &[a, b, c, d] in group.as_chunks::<4>().0 {
                     batch.put(join(join(symbol(a.into()), symbol(b.into())), join(symbol(c.into()), symbol(d.into()))));
@@ -175,25 +171,32 @@ fn join(first: (u64, u32), second: (u64, u32)) -> (u64, u32) {
 }
 
 /// A small fixed buffer, so that the inner loop stores whole words with no capacity or bounds check.
-pub(super) struct Batch {
-    bytes: [u8; Self::ROOM],
-    length: usize,
-    bits: u64,
-    count: u32,
+pub(super) struct Batch<'a> {
+    /// They are borrowed, so that the other fields can stay in registers.
+    bytes: &'a mut [u8; Batch::ROOM],
+    pub length: usize,
+    pub bits: u64,
+    pub count: u32,
 }
 
-impl Batch {
+impl Batch<'_> {
     const SPAN: usize = 4096;
-    const ROOM: usize = Self::SPAN + 8;
+    const ROOM: usize = Self::SPAN + 64;
     /// Leaves room for two more groups of the longest codes.
     const FULL: usize = Self::SPAN - 4 * GROUP;
 
     #[inline(always)]
-    pub fn put(&mut self, (bits, count): (u64, u32)) {
+    pub fn next_bytes<const N: usize>(&mut self) -> &mut [u8] {
+        // The length is always below the span; the remainder only proves that to the compiler.
+        &mut self.bytes[self.length % Self::SPAN..][..N]
+    }
+
+    #[inline(always)]
+    fn put(&mut self, (bits, count): (u64, u32)) {
         self.bits |= bits << self.count;
         self.count += count;
-        // The length is always below the span; the remainder only proves that to the compiler.
-        self.bytes[self.length % Self::SPAN..][..8].copy_from_slice(&self.bits.to_le_bytes());
+        let word = self.bits.to_le_bytes();
+        self.next_bytes::<8>().copy_from_slice(&word);
         self.length += self.count as usize / 8;
         self.bits >>= self.count & !7;
         self.count &= 7;
