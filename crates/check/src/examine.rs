@@ -62,7 +62,7 @@ pub fn examine_package(
             None => findings.extend(vertices.as_ref().and_then(|full| index_uv::strays(&own, full, file))),
         }
     }
-    let changed_files = stale::changed_files(package);
+    let changed_files = stale::changed_files(package, &standards.workers);
     findings.extend(stale::of_files(&changed_files));
 
     // When nothing can be played, the texels are still looked at.

@@ -3,17 +3,20 @@
 use std::collections::BTreeSet;
 
 use vatforge_core::names::list;
-use vatforge_core::{Finding, Rule, excerpt, hash_file};
+use vatforge_core::{Finding, Rule, Workers, excerpt, hash_file};
 use vatforge_package::{Manifest, Package, manifest};
 
 use crate::words::REBAKE;
 
 /// The package's files that differ from their hashes, are missing, or have none.
-pub(crate) fn changed_files(package: &Package) -> BTreeSet<String> {
+pub(crate) fn changed_files(package: &Package, workers: &Workers) -> BTreeSet<String> {
     let manifest = &package.manifest;
-    let is_changed =
-        |name: &&String| !hash_file(&package.file(name)).is_ok_and(|hash| manifest.hashes.get(*name) == Some(&hash));
-    manifest.files().filter(is_changed).cloned().collect()
+    let names: Vec<&String> = manifest.files().collect();
+    let if_changed = |name: &String| {
+        let is_same = hash_file(&package.file(name)).is_ok_and(|hash| manifest.hashes.get(name) == Some(&hash));
+        (!is_same).then(|| name.clone())
+    };
+    Workers::map(workers.threads(), names.len(), |file| if_changed(names[file])).into_iter().flatten().collect()
 }
 
 pub(crate) fn of_files(changed: &BTreeSet<String>) -> Option<Finding> {

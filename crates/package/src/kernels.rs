@@ -41,7 +41,8 @@ impl Kernels {
     /// The same once each of `a` has unit length, as each of `b` has already.
     pub fn squared_chords(self, a: Vectors<'_>, b: Vectors<'_>, out: &mut Vec<f32>) {
         dispatch!(self.0, _ => each_pair(a, b, out, #[inline(always)] |a, b| {
-            (a * (1.0 / a.length().max(1e-20))).distance_squared(b)
+            // The root in glam's `length` is libm's, which does not vectorise.
+            (a * (1.0 / a.length_squared().sqrt().max(1e-20))).distance_squared(b)
         }));
     }
 

@@ -1,16 +1,16 @@
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
-use exr::block::UncompressedBlock;
-use exr::block::chunk::Chunk;
+use exr::block::chunk::{Chunk, CompressedBlock};
+use exr::block::{BlockIndex, UncompressedBlock};
+use exr::compression::Compression;
 use exr::meta::MetaData;
 use exr::meta::attribute::SampleType;
-use half::f16;
-use half::slice::HalfFloatSliceExt;
+use fearless_simd::Level;
 use vatforge_core::Result;
 
 use super::info::damaged;
-use super::{ImageInfo, Sample};
+use super::{ImageInfo, Sample, exr_unzip, halves};
 
 /// Far more than any scan-line block or sane tile, and far less than a header can claim.
 const MAX_BAND_BYTES: usize = 256 << 20;
@@ -25,7 +25,8 @@ pub(super) struct ExrReader {
     table_start: u64,
     /// The blocks of one band, left to right.
     blocks: Vec<UncompressedBlock>,
-    halves: Vec<f16>,
+    filtered: Vec<u8>,
+    level: Level,
 }
 
 impl ExrReader {
@@ -61,7 +62,19 @@ impl ExrReader {
         {
             return Err(damaged("its blocks are too large"));
         }
-        Ok((Self { file, meta, info, channels, table_start, blocks: Vec::new(), halves: Vec::new() }, info))
+        Ok((
+            Self {
+                file,
+                meta,
+                info,
+                channels,
+                table_start,
+                blocks: Vec::new(),
+                filtered: Vec::new(),
+                level: Level::new(),
+            },
+            info,
+        ))
     }
 
     pub fn append_row(&mut self, y: usize, channels: &mut [Vec<f32>]) -> Result<()> {
@@ -79,13 +92,7 @@ impl ExrReader {
                 match channel {
                     None => values.extend(std::iter::repeat_n(1.0, width)),
                     Some((before, SampleType::F16)) => {
-                        self.halves.clear();
-                        self.halves.extend(
-                            line[before * width..].as_chunks().0[..width].iter().copied().map(f16::from_ne_bytes),
-                        );
-                        let start = values.len();
-                        values.resize(start + width, 0.0);
-                        self.halves.convert_to_f32_slice(&mut values[start..]);
+                        halves::append(self.level, &line[before * width..].as_chunks().0[..width], values);
                     }
                     Some((before, _)) => values
                         .extend(line[before * width..].as_chunks().0[..width].iter().copied().map(f32::from_ne_bytes)),
@@ -118,6 +125,28 @@ impl ExrReader {
         self.file.read_exact(&mut offset).map_err(damaged)?;
         self.file.seek(SeekFrom::Start(u64::from_le_bytes(offset))).map_err(damaged)?;
         let chunk = Chunk::read(&mut self.file, &self.meta).map_err(damaged)?;
+        self.decompress(chunk)
+    }
+
+    /// Zipped scan lines are what we write. Everything else is left to the `exr` crate.
+    fn decompress(&mut self, chunk: Chunk) -> Result<UncompressedBlock> {
+        let header = &self.meta.headers[0];
+        if let CompressedBlock::ScanLine(lines) = &chunk.compressed_block
+            && (chunk.layer_index, header.compression) == (0, Compression::ZIP16)
+            && cfg!(target_endian = "little")
+        {
+            let place = header.get_block_data_indices(&chunk.compressed_block).map_err(damaged)?;
+            let bounds = header.get_absolute_block_pixel_coordinates(place).map_err(damaged)?;
+            bounds.validate(Some(header.layer_size)).map_err(damaged)?;
+            let length = bounds.size.area() * header.channels.bytes_per_pixel;
+            // A block that is as long as its rows is not compressed.
+            if lines.compressed_pixels_le.len() != length {
+                let data = exr_unzip::unzip(self.level, &lines.compressed_pixels_le, length, &mut self.filtered)?;
+                let pixel_position = bounds.position.to_usize("block position").map_err(damaged)?;
+                let index = BlockIndex { layer: 0, pixel_position, pixel_size: bounds.size, level: place.level_index };
+                return Ok(UncompressedBlock { index, data });
+            }
+        }
         UncompressedBlock::decompress_chunk(chunk, &self.meta, false).map_err(damaged)
     }
 }

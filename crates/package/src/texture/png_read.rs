@@ -1,6 +1,7 @@
 use std::fs::File;
 use std::io::BufReader;
 
+use fearless_simd::{Level, dispatch};
 use png::{BitDepth, Decoder, Reader, Transformations};
 use vatforge_core::Result;
 
@@ -12,6 +13,7 @@ pub(super) struct PngReader {
     samples: usize,
     is_wide: bool,
     next_row: usize,
+    level: Level,
 }
 
 impl PngReader {
@@ -34,7 +36,7 @@ impl PngReader {
             color_tagged: has_gamma || header.srgb.is_some() || header.icc_profile.is_some(),
         };
         info.check_size()?;
-        Ok((Self { reader, samples: color.samples(), is_wide, next_row: 0 }, info))
+        Ok((Self { reader, samples: color.samples(), is_wide, next_row: 0, level: Level::new() }, info))
     }
 
     /// A PNG can only be read downwards.
@@ -53,29 +55,50 @@ impl PngReader {
         }
         self.next_row = y + 1;
         let row = self.reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("it ends early"))?;
-        if self.is_wide {
-            split(row.data().as_chunks().0, self.samples, channels, |bytes| {
-                f32::from(u16::from_be_bytes(bytes)) / 65535.0
-            });
-        } else {
-            split(row.data(), self.samples, channels, |byte| f32::from(byte) / 255.0);
+        let (level, row) = (self.level, row.data());
+        match (self.samples, self.is_wide) {
+            (1, false) => split::<1, 1>(level, row, channels),
+            (2, false) => split::<2, 1>(level, row, channels),
+            (3, false) => split::<3, 1>(level, row, channels),
+            (_, false) => split::<4, 1>(level, row, channels),
+            (1, true) => split::<1, 2>(level, row, channels),
+            (2, true) => split::<2, 2>(level, row, channels),
+            (3, true) => split::<3, 2>(level, row, channels),
+            (_, true) => split::<4, 2>(level, row, channels),
         }
         Ok(())
     }
 }
 
-/// Spreads interleaved grey, grey and alpha, RGB or RGBA over RGBA channels.
-fn split<T: Copy>(row: &[T], samples: usize, channels: &mut [Vec<f32>], value: impl Fn(T) -> f32) {
+/// Spreads interleaved grey, grey and alpha, RGB or RGBA over RGBA channels. The sizes are constants so that it vectorises.
+fn split<const SAMPLES: usize, const BYTES: usize>(level: Level, row: &[u8], channels: &mut [Vec<f32>]) {
+    let samples = row.as_chunks::<BYTES>().0;
+    let count = samples.len() / SAMPLES;
     for (channel, values) in channels.iter_mut().enumerate() {
-        let sample = match (channel, samples) {
-            (3, 1 | 3) => {
-                values.extend(std::iter::repeat_n(1.0, row.len() / samples));
-                continue;
-            }
-            (3, _) => samples - 1,
+        let start = values.len();
+        values.resize(start + count, 1.0);
+        let first = match (channel, SAMPLES) {
+            (3, 1 | 3) => continue,
+            (3, _) => SAMPLES - 1,
             (_, 1 | 2) => 0,
             _ => channel,
         };
-        values.extend(row.chunks_exact(samples).map(|texel| value(texel[sample])));
+        // From its first sample on, a channel is the first of every whole texel, and of the part of one that is left.
+        let (texels, rest) = samples[first..].as_chunks::<SAMPLES>();
+        let values = &mut values[start..];
+        dispatch!(level, _ => for (value, texel) in values.iter_mut().zip(texels) {
+            *value = share(texel[0]);
+        });
+        if let Some(&last) = rest.first() {
+            values[count - 1] = share(last);
+        }
+    }
+}
+
+#[inline(always)]
+fn share<const BYTES: usize>(sample: [u8; BYTES]) -> f32 {
+    match sample.as_slice() {
+        &[high, low] => f32::from(u16::from_be_bytes([high, low])) / 65535.0,
+        bytes => f32::from(bytes[0]) / 255.0,
     }
 }

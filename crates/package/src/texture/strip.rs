@@ -1,11 +1,9 @@
 //! A run of image rows on its way from floats to compressed bytes.
 
 use fearless_simd::{Level, dispatch};
-use half::f16;
-use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use super::rows::Rows;
-use super::{Format, TextureSpec, eleven_bits, exr_write, png_write};
+use super::{Format, TextureSpec, eleven_bits, exr_write, halves, png_write};
 
 /// Rounds values to what a format can store.
 #[derive(Debug, Clone)]
@@ -27,11 +25,7 @@ impl Rounder {
             stored.resize(values.len(), 0);
             match self.format {
                 Format::Exr32 | Format::Exr15 => {}
-                Format::Exr16 => {
-                    let halves: &mut [f16] = stored.reinterpret_cast_mut();
-                    halves.convert_from_f32_slice(values);
-                    halves.convert_to_f32_slice(values);
-                }
+                Format::Exr16 => halves::round(self.level, values, stored),
                 Format::Png8 => dispatch!(self.level, _ => round_to_levels(values, stored, 255.0, 1.0)),
                 Format::Png11 => {
                     let steps = eleven_bits::STEPS[channel];
