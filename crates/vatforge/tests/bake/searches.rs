@@ -57,6 +57,21 @@ fn an_arc_gets_the_fewest_chords_within_the_limit() {
 }
 
 #[test]
+fn a_long_clip_gets_the_same_fewest_chords_on_any_number_of_threads() {
+    let mut rig = wheel();
+    let times: Vec<f32> = (0..=100).map(|second| second as f32).collect();
+    let turns: Vec<_> = (0..=100).map(|second| turn(90.0 * (second % 4) as f32)).collect();
+    rig.clip("Spin").keys(0, "rotation", &times, &turns);
+    let [alone, shared] = [1, 5].map(|threads| {
+        let keys = json!({"clips": "Spin", "fps": "auto", "max-error": "1cm", "position-format": "exr32", "normals": "none", "threads": threads});
+        Baked::new(&rig, keys)
+    });
+    // The search keeps 2.5% inside the limit, so a chord may span 16.02 of the 9,000 degrees. Counts are tried 5 apart.
+    assert!((563..568).contains(&counts(&alone)[0]), "{:?}", counts(&alone));
+    assert!(contents(&alone.file("")) == contents(&shared.file("")));
+}
+
+#[test]
 fn a_swing_through_the_middle_is_not_taken_for_standing_still() {
     let mut rig = Rig::sliding();
     along_x(&mut rig, "Swing", &[0.0, 0.25, 0.75, 1.0], &[0.0, 1.0, -1.0, 0.0]);
