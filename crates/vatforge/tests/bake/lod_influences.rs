@@ -89,6 +89,18 @@ fn a_lod_keeps_its_joints_when_dropping_one_would_show_or_an_older_format_is_nam
 }
 
 #[test]
+fn a_vertex_that_needs_its_joints_does_not_make_the_others_keep_theirs() {
+    let mut rig = skeleton([[1.0, 0.0, 0.0], [9.0, 0.0, 0.0], [3.0, 4.0, 0.0]]);
+    add_tent(&mut rig, "tent", 0.0, [[0.6, 0.2, 0.2, 0.0], WEIGHTS, WEIGHTS, WEIGHTS, WEIGHTS]);
+    let baked = with_lod(&rig, json!({}));
+    // Without the third joint, the first corner would be 0.8 m off, and the others are 0.4 m off.
+    let mut sideways: Vec<i32> = travels(&baked).iter().map(|travel| (10.0 * travel[1]).round() as i32).collect();
+    sideways.sort_unstable();
+    sideways.dedup();
+    assert_eq!((sideways, baked.asset.lods[0].influences), (vec![0, 8], Some(3)));
+}
+
+#[test]
 fn the_bounds_hold_a_lod_that_leaves_the_full_mesh_s_box() {
     let mut rig = skeleton([[0.0, 8.0, 0.0], [8.0, 8.0, 0.0], [2.0, 3.0, 0.0]]);
     add_tent(&mut rig, "tent", 0.0, [WEIGHTS; 5]);

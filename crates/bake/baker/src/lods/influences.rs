@@ -17,6 +17,8 @@ use crate::plan::Plan;
 
 /// A level's error may grow by this share, and a vertex may move by this share of that error just to be cheaper.
 const GROWTH: f32 = 0.25;
+/// Where a few vertices keep a level's cap high, the others may move by its whole error to get down to this tier.
+const USUAL_AIM: usize = 1;
 /// Saving less than this share of the joints that a level reads is not worth changing it for.
 const LEAST_SAVING: f32 = 0.1;
 /// These are shares of the model's size at rest. Points within the first share a place. While they are within the second
@@ -73,12 +75,14 @@ impl Level<'_> {
         let most = |reads: &[usize]| Some(reads.iter().copied().max().unwrap_or(0) as u32);
         let in_full = reads(&HashMap::new());
         let (points, places) = self.places(&kept)?;
-        let mut tried = HashMap::new();
-        // Vertices are shaded in groups, each as slowly as its slowest, so the first aim is a low cap for all of them.
-        for cap in (0..TIERS).filter(|&cap| places.iter().all(|place| place.costs[cap] <= (1.0 + GROWTH) * error)) {
+        let mut tried = Vec::new();
+        // Vertices are shaded in groups, each as slowly as its slowest, so a low cap for all of them comes first.
+        let caps = (0..TIERS).filter(|&cap| places.iter().all(|place| place.costs[cap] <= (1.0 + GROWTH) * error));
+        for (aim, cap) in caps.flat_map(|cap| [(USUAL_AIM, cap), (cap, cap)]) {
+            let allowance = |tier: usize| if tier < aim { GROWTH * error } else { error };
             let mut tiers = HashMap::new();
             for Place { members, costs } in &places {
-                let tier = (0..cap).find(|&tier| costs[tier] <= GROWTH * error).unwrap_or(cap);
+                let tier = (0..cap).find(|&tier| costs[tier] <= allowance(tier)).unwrap_or(cap);
                 tiers.extend(points[members.clone()].iter().map(|&point| (point, tier)));
             }
             tiers.retain(|&point, &mut tier| {
@@ -86,14 +90,14 @@ impl Level<'_> {
             });
             let own = reads(&tiers);
             let saving = 1.0 - own.iter().sum::<usize>() as f32 / in_full.iter().sum::<usize>().max(1) as f32;
-            if tiers.is_empty() || saving < LEAST_SAVING || tiers == tried {
+            if tiers.is_empty() || saving < LEAST_SAVING || tried.contains(&tiers) {
                 continue;
             }
             let lightened = self.measure(&tiers)?;
             if lightened.error <= (1.0 + saving.min(GROWTH)) * error {
                 return Ok(Lightened { influences: most(&own), ..lightened });
             }
-            tried = tiers;
+            tried.push(tiers);
         }
         Ok(Lightened { influences: most(&in_full), error, ..Lightened::default() })
     }
