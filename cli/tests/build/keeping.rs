@@ -180,6 +180,7 @@ fn an_edit_alone_is_no_change_to_a_build() {
 
 #[test]
 fn a_rebake_repairs_our_textures_and_removes_import_settings_with_theirs() {
+    const GODOT: &str = "bake a.gltf -o out --target godot --mode soft";
     let project = flap();
     project.exits(0, GODOT);
     let whole = project.files("out");

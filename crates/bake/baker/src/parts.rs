@@ -37,14 +37,15 @@ pub fn section_bounds(plan: &Plan<'_>, clips: &[&PlannedClip]) -> Result<Vec<Vec
 /// Adds the parts, the sections and their `bounds` to a manifest that has its layout and clips.
 pub(crate) fn describe(manifest: &mut Manifest, plan: &Plan<'_>, encoded: &dyn Encoded, bounds: &[Vec<Box3>]) {
     let model = &plan.model;
-    let starts_a_section = |&point: &usize| point == 0 || model.section_of(point) != model.section_of(point - 1);
-    let firsts = (0..model.point_count()).filter(starts_a_section);
-    // Every mode numbers its texels in the order of the points, and shares none between sections.
-    let placed = |(section, point): (&Section, usize)| Section {
-        first_point: manifest.layout.point_at(encoded.index_uv(point as u32)).unwrap_or_default(),
-        ..section.clone()
-    };
-    manifest.sections = plan.sections.list.iter().zip(firsts).map(placed).collect();
+    // Every mode numbers its texels section by section, and shares none between sections.
+    let texel = |point: usize| manifest.layout.point_at(encoded.index_uv(point as u32));
+    let mut sections: Vec<Section> =
+        plan.sections.list.iter().map(|section| Section { first_point: u32::MAX, ..section.clone() }).collect();
+    for point in (0..model.point_count()).take_while(|_| !plan.sections.list.is_empty()) {
+        let first = &mut sections[model.section_of(point) as usize].first_point;
+        *first = texel(point).unwrap_or_default().min(*first);
+    }
+    manifest.sections = sections;
     manifest.parts.clone_from(&plan.sections.parts);
     manifest.clips.iter_mut().zip(bounds).for_each(|(clip, boxes)| clip.section_bounds.clone_from(boxes));
 }

@@ -1,10 +1,10 @@
 //! What each stage of a bake is told, with every default already worked out.
 
-use vatforge_core::{ByteSize, Length};
+use vatforge_core::{ByteSize, Error, Length};
 use vatforge_package::fbx::Style;
-use vatforge_package::manifest::ModeChoice;
+use vatforge_package::manifest::{Mode, ModeChoice};
 use vatforge_package::texture::{Compression, Format};
-use vatforge_package::{LayoutLimits, MeshFormat, StaticMesh};
+use vatforge_package::{LayoutLimits, MeshFormat, StaticMesh, octahedral};
 
 pub use crate::clips::choice::ClipChoice;
 
@@ -146,6 +146,11 @@ pub struct SearchSettings {
     pub formats: Vec<Format>,
     pub is_format_stated: bool,
     pub budget: Option<ByteSize>,
+    /// The most texels that a shader may read for one vertex.
+    pub max_fetches: usize,
+    pub are_fetches_stated: bool,
+    /// Whether the mode was left to the bake, which may then pack a soft one as tightly as it can.
+    pub may_pack: bool,
     pub max_error: Length,
     pub is_error_stated: bool,
     /// How far a point may be from the source at any instant.
@@ -172,6 +177,12 @@ impl SearchSettings {
         self.normal_degrees.unwrap_or(1.0)
     }
 
+    pub(crate) fn too_many_fetches(&self, mode: Mode, fewest: usize) -> Error {
+        let cause = format!("{mode} mode reads {fewest} texels for a vertex, over the limit of {}", self.max_fetches);
+        let other = if mode == Mode::Bone { ", or keep fewer --influences" } else { "" };
+        Error::options(cause, format!("use --max-fetches {fewest}{other}"))
+    }
+
     /// The option that lowers the frame rate.
     pub fn rate_option(&self) -> &'static str {
         if self.pace == Pace::Fewest { "max-fps" } else { "fps" }
@@ -193,9 +204,23 @@ impl Settings {
         self.formats().contains(&Format::Exr15)
     }
 
+    /// Whether a soft bake in this format pairs its directions and leaves out what never changes.
+    pub(crate) fn is_compact(&self, format: Format) -> bool {
+        format == Format::Png11 || self.search.may_pack && self.suits_compact()
+    }
+
+    fn suits_compact(&self) -> bool {
+        let takes_codes = self.search.normal_limit() >= octahedral::WORST_DEGREES.into();
+        let has_room =
+            self.textures.normals == Normals::None || self.textures.normals == Normals::Texture && takes_codes;
+        has_room && self.textures.is_normalized && !self.search.is_format_stated
+    }
+
     /// The formats that a search tries. Eight bits are only worth their error when size decides.
     pub(crate) fn formats(&self) -> Vec<Format> {
         let tries_bytes = self.search.goes_by_size() && !self.search.is_format_stated && self.textures.is_normalized;
-        tries_bytes.then_some(Format::Png8).into_iter().chain(self.search.formats.iter().copied()).collect()
+        let tries_packed = self.search.mode == ModeChoice::Auto && self.suits_compact();
+        let small = [tries_packed.then_some(Format::Png11), tries_bytes.then_some(Format::Png8)];
+        small.into_iter().flatten().chain(self.search.formats.iter().copied()).collect()
     }
 }

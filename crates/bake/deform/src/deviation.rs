@@ -18,7 +18,8 @@ impl Deviation {
         [self.position, 2.0 * libm::sinf(self.normal_degrees.to_radians() / 2.0)].map(|length| length * length)
     }
 
-    pub(crate) fn of_squares([distance, normal, tangent]: [f32; 3]) -> Self {
+    /// From the squares of a distance, and of the chords between unit normals and unit tangents.
+    pub fn of_squares([distance, normal, tangent]: [f32; 3]) -> Self {
         let degrees = |squared_chord: f32| 2.0 * libm::asinf((squared_chord.sqrt() / 2.0).min(1.0)).to_degrees();
         Self { position: distance.sqrt(), normal_degrees: degrees(normal), tangent_degrees: degrees(tangent) }
     }

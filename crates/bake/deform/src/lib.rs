@@ -38,7 +38,7 @@ pub use extents::Extents;
 pub use fearless_simd::Level;
 pub use hiding::{Drawing, Side, Switch};
 pub use model::Model;
-pub use planes::{Span, Vectors};
+pub use planes::{Gathered, Span, Vectors};
 pub use rig::{Joint, Palette, Rig};
 pub use settings::Settings;
 pub use skinning::Skinning;

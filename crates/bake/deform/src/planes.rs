@@ -65,7 +65,12 @@ pub struct Span<'a> {
     pub tangents: Option<Vectors<'a>>,
 }
 
-impl Span<'_> {
+impl<'a> Span<'a> {
+    /// The positions, and then the normals and the tangents if it has them.
+    pub fn kinds(self) -> impl Iterator<Item = Vectors<'a>> {
+        [Some(self.positions), self.normals, self.tangents].into_iter().flatten()
+    }
+
     #[inline]
     pub fn position(&self, index: usize) -> Vec3 {
         pick(self.positions, index)
@@ -79,6 +84,30 @@ impl Span<'_> {
     #[inline]
     pub fn tangent(&self, index: usize) -> Option<Vec3> {
         self.tangents.map(|tangents| pick(tangents, index))
+    }
+}
+
+/// Chosen points of a span, copied so that they lie in a run.
+#[derive(Debug, Clone, Default)]
+pub struct Gathered(Planes);
+
+impl Gathered {
+    pub fn gather(&mut self, from: Span<'_>, points: impl Iterator<Item = usize> + Clone) {
+        self.0.0.resize(from.kinds().count(), Default::default());
+        for (axis, values) in self.0.0.as_flattened_mut().iter_mut().zip(from.kinds().flatten()) {
+            axis.clear();
+            axis.extend(points.clone().map(|point| values[point]));
+        }
+    }
+
+    /// Replaces one point with that of the same number in a span.
+    pub fn copy_point(&mut self, point: usize, from: Span<'_>) {
+        let axes = self.0.0.as_flattened_mut().iter_mut().zip(from.kinds().flatten());
+        axes.for_each(|(axis, values)| axis[point] = values[point]);
+    }
+
+    pub fn span(&self, points: Range<usize>) -> Span<'_> {
+        self.0.span(points)
     }
 }
 

@@ -28,6 +28,11 @@ impl Bones {
     /// A joint's number takes two bytes.
     pub const MAX_JOINTS: usize = 1 << 16;
     pub const MAX_INFLUENCES: usize = 8;
+
+    /// Each influence has its own texel, two frames of its joint, and the joint's pivot.
+    pub fn fetches(influences: usize, texels_per_joint: u32, format: Format) -> usize {
+        influences * (1 + (2 * texels_per_joint as usize + 1) * format.file_count())
+    }
 }
 
 /// What a decoder would trip over.

@@ -31,8 +31,13 @@ impl Format {
     fn ends_for(self, axis: usize, low: f32, high: f32) -> [f32; 2] {
         let (steps, top) = self.levels(axis);
         let unaligned = [low, if top < steps { low + (high - low) * (steps / top) } else { high }];
-        let is_on_a_level = low >= 0.0 || high < 0.0 || high == 0.0 && top == steps && self != Self::Exr32;
-        if is_on_a_level || high - low < 1e-20 {
+        let is_exact = |&[low, high]: &[f32; 2]| {
+            let share = -low * (1.0 / (high - low));
+            // Whole floats are not rounded to a level, so the baker must arrive at the very one.
+            let stored = if self == Self::Exr32 { share } else { (share * steps).round().min(top) / steps };
+            low + stored * (high - low) == 0.0
+        };
+        if low >= 0.0 || high < 0.0 || high - low < 1e-20 || high == 0.0 && is_exact(&unaligned) {
             return unaligned;
         }
         let extent_with = |level: f32| steps * f32::max(-low / level, high / (top - level));
@@ -43,11 +48,6 @@ impl Format {
         let (share, least) = (level / steps, extent_with(level).to_bits());
         let extents = (1..=EXTENTS_TRIED).map(|step| f32::from_bits((least & EXTENT_MASK) + step * (!EXTENT_MASK + 1)));
         let ends = |extent: f32| [-(share * extent), extent - share * extent];
-        let is_exact = |&[low, high]: &[f32; 2]| {
-            // Whole floats are not rounded to a level, so the baker must arrive at the very one.
-            let stored = if self == Self::Exr32 { -low * (1.0 / (high - low)) } else { share };
-            low + stored * (high - low) == 0.0
-        };
         extents.clone().map(ends).find(is_exact).or(extents.map(ends).next()).unwrap_or(unaligned)
     }
 }

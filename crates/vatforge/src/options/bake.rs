@@ -225,6 +225,11 @@ pub struct BakeOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "SIZE", allow_hyphen_values = true, help_heading = "Size"))]
     pub budget: Option<ByteSize>,
 
+    /// The most texels that the shader may read for one vertex, which bounds what the searches choose. By default, 32.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Size"))]
+    #[serde(deserialize_with = "lenient::whole")]
+    pub max_fetches: Option<usize>,
+
     /// In bone mode, keep only each vertex's strongest 1, 2, 4 or 8 joints. By default, 8.
     #[cfg_attr(feature = "clap", arg(long, value_name = "COUNT", help_heading = "Size"))]
     #[serde(deserialize_with = "lenient::whole")]
@@ -425,6 +430,7 @@ impl Default for BakeOptions {
             mesh_format: None,
             mode: None,
             budget: None,
+            max_fetches: None,
             influences: None,
             skin_normals: false,
             position_format: PositionFormat::default(),

@@ -22,6 +22,7 @@ use super::fps::Fps;
 
 const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_FORMATS: &[Format] = &[Format::Exr16, Format::Png8x2, Format::Exr32];
+const DEFAULT_MAX_FETCHES: usize = 32;
 const DEFAULT_MAX_SIZE: u32 = 8192;
 const DEFAULT_MAX_ERROR: Length = Length::Percent(0.05);
 pub(super) const DEFAULT_BETWEEN_FRAMES: Length = Length::Percent(1.0);
@@ -102,8 +103,6 @@ impl BakeOptions {
         let holds_max_error = pace == Pace::Fewest || pace == Pace::Raised && self.max_error.is_some();
         let chooses_mode = self.budget.is_some() || self.target.is_some();
         let mode = self.mode.unwrap_or(if chooses_mode { ModeChoice::Auto } else { ModeChoice::Soft });
-        // Joints have no texel for a point's attributes.
-        let mode = if mode == ModeChoice::Auto && !self.attributes.is_empty() { ModeChoice::Soft } else { mode };
         let own_mode = self.position_format.fixed().and_then(Format::only_mode);
         let mode = own_mode.filter(|_| mode == ModeChoice::Auto).map_or(mode, ModeChoice::from);
         SearchSettings {
@@ -111,6 +110,9 @@ impl BakeOptions {
             formats,
             is_format_stated: self.position_format.fixed().is_some(),
             budget: self.budget,
+            max_fetches: self.max_fetches.unwrap_or(DEFAULT_MAX_FETCHES),
+            are_fetches_stated: self.max_fetches.is_some(),
+            may_pack: mode == ModeChoice::Auto,
             max_error,
             is_error_stated: self.max_error.is_some(),
             between_limit: self.limits.between_frames.unwrap_or(if holds_max_error {

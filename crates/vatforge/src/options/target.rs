@@ -49,6 +49,7 @@ impl BakeOptions {
             ("index-uv", self.index_uv != Self::default().index_uv),
             ("mode", self.mode.is_some_and(|mode| mode != ModeChoice::Soft) && !writing.layout.has_other_modes()),
             ("mode", self.mode == Some(ModeChoice::Basis)),
+            ("max-fetches", self.max_fetches.is_some()),
             ("budget", self.budget.is_some()),
             ("fps", self.fps == Some(Fps::Auto)),
             ("lods", !self.lods.is_empty()),

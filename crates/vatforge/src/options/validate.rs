@@ -5,12 +5,15 @@ use vatforge_bake::settings::{Normals, Pace};
 use vatforge_core::{Error, Length, Result, check_file_name, require, require_within};
 use vatforge_package::MAX_SIDE;
 use vatforge_package::manifest::ModeChoice;
+use vatforge_package::texture::Format;
 
 use super::bake::BakeOptions;
 use super::choices::{RootMotion, Tangents};
 use super::resolve::MAX_NAME_BYTES;
 
 const MAX_FPS: f64 = 10_000.0;
+/// No mode reads nearly so many.
+const MAX_FETCHES: usize = 1000;
 /// Unity and Unreal have eight UV sets.
 const MAX_INDEX_UV: usize = 7;
 /// Unity and Unreal have eight levels, the full mesh included.
@@ -125,6 +128,7 @@ impl BakeOptions {
         let option = if settings.search.pace == Pace::Fixed { "fps" } else { "max-fps" };
         require_within(option, Some(settings.clips.max_fps), 0.001, MAX_FPS)?;
         self.limits.validate()?;
+        require_within("max-fetches", self.max_fetches, 2, MAX_FETCHES)?;
         if let Some(count) = self.influences {
             require(
                 [1, 2, 4, 8].contains(&count),
@@ -145,6 +149,12 @@ impl BakeOptions {
     }
 
     fn validate_format(&self, settings: &Settings) -> Result<()> {
+        require(
+            !self.no_normalize || settings.search.mode != ModeChoice::Basis,
+            "no-normalize",
+            "does nothing in basis mode, whose texels are not offsets",
+            "drop it, or use --mode soft",
+        )?;
         let Some(format) = self.position_format.fixed() else { return Ok(()) };
         if let Some(own) = format.only_mode() {
             require(
@@ -155,9 +165,9 @@ impl BakeOptions {
             )?;
         }
         require(
-            settings.search.mode != ModeChoice::Basis,
+            settings.search.mode != ModeChoice::Basis || format == Format::Exr32,
             "position-format",
-            "does nothing in basis mode, which has a format of its own",
+            format!("{format} does not work in basis mode, whose textures are exr32"),
             "drop it, and give --max-error to say how exact the bake must be",
         )?;
         let fault = format!("cannot use {format}, which holds only values from 0 to 1");

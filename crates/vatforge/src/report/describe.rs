@@ -6,7 +6,7 @@ use std::path::Path;
 use vatforge_bake::{Bake, Proof, Timeline};
 use vatforge_check::Accuracy;
 use vatforge_core::Finding;
-use vatforge_package::manifest::{Clip, Lod, Texture};
+use vatforge_package::manifest::{Clip, Lod, Mode, Texture};
 use vatforge_package::{Layout, Manifest, StaticMesh};
 
 use super::asset::{Asset, ClipInfo, LodInfo, Metrics, TextureInfo};
@@ -35,7 +35,7 @@ impl Asset {
             gpu_bytes: Some(manifest.gpu_bytes()),
             vertices: mesh.map(StaticMesh::vertex_count),
             triangles: mesh.map(StaticMesh::triangle_count),
-            points: Some(manifest.position_layout().points as usize),
+            points: manifest.basis.is_none().then_some(manifest.position_layout().points as usize),
             joints: manifest.bones.as_ref().map(|bones| bones.joints as usize),
             fetches_per_vertex: Some(manifest.fetches_per_vertex()),
             frames: Some(manifest.frame_count.into()),
@@ -66,7 +66,7 @@ impl Asset {
     pub(crate) fn of_bake(path: &Path, bake: &Bake<'_>, manifest: &Manifest, proof: Proof) -> Self {
         let plan = bake.plan();
         let mut asset = Self::of_package(path, manifest, Some(&bake.mesh));
-        asset.metrics.splits = manifest.has_texel_per_point().then(|| plan.model.split_count());
+        asset.metrics.splits = (manifest.mode == Mode::Soft).then(|| plan.model.split_count());
         asset.metrics.size = Some(plan.size());
         asset.metrics.error_limit = Some(plan.error_limit());
         asset.metrics.error_limit_between_frames = Some(plan.between_limit());

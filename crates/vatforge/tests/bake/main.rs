@@ -1,12 +1,14 @@
 //! Bakes tiny models that are built in code, and holds the decoded poses against values worked out by hand.
 
 mod animation;
+mod basis;
 mod bones;
 mod broken;
 mod caches;
 mod casts;
 mod check;
 mod choices;
+mod compact;
 mod harness;
 mod library;
 mod lod_influences;
@@ -21,6 +23,7 @@ mod released;
 mod scenes;
 mod searches;
 mod shading;
+mod sheet;
 mod simulations;
 mod skinning;
 mod storage;

@@ -154,7 +154,7 @@ fn limits_that_clash_show_the_nearest_on_each_side_and_cures_that_work() {
 fn every_row_of_the_table_is_what_that_bake_gives() {
     let source = Baked::new(&wheel(), json!({})).folder;
     let rows = vatforge::inspect(source.path().join("model.glb"), &options(json!({}))).unwrap().trade_offs;
-    assert!(rows.len() == 9 && rows.is_sorted_by_key(|row| row.gpu_bytes));
+    assert!(rows.len() == 10 && rows.is_sorted_by_key(|row| row.gpu_bytes), "{rows:?}");
     for row in rows {
         let mut keys = json!({"mode": row.mode, "position-format": row.format, "max-error": "1%"});
         keys["fps"] = if row.frames < 31 { "auto".into() } else { 30.into() };

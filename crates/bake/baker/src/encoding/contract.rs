@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use vatforge_core::{Finding, Result, Staging};
 use vatforge_deform::{Deformer, Deviation, Palette, Span};
 use vatforge_package::Layout;
-use vatforge_package::manifest::{Attributes, Bones, Mode, Normals, Texture};
+use vatforge_package::manifest::{Attributes, Basis, Bones, Mode, Normals, Texture};
 use vatforge_package::play::{FrameStream, Holds};
 use vatforge_package::texture::Format;
 
@@ -23,6 +23,9 @@ pub(crate) trait Encoding: Send + Sync {
     /// What its textures would take on a GPU with this many frames, if they fit.
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64>;
 
+    /// The most texels that a shader reads for one vertex. A [`Fitted`] mode gives the fewest that it can get by with.
+    fn fetches(&self, plan: &Plan<'_>, format: Format) -> usize;
+
     /// For each clip, about the farthest that rounding to a format can move a point.
     fn rounding_bounds(&self, plan: &Plan<'_>, format: Format) -> Vec<f64>;
 
@@ -37,6 +40,23 @@ pub(crate) trait Encoding: Send + Sync {
     /// Decides what is stored, and leaves each clip with its range and bounds. `is_retimed` says that the plan has other
     /// frames than those that this encoding was made ready for.
     fn encode(&self, plan: &mut Plan<'_>, format: Format, is_retimed: bool) -> Result<Box<dyn Encoded>>;
+
+    /// Gives a mode that has no formats to choose from, and fits itself to an error instead.
+    fn fitted(&self) -> Option<&dyn Fitted> {
+        None
+    }
+}
+
+pub(crate) trait Fitted {
+    /// Encodes a plan whose frames have been surveyed, unless that cannot be done within the aim.
+    fn fit(&self, plan: &mut Plan<'_>, aim: Aim) -> Result<Option<Box<dyn Encoded>>>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Aim {
+    /// How far the stored frames may put a point from the source.
+    pub metres: f64,
+    pub most_bytes: u64,
 }
 
 /// One mode in one format, with its frames chosen. Every method takes the plan that it was encoded for.
@@ -175,12 +195,27 @@ pub(crate) struct Storage {
     pub color: Option<Texture>,
     pub attributes: Option<Attributes>,
     pub bones: Option<Bones>,
+    pub basis: Option<Basis>,
+    pub still_points: Vec<u32>,
+    pub has_paired_directions: bool,
 }
 
 impl Storage {
     /// For a mode that has nothing but one texture.
     pub fn new(mode: Mode, layout: Layout, position: Texture) -> Self {
-        Self { mode, layout, position, normal: None, tangent: None, color: None, attributes: None, bones: None }
+        Self {
+            mode,
+            layout,
+            position,
+            normal: None,
+            tangent: None,
+            color: None,
+            attributes: None,
+            bones: None,
+            basis: None,
+            still_points: Vec::new(),
+            has_paired_directions: false,
+        }
     }
 }
 

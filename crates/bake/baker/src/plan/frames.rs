@@ -12,6 +12,7 @@ use vatforge_scene::{Part, Scene};
 
 use super::parts::PartChoice;
 use super::sections::Sections;
+use super::stillness::Stillness;
 use crate::attributes::Carrying;
 use crate::clips::{PlannedClip, Timeline, chart};
 use crate::settings::{Normals, Settings};
@@ -38,6 +39,8 @@ pub struct Plan<'a> {
     pub workers: Workers,
     /// The longest diagonal of any one frame's bounding box, once the frames have been surveyed.
     pub(super) size: Option<f64>,
+    /// What never moves on these frames, once that has been asked.
+    pub(super) stillness: Option<Arc<Stillness>>,
     extents: Arc<OnceLock<Extents>>,
 }
 
@@ -75,6 +78,7 @@ impl<'a> Plan<'a> {
             color_format,
             workers: workers.clone(),
             size: None,
+            stillness: None,
             extents: Arc::default(),
         })
     }

@@ -40,6 +40,7 @@ impl Plan<'_> {
     /// Fills in each clip's loop flag, its exact bounds, and the range of its offsets from the static mesh.
     /// `palettes` has every frame of the texture, or else is empty. Gives the model's size on these frames.
     pub(crate) fn measure_reach(&mut self, palettes: &[Palette]) -> Result<f64> {
+        self.stillness = None;
         let jobs = self.frame_jobs(|_| true);
         let deformers = || [(); 2].map(|()| Deformer::new(&self.model, Detail::Positions));
         let reaches = self.workers.run("measuring", jobs.len(), deformers, |deformers, job| {

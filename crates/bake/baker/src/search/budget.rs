@@ -4,6 +4,7 @@ use vatforge_core::{ByteSize, Finding, Result, Rule};
 use vatforge_package::texture::Format;
 
 use super::candidate::{Candidate, Limits, SAFETY};
+use super::fitted;
 use super::mode_search::{ModeSearch, unless_unfit};
 use super::smallest::smallest;
 use crate::encoding::Tolerance;
@@ -53,9 +54,14 @@ fn has_good_normals(candidate: &Candidate<'_>, limits: Limits) -> bool {
 
 /// The best of one mode and format, unless it cannot fit or cannot beat an error.
 fn fitting<'a>(mode: &ModeSearch<'a>, format: Format, budget: ByteSize, to_beat: f64) -> Result<Option<Candidate<'a>>> {
+    if mode.is_fitted() {
+        return fitted::within_budget(mode, budget.bytes(), to_beat);
+    }
     let Some(timeline) = mode.most_frames(format, budget.bytes(), 0.0, to_beat)? else { return Ok(None) };
     let mut candidate = mode.candidate(format, timeline)?;
-    if !candidate.measure(Tolerance { metres: to_beat, ..Tolerance::ANY })? {
+    // Other frames may show a point to move that was taken to be still.
+    let fits = candidate.trade_off().gpu_bytes <= budget.bytes();
+    if !fits || !candidate.measure(Tolerance { metres: to_beat, ..Tolerance::ANY })? {
         return Ok(None);
     }
     candidate.measure_between()?;

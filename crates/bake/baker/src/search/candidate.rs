@@ -9,7 +9,7 @@ use vatforge_package::manifest::{self, Box3, Clip, Levels, Source};
 
 use super::gaps::{GapMeasurer, Miss};
 use super::trade_off::TradeOff;
-use crate::encoding::{Encoded, Encoding, FrameErrors, Storage, Tolerance};
+use crate::encoding::{Encoded, Encoding, FrameErrors, Replay, Storage, Tolerance};
 use crate::plan::{Plan, farthest};
 use crate::sockets::Sockets;
 
@@ -51,8 +51,7 @@ pub(crate) struct Candidate<'a> {
     pub encoded: Box<dyn Encoded>,
     /// The worst on the stored frames. A soft bake may leave this until it is written, and its angles always.
     pub stored: Option<FrameErrors>,
-    /// The worst moment between frames, by clip. It is empty until that has been measured, and it is exact only for the
-    /// worst clip and for those that are near the limit or over it.
+    /// The worst moment between frames, by clip. It is empty until that has been measured.
     pub(super) between: Vec<Miss>,
     /// What the search has to say.
     pub findings: Vec<Finding>,
@@ -104,38 +103,8 @@ impl<'a> Candidate<'a> {
 
     /// Replays the rounded frames against the source, unless that has been done.
     pub fn measure_between(&mut self) -> Result<()> {
-        if !self.between.is_empty() {
-            return Ok(());
-        }
-        let plan = &self.plan;
-        let gaps = |clip: usize| 0..plan.timeline.clips[clip].clip.frame_count - 1;
-        let firsts = |clip: usize| gaps(clip).step_by(JOB_GAPS as usize).map(move |first| (clip, first));
-        let mut jobs: Vec<(usize, u32)> = (0..plan.timeline.clips.len()).flat_map(firsts).collect();
-        // Taking the start of every clip first finds a fast clip early.
-        jobs.sort_by_key(|&(_, first)| first);
-        let encoded = &self.encoded;
-        let measurer = || GapMeasurer::new(plan, encoded.replay(plan));
-        self.between = vec![Miss::default(); plan.timeline.clips.len()];
-        let mut done = 0;
-        while done < jobs.len() {
-            // Each wave starts from what the earlier ones found, in an order that does not depend on the threads.
-            let wave = &jobs[done..jobs.len().min(FIRST_WAVE + WAVE_GROWTH * done)];
-            let worst_so_far = self.between.iter().map(|miss| miss.metres).fold(0.0, f32::max);
-            let known = worst_so_far.min((plan.between_limit() / SAFETY) as f32 * (1.0 - f32::EPSILON));
-            let misses = plan.workers.run("measuring blends", wave.len(), measurer, |measurer, job| {
-                let (clip, first) = wave[job];
-                let mut worst = Miss { metres: known, ..Miss::default() };
-                for k in first..gaps(clip).end.min(first + JOB_GAPS) {
-                    measurer.gap(clip, &plan.timeline.clips[clip], k, &mut worst, f32::INFINITY)?;
-                }
-                Ok(worst)
-            })?;
-            for (&(clip, _), miss) in wave.iter().zip(misses) {
-                if miss.stretch.is_some() && miss.metres > self.between[clip].metres {
-                    self.between[clip] = miss;
-                }
-            }
-            done += wave.len();
+        if self.between.is_empty() {
+            self.between = blend_misses(&self.plan, &|| self.encoded.replay(&self.plan))?;
         }
         Ok(())
     }
@@ -153,12 +122,24 @@ impl<'a> Candidate<'a> {
     /// Builds the whole manifest, but for the hashes of the files.
     pub fn manifest(&self, name: &str, additions: Additions) -> Manifest {
         let plan = &self.plan;
-        let Storage { mode, layout, position, normal, tangent, color, attributes, bones } =
-            self.encoded.storage(plan, name);
+        let Storage {
+            mode,
+            layout,
+            position,
+            normal,
+            tangent,
+            color,
+            attributes,
+            bones,
+            basis,
+            still_points,
+            has_paired_directions,
+        } = self.encoded.storage(plan, name);
         let clips = plan.timeline.clips.iter().map(|planned| planned.to_manifest());
         let clips: Vec<Clip> = clips.map(|clip| with_safe_bounds(clip, additions.position_error)).collect();
         let features = [
             (manifest::PACKED_NORMALS, normal == Some(manifest::Normals::PositionAlpha)),
+            (manifest::PAIRED_DIRECTIONS, has_paired_directions),
             (manifest::COLOR, color.is_some()),
             (manifest::JUMPS, clips.iter().any(|clip| !clip.jumps.is_empty())),
         ];
@@ -172,6 +153,8 @@ impl<'a> Candidate<'a> {
             tangent,
             color,
             bones,
+            basis,
+            still_points,
             attributes,
             clips,
             sockets: additions.sockets.list,
@@ -201,6 +184,42 @@ impl<'a> Candidate<'a> {
             max_error_between_frames: (!self.between.is_empty()).then(|| self.error_in_play()),
         }
     }
+}
+
+/// The worst moment between frames, by clip. It is exact only for the worst clip and for those near the limit or over it.
+pub(super) fn blend_misses<'p>(
+    plan: &'p Plan<'p>,
+    replay: &(dyn Fn() -> Box<dyn Replay + 'p> + Sync),
+) -> Result<Vec<Miss>> {
+    let gaps = |clip: usize| 0..plan.timeline.clips[clip].clip.frame_count - 1;
+    let firsts = |clip: usize| gaps(clip).step_by(JOB_GAPS as usize).map(move |first| (clip, first));
+    let mut jobs: Vec<(usize, u32)> = (0..plan.timeline.clips.len()).flat_map(firsts).collect();
+    // Taking the start of every clip first finds a fast clip early.
+    jobs.sort_by_key(|&(_, first)| first);
+    let measurer = || GapMeasurer::new(plan, replay());
+    let mut between = vec![Miss::default(); plan.timeline.clips.len()];
+    let mut done = 0;
+    while done < jobs.len() {
+        // Each wave starts from what the earlier ones found, in an order that does not depend on the threads.
+        let wave = &jobs[done..jobs.len().min(FIRST_WAVE + WAVE_GROWTH * done)];
+        let worst_so_far = between.iter().map(|miss| miss.metres).fold(0.0, f32::max);
+        let known = worst_so_far.min((plan.between_limit() / SAFETY) as f32 * (1.0 - f32::EPSILON));
+        let misses = plan.workers.run("measuring blends", wave.len(), measurer, |measurer, job| {
+            let (clip, first) = wave[job];
+            let mut worst = Miss { metres: known, ..Miss::default() };
+            for k in first..gaps(clip).end.min(first + JOB_GAPS) {
+                measurer.gap(clip, &plan.timeline.clips[clip], k, &mut worst, f32::INFINITY)?;
+            }
+            Ok(worst)
+        })?;
+        for (&(clip, _), miss) in wave.iter().zip(misses) {
+            if miss.stretch.is_some() && miss.metres > between[clip].metres {
+                between[clip] = miss;
+            }
+        }
+        done += wave.len();
+    }
+    Ok(between)
 }
 
 /// Makes the bounds hold every decoded position, also where a GPU rounds differently.

@@ -8,7 +8,7 @@ use vatforge_package::texture::Format;
 use super::candidate::{Candidate, Limits, SAFETY};
 use super::frame_search::{FrameSearch, Frames, Room};
 use crate::clips::Timeline;
-use crate::encoding::{self, Encoding, Tolerance};
+use crate::encoding::{self, Encoding, Ready, Tolerance};
 use crate::plan::Plan;
 use crate::settings::Pace;
 use crate::sockets::Sockets;
@@ -21,7 +21,8 @@ const RESERVES: [f64; 4] = [f64::NEG_INFINITY, 0.5, 1.0, f64::INFINITY];
 pub(super) struct ModeSearch<'a> {
     /// The plan at the usual frame rate, after its survey.
     pub plan: Plan<'a>,
-    encoding: Arc<dyn Encoding>,
+    pub encoding: Arc<dyn Encoding>,
+    formats: Vec<Format>,
     frame_search: FrameSearch,
 }
 
@@ -29,16 +30,21 @@ impl<'a> ModeSearch<'a> {
     /// Gives a search for each mode that may be used, which is at least one, and the reasons why others may not.
     pub fn all(mut plan: Plan<'a>) -> Result<(Vec<Self>, Vec<Finding>)> {
         let prepared = encoding::prepare(&mut plan)?;
-        let search = |encoding: Box<dyn Encoding>| Self {
+        let search = |Ready { encoding, formats }| Self {
+            formats,
             plan: plan.clone(),
             encoding: encoding.into(),
             frame_search: FrameSearch::new(&plan),
         };
-        Ok((prepared.encodings.into_iter().map(search).collect(), prepared.refusals))
+        Ok((prepared.modes.into_iter().map(search).collect(), prepared.refusals))
     }
 
     pub fn formats(&self) -> Vec<Format> {
-        self.plan.settings.formats().into_iter().filter(|&format| self.encoding.takes(&self.plan, format)).collect()
+        self.formats.clone()
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        self.encoding.fitted().is_some()
     }
 
     /// The format to use when none meets the limit. More bits do not bring back what the mode has given up.
@@ -81,6 +87,13 @@ impl<'a> ModeSearch<'a> {
 
     /// `timeline` is one that this search gave.
     pub fn candidate(&self, format: Format, timeline: Timeline) -> Result<Candidate<'a>> {
+        let (mut plan, is_retimed) = self.plan_with(timeline)?;
+        let encoded = self.encoding.encode(&mut plan, format, is_retimed)?;
+        Ok(Candidate::new(plan, self.encoding.clone(), encoded))
+    }
+
+    /// Gives the plan with these frames, and whether they are others than those that were surveyed.
+    pub fn plan_with(&self, timeline: Timeline) -> Result<(Plan<'a>, bool)> {
         let mut plan = self.plan.clone();
         plan.timeline = timeline;
         let is_retimed = plan.timeline.counts() != self.plan.timeline.counts()
@@ -90,8 +103,7 @@ impl<'a> ModeSearch<'a> {
             // Other frames may catch the model at another size, which must not change what loops.
             plan.timeline.clips.iter_mut().for_each(|planned| planned.forced_loop = Some(planned.clip.looping));
         }
-        let encoded = self.encoding.encode(&mut plan, format, is_retimed)?;
-        Ok(Candidate::new(plan, self.encoding.clone(), encoded))
+        Ok((plan, is_retimed))
     }
 
     /// Gives nothing when the format is too coarse for the limits. A clip that no frame rate helps is let through.

@@ -5,6 +5,7 @@ use vatforge_package::manifest::ModeChoice;
 use vatforge_package::texture::Format;
 
 use super::candidate::{Candidate, Limits};
+use super::fitted;
 use super::mode_search::{ModeSearch, unless_unfit};
 use crate::encoding::Tolerance;
 use crate::plan::Plan;
@@ -25,11 +26,33 @@ struct Way<'s, 'a> {
 /// The first way that meets the limits, or else the nearest. With a choice of modes, the smallest comes first.
 pub(super) fn smallest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Candidate<'a>> {
     for limits in scattered_limits(&modes[0].plan, limits).into_iter().chain([limits]) {
-        if let Some(candidate) = first_meeting(modes, limits)? {
+        let mut best = first_meeting(modes, limits)?;
+        for mode in modes.iter().filter(|mode| mode.is_fitted()) {
+            best = smaller_fit(mode, best, limits)?;
+        }
+        if let Some(candidate) = best {
             return Ok(candidate);
         }
     }
     nearest(modes, limits)
+}
+
+/// A fit wins if it is smaller, unless it alone blends too badly.
+fn smaller_fit<'a>(
+    mode: &ModeSearch<'a>,
+    rival: Option<Candidate<'a>>,
+    limits: Limits,
+) -> Result<Option<Candidate<'a>>> {
+    let most_bytes = rival.as_ref().map_or(u64::MAX, |rival| rival.trade_off().gpu_bytes - 1);
+    let Some(fit) = fitted::meeting(mode, limits, most_bytes)? else { return Ok(rival) };
+    let blends_badly = |candidate: &Candidate<'_>| candidate.clips_over(limits.between).next().is_some();
+    if let Some(mut rival) = rival.filter(|_| blends_badly(&fit)) {
+        rival.measure_between()?;
+        if !blends_badly(&rival) {
+            return Ok(Some(rival));
+        }
+    }
+    Ok(Some(fit))
 }
 
 /// The usual limits are shares of the largest frame. One piece that falls far would make them so wide that those which stay
@@ -47,8 +70,9 @@ fn scattered_limits(plan: &Plan<'_>, limits: Limits) -> Option<Limits> {
 
 fn first_meeting<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Option<Candidate<'a>>> {
     let search = &modes[0].plan.settings.search;
+    let modes: Vec<&ModeSearch<'a>> = modes.iter().filter(|mode| !mode.is_fitted()).collect();
     let mut ways = Vec::new();
-    for mode in modes {
+    for &mode in &modes {
         let fewest = search.goes_by_size().then(|| mode.frames(&|_| f64::INFINITY)).transpose()?;
         ways.extend(mode.formats().into_iter().map(|format| {
             let bytes =
@@ -85,7 +109,7 @@ fn first_meeting<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Option<
 fn nearest<'a>(modes: &[ModeSearch<'a>], limits: Limits) -> Result<Candidate<'a>> {
     let attempt = |mode: &ModeSearch<'a>| mode.unchecked(mode.last_resort(limits.stored.metres), limits.between);
     let mut candidates = Vec::new();
-    for mode in modes {
+    for mode in modes.iter().filter(|mode| !mode.is_fitted()) {
         candidates.extend(unless_unfit(attempt(mode))?);
     }
     let least = candidates.into_iter().min_by(|a, b| a.stored_error().total_cmp(&b.stored_error()));

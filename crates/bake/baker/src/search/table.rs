@@ -4,7 +4,8 @@ use vatforge_core::{Length, Result};
 use vatforge_package::manifest::ModeChoice;
 use vatforge_package::texture::Format;
 
-use super::candidate::Limits;
+use super::candidate::{Candidate, Limits};
+use super::fitted;
 use super::mode_search::{ModeSearch, unless_unfit};
 use super::trade_off::TradeOff;
 use crate::encoding::Tolerance;
@@ -36,7 +37,7 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
     };
     let is_quick = plan.timeline.frame_count().saturating_mul(plan.model.frame_cost() as u64) <= MOST_SEARCHED_WORK;
     let mut rows = Vec::new();
-    for mode in modes(&full)? {
+    for mode in modes(&full)?.into_iter().filter(|mode| !mode.is_fitted()) {
         // Blending costs about the same in every format but the coarsest, so it is measured in one.
         let mut wants_blends = is_quick;
         for format in mode.formats() {
@@ -49,8 +50,14 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
     }
     for mode in if is_quick { modes(&thinned)? } else { Vec::new() } {
         let limit = mode.plan.error_limit();
+        let limits = Limits { stored: Tolerance { metres: limit, ..Tolerance::ANY }, between: limit };
+        if mode.is_fitted() {
+            // A fit that is larger than every other row is of no interest, and knowing that lets it give up early.
+            let most_bytes = rows.iter().map(|row| row.gpu_bytes).max().unwrap_or(u64::MAX);
+            rows.extend(fitted::meeting(&mode, limits, most_bytes)?.as_ref().map(Candidate::trade_off));
+            continue;
+        }
         for format in mode.formats().into_iter().filter(|&format| format != Format::Png8) {
-            let limits = Limits { stored: Tolerance { metres: limit, ..Tolerance::ANY }, between: limit };
             if let Some(Some(mut candidate)) = unless_unfit(mode.meeting(format, limits))? {
                 candidate.measure(Tolerance::ANY)?;
                 rows.push(candidate.trade_off());

@@ -7,9 +7,9 @@ use vatforge_package::manifest::ModeChoice;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TradeOff {
-    /// Soft or bone.
+    /// Soft, bone or basis.
     pub mode: ModeChoice,
-    /// The format of the position or joint texture, such as `exr16`.
+    /// The format of the texture of positions, joints or weights, such as `exr16`.
     pub format: String,
     /// How many frames the textures hold.
     pub frames: u64,

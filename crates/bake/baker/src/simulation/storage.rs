@@ -23,6 +23,11 @@ impl SimulationPlan<'_> {
             self.settings.formats().into_iter().filter(|own| own.only_mode().is_none()).filter(fits).collect();
         let ways = formats.iter().map(|&format| self.manifest(name, format, keeps_bright_colors));
         let mut ways = ways.collect::<Result<Vec<Manifest>>>()?;
+        let fewest = ways.iter().map(Manifest::fetches_per_vertex).min().unwrap_or(0);
+        if fewest > search.max_fetches {
+            return Err(search.too_many_fetches(self.mode(), fewest));
+        }
+        ways.retain(|way| way.fetches_per_vertex() <= search.max_fetches);
         let error = |way: &Manifest| self.rounding_bound(way.position.format, self.rotation_format());
         let Some(budget) = search.budget else {
             let good = ways.iter().position(|way| error(way) <= self.error_limit());

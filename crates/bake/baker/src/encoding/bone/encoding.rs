@@ -104,6 +104,11 @@ impl Encoding for BoneEncoding {
         Some(joints.texels() * format.gpu_bytes_per_texel() + influences.texels() * Format::Png8.gpu_bytes_per_texel())
     }
 
+    fn fetches(&self, _: &Plan<'_>, format: Format) -> usize {
+        let frames = self.frames(format);
+        Bones::fetches(frames.skeleton.skin.influences.longest, frames.codec(format).texels_per_joint(), format)
+    }
+
     /// A joint's eight roundings are seldom all at their worst, and hardly ever on the one frame and vertex that blending
     /// misses most. So exr15 sets aside only what 16 bits do, and its last bit costs no frames.
     fn rounding_bounds(&self, plan: &Plan<'_>, format: Format) -> Vec<f64> {

@@ -29,6 +29,9 @@ pub(super) fn check_rig(plan: &Plan<'_>) -> Result<()> {
         let name = excerpt(&scene.node_label(part.node));
         return refusal(format!("the colours of {name} change, and only soft mode has a colour texture"), USE_SOFT);
     }
+    if plan.carrying.is_some() {
+        return refusal("only soft mode has a texture of attributes".into(), "drop --attribute, or use --mode soft");
+    }
     let moves_freely = |binding: &CacheBinding| !binding.cache.is_residual();
     if let Some(part) = plan.baked_parts().find(|part| part.geometry.cache.as_ref().is_some_and(moves_freely)) {
         let name = excerpt(&scene.node_label(part.node));

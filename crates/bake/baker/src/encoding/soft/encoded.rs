@@ -1,54 +1,72 @@
 //! How soft mode sizes, measures and writes itself.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use vatforge_core::{Result, Staging};
 use vatforge_deform::Span;
-use vatforge_package::Layout;
 use vatforge_package::manifest::{self, Box3, Mode, Texture};
 use vatforge_package::play::{FrameStream, Holds};
 use vatforge_package::texture::Format;
 
 use super::replay::PointReplay;
+use super::scheme::{Image, Scheme, texel_count};
 use super::stream::PosedStream;
 use super::{colors, measure, textures};
 use crate::clips::PlannedClip;
 use crate::encoding::contract::{Blame, Encoded, Encoding, FrameErrors, Replay, Storage, Tolerance};
-use crate::plan::Plan;
+use crate::plan::{Plan, Stillness};
 use crate::settings::{Normals, Pace};
 
 pub(in crate::encoding) fn prepare(plan: &mut Plan<'_>) -> Result<Box<dyn Encoding>> {
-    if plan.settings.search.pace != Pace::Fewest {
-        plan.layout(plan.model.point_count())?;
+    let is_compact = plan.settings.formats().into_iter().any(|format| plan.settings.is_compact(format));
+    let require_fit = |plan: &Plan<'_>, stillness: Option<&Stillness>| match plan.settings.search.pace {
+        Pace::Fewest => Ok(()),
+        _ => plan.layout(texel_count(&plan.model, stillness)).map(drop),
+    };
+    if !is_compact {
+        require_fit(plan, None)?;
     }
     plan.require_affordable()?;
     plan.survey(&[])?;
-    Ok(plain_encoding())
+    let stillness = is_compact.then(|| plan.find_still_points()).transpose()?;
+    require_fit(plan, stillness.as_deref())?;
+    Ok(Box::new(SoftEncoding { stillness }))
 }
 
-/// Soft mode needs nothing made ready, so it can also stand for blending in general.
+/// A plain bake needs nothing made ready, so it can also stand for blending in general.
 pub(crate) fn plain_encoding() -> Box<dyn Encoding> {
-    Box::new(SoftEncoding)
+    Box::new(SoftEncoding { stillness: None })
 }
 
-struct SoftEncoding;
+struct SoftEncoding {
+    /// It is known if some format is compact.
+    stillness: Option<Arc<Stillness>>,
+}
+
+impl SoftEncoding {
+    fn stillness(&self, plan: &Plan<'_>, format: Format) -> Option<&Stillness> {
+        self.stillness.as_deref().filter(|_| plan.settings.is_compact(format))
+    }
+}
 
 impl Encoding for SoftEncoding {
     fn takes(&self, plan: &Plan<'_>, format: Format) -> bool {
-        format != Format::Exr15 && plan.settings.textures.normals.fit(format)
+        // png11 takes the same four bytes.
+        let is_outdone = format == Format::Png8 && plan.settings.is_compact(format);
+        !is_outdone
+            && format.only_mode().is_none_or(|mode| mode == Mode::Soft)
+            && plan.settings.textures.normals.fit(format)
     }
 
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64> {
-        let settings = &plan.settings.textures;
-        let layout = settings.limits.fit(plan.model.point_count() as u32, frames)?;
-        let formats = [
-            Some(format),
-            (settings.normals == Normals::Texture).then_some(Format::Png8),
-            plan.model.settings.tangents.then_some(Format::Png8),
-            plan.color_format,
-            plan.carrying.as_ref().map(|carrying| carrying.format),
-        ];
-        Some(layout.texels() * formats.into_iter().flatten().map(Format::gpu_bytes_per_texel).sum::<u64>())
+        let stillness = self.stillness(plan, format);
+        let layout = plan.settings.textures.limits.fit(texel_count(&plan.model, stillness) as u32, frames)?;
+        Some(Image::all(plan, format, stillness).iter().map(|image| image.gpu_bytes(layout)).sum())
+    }
+
+    fn fetches(&self, plan: &Plan<'_>, format: Format) -> usize {
+        Image::all(plan, format, self.stillness(plan, format)).iter().map(|image| 2 * image.format.file_count()).sum()
     }
 
     fn rounding_bounds(&self, plan: &Plan<'_>, format: Format) -> Vec<f64> {
@@ -64,32 +82,43 @@ impl Encoding for SoftEncoding {
         if is_retimed {
             plan.measure_reach(&[])?;
         }
-        let layout = plan.layout(plan.model.point_count())?;
-        let rounding = self.rounding_bounds(plan, format);
+        let stillness = plan.settings.is_compact(format).then(|| plan.find_still_points()).transpose()?;
+        let scheme = Scheme::new(plan, format, stillness)?;
+        let mut rounding = self.rounding_bounds(plan, format);
+        rounding.iter_mut().for_each(|bound| *bound *= 1.0 + Format::MOST_WIDENING);
         plan.settle_ranges(format)?;
-        Ok(Box::new(EncodedPoints { layout, format, rounding }))
+        let zero = if scheme.still_texels().is_empty() { Box3::EMPTY } else { Box3::default() };
+        for planned in plan.timeline.clips.iter_mut().filter(|_| plan.settings.textures.is_normalized) {
+            planned.clip.range = format.range_for(planned.clip.range.union(zero));
+        }
+        Ok(Box::new(EncodedPoints { scheme, rounding }))
     }
 }
 
 struct EncodedPoints {
-    layout: Layout,
-    format: Format,
+    scheme: Scheme,
     /// For each clip, an error that it cannot exceed.
     rounding: Vec<f64>,
 }
 
 impl Encoded for EncodedPoints {
     fn storage(&self, plan: &Plan<'_>, name: &str) -> Storage {
+        let scheme = &self.scheme;
+        let texture = |holds| scheme.image(holds).map(|image| Texture::named(name, image.suffix, image.format));
         Storage {
             normal: match plan.settings.textures.normals {
-                Normals::Texture => Some(manifest::Normals::Texture(Texture::named(name, "nrm", Format::Png8))),
+                Normals::Texture => {
+                    Some(texture(Holds::Normals).map_or(manifest::Normals::Mesh, manifest::Normals::Texture))
+                }
                 Normals::Packed => Some(manifest::Normals::PositionAlpha),
                 Normals::None => None,
             },
-            tangent: plan.model.settings.tangents.then(|| Texture::named(name, "tan", Format::Png8)),
-            color: plan.color_format.map(|format| Texture::named(name, "col", format)),
+            tangent: texture(Holds::Tangents),
+            color: texture(Holds::Colors),
             attributes: plan.carrying.as_ref().map(|carrying| carrying.to_manifest(name)),
-            ..Storage::new(Mode::Soft, self.layout, Texture::named(name, "pos", self.format))
+            still_points: scheme.still_texels(),
+            has_paired_directions: scheme.images.iter().any(|image| image.channels == 2),
+            ..Storage::new(Mode::Soft, scheme.layout, Texture::named(name, scheme.images[0].suffix, scheme.format()))
         }
     }
 
@@ -98,11 +127,11 @@ impl Encoded for EncodedPoints {
     }
 
     fn index_uv(&self, point: u32) -> [f32; 2] {
-        self.layout.index_uv(point)
+        self.scheme.layout.index_uv(self.scheme.texel_of(point))
     }
 
     fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
-        measure::position_error(plan, self.format, tolerance.metres, |_| true)
+        measure::position_error(plan, self.scheme.format(), tolerance.metres, |_| true)
     }
 
     /// Poses only the clips that could miss the limit, which is usually none.
@@ -111,26 +140,32 @@ impl Encoded for EncodedPoints {
         let doubtful = clips.filter(|(_, bound)| **bound > tolerance.metres);
         let doubtful: HashSet<u32> = doubtful.map(|(planned, _)| planned.clip.first_frame).collect();
         let is_doubtful = |planned: &PlannedClip| doubtful.contains(&planned.clip.first_frame);
-        Ok(Some(measure::position_error(plan, self.format, tolerance.metres, is_doubtful)?.is_some()))
+        Ok(Some(measure::position_error(plan, self.scheme.format(), tolerance.metres, is_doubtful)?.is_some()))
     }
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
-        Box::new(PointReplay::new(plan, Some(self.format)))
+        Box::new(PointReplay::new(plan, Some(self.scheme.format())))
     }
 
     fn stream<'a>(&'a self, plan: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a> {
-        Box::new(PosedStream::new(plan, holds, self.format))
+        Box::new(PosedStream::new(plan, holds, &self.scheme))
     }
 
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
-        let errors = textures::write(plan, &self.layout, self.format, name, staging)?;
-        for (holds, suffix) in [(Holds::Colors, "col"), (Holds::Attributes, "attr")] {
-            colors::write(plan, holds, &self.layout, &format!("{name}_{suffix}"), staging)?;
+        let errors = textures::write(plan, &self.scheme, name, staging)?;
+        for image in [Holds::Colors, Holds::Attributes].into_iter().filter_map(|holds| self.scheme.image(holds)) {
+            colors::write(plan, &self.scheme, image, name, staging)?;
         }
-        Ok(Some(errors))
+        let loss = self.scheme.stillness.as_ref().map(|known| known.loss).unwrap_or_default();
+        Ok(Some(FrameErrors { worst: errors.worst.worst(loss), ..errors }))
     }
 
     fn blame(&self, plan: &Plan<'_>) -> Blame {
-        Blame::format_or(plan, self.format, self.format.to_string(), "move the model nearer to the origin")
+        Blame::format_or(
+            plan,
+            self.scheme.format(),
+            self.scheme.format().to_string(),
+            "move the model nearer to the origin",
+        )
     }
 }

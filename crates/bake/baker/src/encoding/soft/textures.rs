@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use vatforge_core::{InOrder, Result, Staging};
-use vatforge_deform::{Deformer, Detail, Deviation, Vectors};
-use vatforge_package::texture::{Format, STRIP_ROW_MULTIPLE, Strip, TextureWriter};
+use vatforge_deform::{Deformer, Detail, Deviation, Gathered};
+use vatforge_package::play::Holds;
+use vatforge_package::texture::{STRIP_ROW_MULTIPLE, Strip, TextureWriter};
 use vatforge_package::{Layout, Quantizer};
 
+use super::scheme::{Image, Scheme};
 use crate::clips::PlannedClip;
 use crate::encoding::contract::FrameErrors;
 use crate::plan::{Plan, SPAN};
@@ -45,31 +47,22 @@ impl Errors {
 }
 
 /// Gives the worst that storing did.
-pub(super) fn write(
-    plan: &Plan<'_>,
-    layout: &Layout,
-    format: Format,
-    name: &str,
-    staging: &mut Staging,
-) -> Result<FrameErrors> {
-    let normals = plan.settings.textures.normals;
+pub(super) fn write(plan: &Plan<'_>, scheme: &Scheme, name: &str, staging: &mut Staging) -> Result<FrameErrors> {
+    let layout = &scheme.layout;
     let height = layout.height as usize;
-    let spec = |format, channels| layout.spec(format, channels, plan.settings.textures.compression);
-    let specs = [
-        Some(("pos", spec(format, 3 + usize::from(normals == Normals::Packed)))),
-        (normals == Normals::Texture).then(|| ("nrm", spec(Format::Png8, 3))),
-        plan.model.settings.tangents.then(|| ("tan", spec(Format::Png8, 3))),
-    ];
+    let spec = |image: Image| layout.spec(image.format, image.channels, plan.settings.textures.compression);
+    let images = [Holds::Positions, Holds::Normals, Holds::Tangents].map(|holds| scheme.image(holds));
     let mut writers = Vec::new();
-    for &(suffix, spec) in specs.iter().flatten() {
-        writers.push(InOrder::new(TextureWriter::create(staging, &format!("{name}_{suffix}"), spec)?));
+    for image in images.into_iter().flatten() {
+        writers.push(InOrder::new(TextureWriter::create(staging, &format!("{name}_{}", image.suffix), spec(image))?));
     }
     let rows = strip_rows(plan, layout);
     let painter = || Painter {
         plan,
-        layout,
+        scheme,
+        gathered: Gathered::default(),
         deformer: Deformer::new(&plan.model, Detail::Shading),
-        strips: specs.map(|spec| Some(Strip::new(spec?.1, plan.model.settings.level))),
+        strips: images.map(|image| Some(Strip::new(spec(image?), plan.model.settings.level))),
         channels: Default::default(),
         errors: Errors::default(),
     };
@@ -100,7 +93,8 @@ fn strip_rows(plan: &Plan<'_>, layout: &Layout) -> usize {
 /// One thread's buffers.
 struct Painter<'a> {
     plan: &'a Plan<'a>,
-    layout: &'a Layout,
+    scheme: &'a Scheme,
+    gathered: Gathered,
     deformer: Deformer<'a>,
     /// Position, normal and tangent.
     strips: [Option<Strip>; 3],
@@ -111,7 +105,7 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn paint(&mut self, rows: Range<usize>) -> Result<()> {
         self.strips.iter_mut().flatten().for_each(|strip| strip.start(rows.clone()));
-        let (plan, layout) = (self.plan, self.layout);
+        let (plan, layout) = (self.plan, &self.scheme.layout);
         let (columns, rows_per_frame) = (layout.columns as usize, layout.rows_per_frame as usize);
         let frames = |block_row: usize| block_row as u32 * layout.frames_per_row;
         for frame in frames(rows.start / rows_per_frame)..frames(rows.end.div_ceil(rows_per_frame)) {
@@ -134,7 +128,8 @@ impl Painter<'_> {
         let model = &self.plan.model;
         let range = &planned.clip.range;
         let (quantizer, channels) = (Quantizer(model.settings.level), &mut self.channels);
-        let (span, rest) = (self.deformer.span(points.clone()), model.rest(points).positions);
+        let spans = self.scheme.spans(model, &mut self.deformer, points, &mut self.gathered);
+        let (span, rest) = (spans[0], spans[1].positions);
         let [Some(position), normal, tangent] = &mut self.strips else { return };
         let mut errors = Errors::default();
 
@@ -147,13 +142,14 @@ impl Painter<'_> {
         errors.position =
             FrameErrors::of_position(quantizer.position_error(span.positions, rest, range, channels), frame);
 
-        let mut store = |(strip, directions): (&mut Strip, Vectors<'_>)| {
-            quantizer.directions(directions, channels);
-            strip.put(x, y, &mut channels[..3]);
-            quantizer.direction_error(directions, channels)
+        let mut store = |(strip, image): (&mut Strip, Image)| {
+            let known = image.directions(quantizer, spans, channels);
+            strip.put(x, y, &mut channels[..image.channels]);
+            known.unwrap_or_else(|| quantizer.direction_error(image.directions_in(span), channels))
         };
-        errors.normal_sine = normal.as_mut().zip(span.normals).map_or(errors.normal_sine, &mut store);
-        errors.tangent_sine = tangent.as_mut().zip(span.tangents).map_or(0.0, &mut store);
+        errors.normal_sine =
+            normal.as_mut().zip(self.scheme.image(Holds::Normals)).map_or(errors.normal_sine, &mut store);
+        errors.tangent_sine = tangent.as_mut().zip(self.scheme.image(Holds::Tangents)).map_or(0.0, &mut store);
         self.errors = self.errors.worst(errors);
     }
 }
