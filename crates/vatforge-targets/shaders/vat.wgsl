@@ -218,20 +218,11 @@ fn vatPlay(state: vec3f, clock: f32) -> VatPlayback {
     return VatPlayback(frames, frames, 1.0);
 }
 
-// Some drivers run both sides of a branch, but none runs a pass of a loop that no vertex needs. So here and
-// for the vertex, a fade is a second pass.
 fn vatCrossFade(state: vec3f, previous: vec3f, fade: vec2f, clock: f32) -> VatPlayback {
-    let isFading = fade.y > 0.0 && clock < fade.x + fade.y;
-    var playback: VatPlayback;
-    playback.weight = select(1.0, clamp((clock - fade.x) / fade.y, 0.0, 1.0), isFading);
-    for (var turn = 0; ; turn++) {
-        playback.previous = vatFrames(select(previous, state, turn == 0), clock);
-        if turn == 0 {
-            playback.current = playback.previous;
-        }
-        if !isFading || turn == 1 {
-            break;
-        }
+    var playback = vatPlay(state, clock);
+    if fade.y > 0.0 && clock < fade.x + fade.y {
+        playback.previous = vatFrames(previous, clock);
+        playback.weight = clamp((clock - fade.x) / fade.y, 0.0, 1.0);
     }
     return playback;
 }
@@ -309,7 +300,7 @@ fn vatSkin(isPacked: bool, frames: VatFrames, joint: i32, rest: VatVertex) -> Va
 fn vatDeformByBones(isPacked: bool, frames: VatFrames, cell: vec2i, rest: VatVertex) -> VatVertex {
     var sum = VatVertex(vec3f(0.0), vec3f(0.0), vec3f(0.0), rest.color);
     var total = 0;
-    for (var slot = 0; ; slot++) {
+    for (var slot = 0; slot < i32(vat.vatBones.y); slot++) {
         let bytes = vatBytes(vatInfluences, vatTexel(vat.vatLayout, cell, slot));
         let share = bytes.z * 256 + bytes.w;
         let weight = f32(share) * (1.0 / 65535.0);
@@ -319,7 +310,7 @@ fn vatDeformByBones(isPacked: bool, frames: VatFrames, cell: vec2i, rest: VatVer
         sum.tangent += weight * moved.tangent;
         total += share;
         // The weights sum to exactly 65535, which shows a list's end without another fetch.
-        if total == 0 || total >= 65535 || slot + 1 >= i32(vat.vatBones.y) {
+        if total == 0 || total >= 65535 {
             break;
         }
     }
@@ -404,19 +395,9 @@ fn vatPackedVertex(
     let rest = VatVertex(position, normal, tangent, vec4f(1.0));
     // Joints are stored in the model's space, where each would fade along an arc of its own and the
     // body would come apart. So each clip is posed whole, and the vertices are mixed.
-    var frames = playback.current;
-    var current = rest;
-    var moved = rest;
-    for (var turn = 0; ; turn++) {
-        current = moved;
-        moved = vatDeform(packing, frames, cell, rest);
-        frames = playback.previous;
-        if playback.weight >= 1.0 || turn == 1 {
-            break;
-        }
-    }
+    var moved = vatDeform(packing, playback.current, cell, rest);
     if playback.weight < 1.0 {
-        moved = vatMixVertices(moved, current, playback.weight);
+        moved = vatMixVertices(vatDeform(packing, playback.previous, cell, rest), moved, playback.weight);
     }
     return moved;
 }
