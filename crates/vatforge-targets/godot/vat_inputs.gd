@@ -9,14 +9,18 @@ const STORAGE := [
 	"VAT_BASIS_TANGENTS",
 	"VAT_BONES",
 	"VAT_ELEVEN_BITS",
+	"VAT_FLOATS_AS_BYTES",
 	"VAT_NORMALS",
 	"VAT_PACKED_JOINTS",
 	"VAT_PACKED_NORMALS",
 	"VAT_PAIRED_DIRECTIONS",
 	"VAT_SPLIT",
 	"VAT_TANGENTS",
-	"VAT_WORDS_AS_BYTES",
 ]
+## Half floats would spoil these textures.
+const EXACT := ["vatClips", "vatSections", "vatSockets", "vatVectors"]
+
+static var _probe: Image
 
 var uniforms: Dictionary
 ## Those of [constant STORAGE] that hold.
@@ -34,10 +38,12 @@ func _init(package: Dictionary, textures: Dictionary) -> void:
 		uniforms[vector["name"]] = Vector4(value[0], value[1], value[2], value[3])
 	storage = package["defines"].filter(func(define: String) -> bool: return define in STORAGE)
 	var has_packed_joints := "VAT_PACKED_JOINTS" in storage
-	if (has_packed_joints or "VAT_BASIS" in storage) and _narrows_floats():
-		storage.append("VAT_WORDS_AS_BYTES")
-		for key: String in ["vatPositions", "vatVectors"].filter(uniforms.has):
-			uniforms[key] = _as_bytes(uniforms[key])
+	if narrows_floats():
+		storage.append("VAT_FLOATS_AS_BYTES")
+		var has_words := has_packed_joints or "VAT_BASIS" in storage
+		for key: String in textures:
+			if key in EXACT or (key == "vatPositions" and has_words):
+				uniforms[key] = _imported_bytes(textures[key])
 	if package["clips"].all(func(clip: Dictionary) -> bool: return not clip.get("jumps")):
 		shortcuts.append("VAT_NO_JUMPS")
 	if "VAT_BONES" in storage and uniforms["vatBones"].x == (1.0 if has_packed_joints else 2.0):
@@ -62,21 +68,26 @@ func applied_to(code: String) -> String:
 	return RegEx.create_from_string('#include "(.*/)?vat\\.gdshaderinc"').sub(code, lines + "$0")
 
 
-# Where a GPU cannot filter 32-bit floats, as in many phones, the Compatibility renderer converts
-# the image that it is given to half floats.
-static func _narrows_floats() -> bool:
-	var image := Image.create(1, 1, false, Image.FORMAT_RGBAF)
-	var texture := ImageTexture.create_from_image(image)
-	# This call waits for the render thread, if there is one.
-	RenderingServer.texture_get_path(texture.get_rid())
-	return image.get_format() != Image.FORMAT_RGBAF
+## Where a GPU cannot filter 32-bit floats, as in many phones, the Compatibility renderer converts
+## the image that it is given to half floats.
+static func narrows_floats() -> bool:
+	if _probe == null:
+		_probe = Image.create(1, 1, false, Image.FORMAT_RGBAF)
+		var texture := ImageTexture.create_from_image(_probe)
+		# This call waits for the render thread, if there is one.
+		RenderingServer.texture_get_path(texture.get_rid())
+	return _probe.get_format() != Image.FORMAT_RGBAF
+
+
+## An image of RGBA floats in the form that VAT_FLOATS_AS_BYTES reads.
+static func as_bytes(size: Vector2i, floats: PackedByteArray) -> Image:
+	return Image.create_from_data(4 * size.x, size.y, false, Image.FORMAT_RGBA8, floats)
 
 
 # The GPU's copy has lost its bits, but the imported file ends with the floats as they were.
-static func _as_bytes(texture: CompressedTexture2D) -> Texture2D:
+static func _imported_bytes(texture: CompressedTexture2D) -> Texture2D:
 	if not texture.has_meta("vat_bytes"):
-		var size := Vector2i(4 * texture.get_width(), texture.get_height())
-		var bytes := FileAccess.get_file_as_bytes(texture.load_path).slice(-4 * size.x * size.y)
-		var image := Image.create_from_data(size.x, size.y, false, Image.FORMAT_RGBA8, bytes)
-		texture.set_meta("vat_bytes", ImageTexture.create_from_image(image))
+		var size := Vector2i(texture.get_size())
+		var floats := FileAccess.get_file_as_bytes(texture.load_path).slice(-16 * size.x * size.y)
+		texture.set_meta("vat_bytes", ImageTexture.create_from_image(as_bytes(size, floats)))
 	return texture.get_meta("vat_bytes")

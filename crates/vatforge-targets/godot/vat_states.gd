@@ -10,6 +10,7 @@ enum { CLIP, TIME, SPEED, SINCE, PREVIOUS, FADE_START = 8, FADE, SIZE }
 enum Texel { STATE, PREVIOUS, TINT, PARTS, COUNT }
 
 const Clips := preload("vat_clips.gd")
+const Inputs := preload("vat_inputs.gd")
 
 ## A layer is a square of instances with this side, and only those that change are uploaded.
 const SIDE := 64
@@ -51,7 +52,9 @@ func resize(instances: int) -> void:
 	if layers > _layers.size():
 		while layers > _layers.size():
 			_layers.append(Image.create(SIDE * Texel.COUNT, SIDE, false, Image.FORMAT_RGBAF))
-		texture.create_from_images(_layers)
+		var images: Array[Image] = []
+		images.assign(_layers.map(_for_gpu))
+		texture.create_from_images(images)
 	for index in range(count, instances):
 		_write(index, Texel.TINT, Color.WHITE)
 		_write(index, Texel.PARTS, ALL_PARTS)
@@ -148,7 +151,7 @@ func advance(delta: float) -> void:
 
 func upload() -> void:
 	for layer: int in _changed_layers:
-		texture.update_layer(_layers[layer], layer)
+		texture.update_layer(_for_gpu(_layers[layer]), layer)
 	_changed_layers.clear()
 
 
@@ -206,3 +209,7 @@ func _write(index: int, texel: int, value: Color) -> void:
 	var cell := address(index)
 	_layers[cell.z].set_pixel(cell.x * Texel.COUNT + texel, cell.y, value)
 	_changed_layers[cell.z] = true
+
+
+func _for_gpu(layer: Image) -> Image:
+	return Inputs.as_bytes(layer.get_size(), layer.get_data()) if Inputs.narrows_floats() else layer

@@ -52,9 +52,11 @@ void fragment() {
     vec2 uv = UV * uv1_scale.xy + uv1_offset.xy;
     vec4 painted = use_vertex_color ? COLOR : vec4(1.0);
     vec4 played = vat_color;
-    // The Compatibility renderer takes ALBEDO in sRGB.
+    // The Compatibility renderer takes ALBEDO in sRGB. White, which is the usual, is the same in both.
     if (OUTPUT_IS_SRGB) {
-        played.rgb = vat_to_srgb(played.rgb);
+        if (distance(played.rgb, vec3(1.0)) > 0.001) {
+            played.rgb = vat_to_srgb(played.rgb);
+        }
     } else if (vertex_color_is_srgb) {
         painted.rgb = vat_to_linear(painted.rgb);
     }

@@ -25,6 +25,18 @@ varying flat float vat_mirror;
 varying vec4 vat_attributes;
 #endif
 
+vec4 vat_state(ivec3 texel) {
+#ifdef VAT_FLOATS_AS_BYTES
+    return vec4(
+        vatFloat(texelFetch(vat_states, ivec3(4 * texel.x, texel.yz), 0)),
+        vatFloat(texelFetch(vat_states, ivec3(4 * texel.x + 1, texel.yz), 0)),
+        vatFloat(texelFetch(vat_states, ivec3(4 * texel.x + 2, texel.yz), 0)),
+        vatFloat(texelFetch(vat_states, ivec3(4 * texel.x + 3, texel.yz), 0)));
+#else
+    return texelFetch(vat_states, texel, 0);
+#endif
+}
+
 void vertex() {
     vec4 state = vec4(INSTANCE_CUSTOM.xyz, 0.0);
     vec4 previous = vec4(0.0);
@@ -33,10 +45,10 @@ void vertex() {
     if (vat_use_states) {
         vec3 place = round(INSTANCE_CUSTOM.xyz);
         ivec3 texel = ivec3(4 * vatInt(place.x), vatInt(place.y), vatInt(place.z));
-        state = texelFetch(vat_states, texel, 0);
-        previous = texelFetch(vat_states, texel + ivec3(1, 0, 0), 0);
-        tint = texelFetch(vat_states, texel + ivec3(2, 0, 0), 0);
-        parts = texelFetch(vat_states, texel + ivec3(3, 0, 0), 0);
+        state = vat_state(texel);
+        previous = vat_state(texel + ivec3(1, 0, 0));
+        tint = vat_state(texel + ivec3(2, 0, 0));
+        parts = vat_state(texel + ivec3(3, 0, 0));
     } else if (OUTPUT_IS_SRGB && COLOR == vec4(0.0)) {
         // The Compatibility renderer gives this to a MultiMesh that has custom data and no colours.
         COLOR = vec4(1.0);

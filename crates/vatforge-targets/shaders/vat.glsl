@@ -25,8 +25,9 @@
 //   VAT_ATTRIBUTES         attributes has files             vatAttributes
 //   VAT_FLIP_ROWS          your loader puts every texture's last row (the clip table's too) at y = 0
 //
-// With VAT_PACKED_JOINTS or VAT_BASIS, vatPositions and vatVectors are RGBA32F and must keep every bit. Where
-// they cannot, bind their little-endian bytes as RGBA8, four times as wide, and define VAT_WORDS_AS_BYTES.
+// Some textures are RGBA32F and must keep every bit: vatClips, vatSections, vatSockets, vatVectors, and
+// vatPositions with VAT_PACKED_JOINTS or VAT_BASIS. Where a device cannot, bind the little-endian bytes of them
+// all as RGBA8, four times as wide, and define VAT_FLOATS_AS_BYTES.
 //
 // Two more defines only save time, and may be left out.
 //   VAT_NO_JUMPS           no clip has jumps
@@ -212,16 +213,20 @@ ivec4 vatBytes(highp sampler2D image, ivec2 texel) {
     return ivec4(vatInt(bytes.x), vatInt(bytes.y), vatInt(bytes.z), vatInt(bytes.w));
 }
 
+// The float whose bytes are in an RGBA8 texel.
+float vatFloat(vec4 texel) {
+    ivec4 bytes = ivec4(round(texel * 255.0));
+    return intBitsToFloat(bytes.x | (bytes.y << 8) | (bytes.z << 16) | (bytes.w << 24));
+}
+
 // A texel of an image whose floats must keep every bit.
 vec4 vatExact(highp sampler2D image, ivec2 texel) {
-#ifdef VAT_WORDS_AS_BYTES
-    ivec2 first = texel * ivec2(4, 1);
-    ivec4 bits = ivec4(0);
-    for (int channel = 0; channel < 4; channel++) {
-        ivec4 bytes = vatBytes(image, first + ivec2(channel, 0));
-        bits = ivec4(bits.yzw, bytes.x | (bytes.y << 8) | (bytes.z << 16) | (bytes.w << 24));
-    }
-    return intBitsToFloat(bits);
+#ifdef VAT_FLOATS_AS_BYTES
+    return vec4(
+        vatFloat(vatFetch(image, ivec2(4 * texel.x, texel.y))),
+        vatFloat(vatFetch(image, ivec2(4 * texel.x + 1, texel.y))),
+        vatFloat(vatFetch(image, ivec2(4 * texel.x + 2, texel.y))),
+        vatFloat(vatFetch(image, ivec2(4 * texel.x + 3, texel.y))));
 #else
     return vatFetch(image, texel);
 #endif
@@ -253,7 +258,7 @@ vec4 vatPositionTexel(ivec2 texel) {
 
 // Where a jump stands in its clip, counted in regular frames.
 float vatJumpPlace(int row, int jump) {
-    vec4 four = vatFetch(vatClips, ivec2(3 + (jump >> 2), row));
+    vec4 four = vatExact(vatClips, ivec2(3 + (jump >> 2), row));
     vec2 pair = (jump & 2) == 0 ? four.xy : four.zw;
     return (jump & 1) == 0 ? pair.x : pair.y;
 }
@@ -294,9 +299,9 @@ vec4 vatStops(int row, float place, float last, int jumps) {
 
 VatFrames vatFrames(vec3 state, float clock) {
     int row = clamp(vatInt(round(state.x)), 0, textureSize(vatClips, 0).y - 1);
-    vec4 timing = vatFetch(vatClips, ivec2(0, row));
-    vec4 minAndLoop = vatFetch(vatClips, ivec2(1, row));
-    vec4 sizeAndInterpolate = vatFetch(vatClips, ivec2(2, row));
+    vec4 timing = vatExact(vatClips, ivec2(0, row));
+    vec4 minAndLoop = vatExact(vatClips, ivec2(1, row));
+    vec4 sizeAndInterpolate = vatExact(vatClips, ivec2(2, row));
     float duration = timing.z;
     float last = timing.y - 1.0;
     float place = 0.0;
@@ -684,7 +689,7 @@ vec4 vatAttributesOf(VatPlayback playback, vec2 indexUv) {
 #ifdef VAT_SOCKETS
 
 vec4 vatSocketTexel(int socket, int part, int frame) {
-    return vatFetch(vatSockets, vatPointTexel(vatSocketLayout, socket * 4 + part, frame));
+    return vatExact(vatSockets, vatPointTexel(vatSocketLayout, socket * 4 + part, frame));
 }
 
 VatTransform vatSocketAt(int socket, int frame) {
@@ -737,12 +742,15 @@ bool vatInMask(vec4 mask, int bit) {
 VatPart vatPart(vec2 indexUv, vec4 mask) {
     vec2 cell = floor(indexUv * vatLayout.xy);
     // A binary search finds the last section that starts at or before the vertex's texel.
-    vec4 section = vatFetch(vatSections, ivec2(0, 0));
+    vec4 section = vatExact(vatSections, ivec2(0, 0));
     int low = 1;
     int high = textureSize(vatSections, 0).x;
+#ifdef VAT_FLOATS_AS_BYTES
+    high /= 4;
+#endif
     while (low < high) {
         int middle = (low + high) >> 1;
-        vec4 other = vatFetch(vatSections, ivec2(middle, 0));
+        vec4 other = vatExact(vatSections, ivec2(middle, 0));
         if (other.y < cell.y || (other.y == cell.y && other.x <= cell.x)) {
             section = other;
             low = middle + 1;

@@ -1,5 +1,6 @@
 // The vatforge decoder for HLSL, shader model 4 and later. It is the twin of vat.glsl, whose header
 // describes the defines, textures, uniforms and entry points. Matrices are used as mul(matrix, vector).
+// It has no VAT_FLOATS_AS_BYTES.
 //
 // Three more defines say where the textures and uniforms live:
 //   VAT_NO_DECLARATIONS   the host has declared them, as Unity's Shader Graph does
@@ -156,24 +157,9 @@ int4 vatBytes(Texture2D<float4> image, int2 texel) {
     return int4(vatFetch(image, texel) * 255.0 + 0.5);
 }
 
-// A texel of an image whose floats must keep every bit.
-float4 vatExact(Texture2D<float4> image, int2 texel) {
-#ifdef VAT_WORDS_AS_BYTES
-    int2 first = texel * int2(4, 1);
-    int4 bits = (int4)0;
-    for (int channel = 0; channel < 4; channel++) {
-        int4 bytes = vatBytes(image, first + int2(channel, 0));
-        bits = int4(bits.yzw, bytes.x | (bytes.y << 8) | (bytes.z << 16) | (bytes.w << 24));
-    }
-    return asfloat(bits);
-#else
-    return vatFetch(image, texel);
-#endif
-}
-
 // The four whole numbers of 30 bits that a texel's floats carry.
 int4 vatWords(Texture2D<float4> image, int2 texel) {
-    return asint(vatExact(image, texel)) - 8388608;
+    return asint(vatFetch(image, texel)) - 8388608;
 }
 
 float4 vatBlended(Texture2D<float4> image, VatFrames frames, int2 cell) {
@@ -403,7 +389,7 @@ float4 vatField(int4 words, int field) {
 }
 
 VatVertex vatDeform(VatFrames frames, int2 cell, VatVertex rest) {
-    float4 header = vatExact(vatVectors, vatEntry(cell.y, vatBasis.w));
+    float4 header = vatFetch(vatVectors, vatEntry(cell.y, vatBasis.w));
     int counts = int(header.z);
     int firstNormal = counts & 255;
     int firstTangent = firstNormal + ((counts >> 8) & 255);

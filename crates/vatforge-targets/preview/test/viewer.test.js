@@ -10,15 +10,16 @@ import { changes, choose, difference, fetched, open, page, picture, scrub, text 
 const repository = fileURLToPath(new URL('../../../../', import.meta.url));
 const walk = bake('walk', '--clip', 'Walk', '--clip', 'Wave', '--fps', '10', '--lods', '0.2', '--shadow-mesh');
 
-test('soft and bone packages show the pose that `sample` gives', async () => {
+test('soft, bone and basis packages show the pose that `sample` gives', async () => {
   vatforge('bake', sample(walk, 'Walk', 0.3), '-o', 'still', '--name', 'still', '--rest-pose');
-  const bone = bake('bone', '--clip', 'Walk', '--fps', '10', '--mode', 'bone');
+  const bone = bake('bone', '--clip', 'Walk', '--fps', '10', '--mode', 'bone', '--position-format', 'exr15');
+  const basis = bake('basis', '--clip', 'Walk', '--fps', '10', '--mode', 'basis', '--max-fetches', '99');
   // The camera and the sun are placed by the bounds.
   const { bounds, clips } = JSON.parse(read(walk));
   const framed = (manifest) => edit(manifest, 'framed', (json) => ([json.bounds, json.clips[0].bounds] = [bounds, clips[0].bounds]));
   await open(framed('still/still.vat.json'));
   const expected = await picture('sampled');
-  for (const manifest of [walk, framed(bone)]) {
+  for (const manifest of [walk, framed(bone), framed(basis)]) {
     await open(manifest);
     const atStart = difference(expected, await picture('start'));
     await scrub(0.3);

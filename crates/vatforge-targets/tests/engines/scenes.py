@@ -40,11 +40,13 @@ def bake(folder: Path, sources: Path, target):
     steps = [{"name": "left", "time": 0}, {"name": "right", "time": 0.5}]
     clips = [{"name": "Walk", "events": steps}, {"name": "Wave", "loop": False}, {"name": "Stride"}]
     rigged = {"socket": ["hand.R"], "lods": [0.4, 0.1, 0.03], "shadow-mesh": True, "root-motion": "extract"}
-    outfits = {"part": ["hat_*", "gear_*"], "untinted": ["body", "gear_*"], "clips-from": str(SCOUT)}
+    outfits = {"part": ["hat_*", "gear_*"], "untinted": ["body", "gear_*"], "clips-from": str(SCOUT), "clips": ["Walk"]}
+    body = {"source": str(SCOUT), "clips": ["Walk"], "include": "body"}
     assets = [
-        {"name": "soft", "source": str(SCOUT), "mode": "soft", "clips": ["Walk"], "tangents": "off", "include": "body"},
-        {"name": "bone", "source": str(SCOUT), "mode": "bone", "clips": clips, **rigged},
-        {"name": "ranger", "source": str(RANGER), "mode": "bone", "clips": ["Walk"], **outfits},
+        {"name": "soft", "mode": "soft", "position-format": "png11", "tangents": "off", **body},
+        {"name": "basis", "mode": "basis", "max-error": "0.5%", "max-fetches": 64, **body},
+        {"name": "bone", "source": str(SCOUT), "mode": "bone", "position-format": "exr15", "clips": clips, **rigged},
+        {"name": "ranger", "source": str(RANGER), "mode": "bone", "position-format": "png8x2", **outfits},
         {"name": "swatches", "source": swatches, "mode": "soft", "part": ["*"]},
         *simulations.assets(sources),
     ]
@@ -81,6 +83,7 @@ def write_cases(folder: Path, sources: Path):
     case("soft", "soft", "Walk", 0.31, scout("Walk", 0.31).keep_meshes(["body"]))
     case("a_day_later", "soft", "Walk", 0.31, "soft", loops=86400)
     case("wrong_time", "soft", "Walk", 0.41, "soft")
+    case("basis", "basis", "Walk", 0.31, sampled(folder, sources, "basis", "--clip Walk --time 0.31"))
     box = {"socket": "hand.R", "size": models.PROP_SIZE, "offset": models.PROP_OFFSET}
     case("bone", "bone", "Wave", 0.72, models.add_prop(scout("Wave", 0.72), "hand.R"), prop=box)
     case("mirrored", "bone", "Wave", 0.72, models.add_prop(scout("Wave", 0.72), "hand.R"), MIRRORED, prop=box)
@@ -109,6 +112,6 @@ def write_cases(folder: Path, sources: Path):
 
 
 ALIKE = [
-    *["soft", "a_day_later", "bone", "mirrored", "mid_fade", "outfit", "materials"],
+    *["soft", "a_day_later", "basis", "bone", "mirrored", "mid_fade", "outfit", "materials"],
     *["mirrored_front", "mirrored_back", "fluid", "cards", "rocks", "fluid_probe", "cards_probe", "cloth_probe"],
 ]

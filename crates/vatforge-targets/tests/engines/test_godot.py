@@ -15,18 +15,29 @@ from pictures import compare
 COMPATIBILITY = "gl_compatibility"
 # The other two renderers take several seconds to compile each shader, so they draw fewer cases.
 EVERYWHERE = ["soft", "bone", "mid_fade", "fluid", "cards"]
-CASES = {"forward_plus": EVERYWHERE, "mobile": EVERYWHERE, COMPATIBILITY: [*scenes.ALIKE, "last_of_many"]}
+# Compatibility on a GPU that cannot filter floats, as in many phones. Mesa is told to hide the extension.
+PHONE = "phone"
+CASES = {
+    "forward_plus": [*EVERYWHERE, "basis"],
+    "mobile": EVERYWHERE,
+    COMPATIBILITY: [*scenes.ALIKE, "last_of_many", "stale_shader"],
+    PHONE: ["soft", "a_day_later", "bone", "basis", "outfit"],
+}
 # In Compatibility alone, a normal map on Godot's own skin is lit a little otherwise than on a mesh that is not skinned.
 SKINNED_AND_NORMAL_MAPPED = ["soft", "a_day_later", "bone"]
 PROBE = "render_mode unshaded;\nvoid fragment() { ALBEDO = vec3(vat_attributes.x, UV); }\n"
-# The virtual screen cannot wait for the display.
-HARMLESS = "Could not set V-Sync mode"
+NARROWING = "RGBAFloat not supported by hardware"
 
 
-def godot(*arguments):
+def godot(*arguments, on_phone=False):
     """A script that fails leaves the engine running, so each run has a time limit."""
-    log = scenes.run("timeout", 600, environ["GODOT"], "--quit-after", 1000, *arguments)
-    assert not [line for line in log.splitlines() if re.search("ERROR|WARNING", line) and HARMLESS not in line], log
+    hidden = ["MESA_EXTENSION_OVERRIDE=-GL_OES_texture_float_linear"] * on_phone
+    driver = ["--rendering-driver", "opengl3_es"] * on_phone
+    log = scenes.run("env", *hidden, "timeout", 600, environ["GODOT"], "--quit-after", 1000, *driver, *arguments)
+    assert (NARROWING in log) == on_phone, log
+    # The virtual screen cannot wait for the display.
+    harmless = "Could not set V-Sync mode|Float not supported by hardware" if on_phone else "Could not set V-Sync mode"
+    assert not [line for line in re.findall(".*(?:ERROR|WARNING).*", log) if not re.search(harmless, line)], log
     return log
 
 
@@ -38,6 +49,8 @@ def project(tmp_path_factory):
     for package in ("fluid", "cards", "cloth"):
         shader = (folder / f"baked/{package}.gdshader").read_text().replace("vat_spatial", "vat_vertex")
         (folder / f"baked/{package}_attributes.gdshader").write_text(shader + PROBE)
+    shader = (folder / "baked/bone.gdshader").read_text()
+    (folder / "baked/stale.gdshader").write_text(shader.replace("VAT_PACKED_JOINTS", "VAT_SPLIT"))
     cases = scenes.write_cases(folder, sources)
     godot("--path", folder, "--headless", "--import")
     return folder, cases
@@ -49,8 +62,9 @@ def drawn(project, tmp_path_factory):
     def draw(renderer):
         pictures = tmp_path_factory.mktemp(renderer, numbered=False)
         names = [*CASES[renderer], "wrong_time", *["own_multimesh", "square"] * (renderer == COMPATIBILITY)]
-        arguments = ["--rendering-method", renderer, "--script", "pictures.gd", "--", pictures, *names]
-        return pictures, godot("--path", project[0], *arguments)
+        method = COMPATIBILITY if renderer == PHONE else renderer
+        arguments = ["--rendering-method", method, "--script", "pictures.gd", "--", pictures, *names]
+        return pictures, godot("--path", project[0], *arguments, on_phone=renderer == PHONE)
 
     return draw
 
@@ -63,7 +77,7 @@ def seen(project):
 @pytest.mark.parametrize(("renderer", "case"), [(renderer, case) for renderer in CASES for case in CASES[renderer]])
 def test_a_bake_looks_like_its_reference(project, drawn, renderer, case):
     difference = compare(drawn(renderer)[0], case, project[1].get(case, {"reference": case})["reference"])
-    is_lit_otherwise = renderer == COMPATIBILITY and case in SKINNED_AND_NORMAL_MAPPED
+    is_lit_otherwise = renderer in (COMPATIBILITY, PHONE) and case in SKINNED_AND_NORMAL_MAPPED
     assert difference.is_small(2.5, 0.03) if is_lit_otherwise else difference.is_small()
 
 

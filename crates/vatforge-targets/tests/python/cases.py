@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Callable
 from os import environ
 from pathlib import Path
 
@@ -14,19 +15,38 @@ SCOUT = CRATE.parents[1] / "testdata/scout.glb"
 SQUASH = CRATE.parents[1] / "testdata/cases/awkward/squash.glb"
 
 
-def stepped_scout(folder: Path, every: int = 1) -> Path:
-    """The scout with STEP keys in every other clip, so that clips which blend their frames meet clips which do not."""
+def edited_scout(folder: Path, edit: Callable[[dict], None]) -> Path:
     data = SCOUT.read_bytes()
     end = 20 + struct.unpack_from("<I", data, 12)[0]
     document = json.loads(data[20:end])
-    for animation in document["animations"][::2]:
-        for sampler in animation["samplers"][::every]:
-            sampler["interpolation"] = "STEP"
-    document["buffers"][0]["uri"] = "stepped.bin"
+    edit(document)
+    document["buffers"][0]["uri"] = "edited.bin"
     folder.mkdir()
-    (folder / "stepped.bin").write_bytes(data[end + 8 :])
-    (folder / "stepped.gltf").write_text(json.dumps(document))
-    return folder / "stepped.gltf"
+    (folder / "edited.bin").write_bytes(data[end + 8 :])
+    (folder / "edited.gltf").write_text(json.dumps(document))
+    return folder / "edited.gltf"
+
+
+def stepped_scout(folder: Path, every: int = 1) -> Path:
+    """The scout with STEP keys in every other clip, so that clips which blend their frames meet clips which do not."""
+
+    def step(document):
+        for animation in document["animations"][::2]:
+            for sampler in animation["samplers"][::every]:
+                sampler["interpolation"] = "STEP"
+
+    return edited_scout(folder, step)
+
+
+def standing_scout(folder: Path) -> Path:
+    """Only its arms move, so most of its points and joints are still."""
+
+    def keep_arms(document):
+        arms = [index for index, node in enumerate(document["nodes"]) if "arm" in node["name"]]
+        for animation in document["animations"]:
+            animation["channels"] = [each for each in animation["channels"] if each["target"]["node"] in arms]
+
+    return edited_scout(folder, keep_arms)
 
 
 def jumping_scout(folder: Path) -> Path:
@@ -54,6 +74,11 @@ CASES = {
     "packed-png8x2": (SCOUT, "--position-format png8x2 --normals packed"),
     "packed-png16": (SCOUT, "--position-format png16 --normals packed"),
     "packed-exr32": (SCOUT, "--position-format exr32 --normals packed"),
+    "engines-png11": (standing_scout, "--position-format png11 --columns 25 --max-size 256 --clip Walk --clip Wave"),
+    "engines-basis": (standing_scout, "--mode basis --max-error 0.5% --lods 0.5 --clip Walk --clip Wave"),
+    "basis-jumps": (jumping_scout, "--mode basis --max-error 2% --max-fetches 99 --tangents off --clip Walk"),
+    "engines-exr15": (standing_scout, "--mode bone --position-format exr15 --lods 0.5,0.1 --clip Walk --clip Wave"),
+    "exr15-stretched": (SQUASH, "--mode bone --position-format exr15 --skin-normals"),
     "engines-colors": (painted_export, ""),
     "bone-exr32": (SCOUT, "--mode bone --position-format exr32 --lods 0.5"),
     "bone-exr16-one-influence": (SCOUT, "--mode bone --position-format exr16 --influences 1"),

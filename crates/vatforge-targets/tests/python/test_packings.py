@@ -6,22 +6,22 @@ import pytest
 from test_simulations import CLIPS, image, near
 
 each_language = pytest.mark.parametrize("language", decoders.LANGUAGES)
-# WGSL's hosts never lose a float's bits, so only the other two can read words from bytes.
 each_way = pytest.mark.parametrize(
-    ("language", "as_bytes"), [*((name, False) for name in decoders.LANGUAGES), ("glsl", True), ("hlsl", True)]
+    ("language", "as_bytes"), [*((name, False) for name in decoders.LANGUAGES), ("glsl", True)]
 )
 REST = {"position": (1, 2, 3), "normal": (1, 0, 0), "tangent": (0, 1, 0)}
 
 
 def play(language, defines, textures, vectors, time, uv, as_bytes=False):
     """The clip has two frames and lasts a second, and its texels run from 10 to 12."""
+    textures = textures | {"vatClips": CLIPS}
     if as_bytes:
-        defines += " WORDS_AS_BYTES"
-        exact = {name: textures[name] for name in ("vatPositions", "vatVectors") if name in textures}
-        textures = textures | {name: each.view("u1").reshape(len(each), -1, 4) / 255 for name, each in exact.items()}
+        defines += " FLOATS_AS_BYTES"
+        exact = {name: each for name, each in textures.items() if name != "vatInfluences"}
+        textures |= {name: each.view("u1").reshape(len(each), -1, 4) / 255 for name, each in exact.items()}
     probe = REST | {"state": (0, time, 0), "moment": (0, 0, 0, -1), "uv": uv}
     defines = [f"VAT_{name}" for name in defines.split()]
-    return decoders.run(language, "play", probe, defines, textures | {"vatClips": CLIPS}, vectors)
+    return decoders.run(language, "play", probe, defines, textures, vectors)
 
 
 def floats(words):

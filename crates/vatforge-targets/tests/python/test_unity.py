@@ -25,6 +25,13 @@ def test_the_meta_files_satisfy_the_importer_which_depends_on_its_shader(baked):
     assert set(custom["dependencies"]) == {*files, "Assets/Own.shadergraph"}
 
 
+def test_the_importer_names_the_keyword_that_a_graph_lacks(baked):
+    # The stand-in for a graph declares VAT_ELEVEN_BITS alone.
+    project = unity_project(baked("engines-png11", "unity")) | {"usesCustomShader": True}
+    ((error,),) = (each["errors"] for each in run_unity(project, "import"))
+    assert "Own.shadergraph" in error and "VAT_PAIRED_DIRECTIONS" in error
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -51,7 +58,7 @@ def test_the_self_test_passes_a_good_import_and_finds_a_changed_mesh(baked):
         assert words in fault
 
 
-@pytest.mark.parametrize("case", [WITH_LODS, "engines-bone-sockets"])
+@pytest.mark.parametrize("case", [WITH_LODS, "engines-bone-sockets", "engines-basis"])
 def test_the_self_tests_shader_decodes_the_bakes_probes(baked, case):
     package = baked(case, "unity")
     expected = json.loads((package.folder / "case.vatprobe").read_text())
@@ -73,7 +80,7 @@ def test_the_self_tests_shader_decodes_the_bakes_probes(baked, case):
     found = gpu.run_hlsl(define(package.defines) + code + host, probe, flipped, package.vectors, includes=[editor])
     assert np.abs(column["position"] - column["restPosition"]).max() > 100 * expected["tolerance"]
     assert found["position"] @ UNITY_AXES == pytest.approx(column["position"], abs=expected["tolerance"] / 5)
-    assert found["normal"] @ UNITY_AXES * (case == WITH_LODS) == pytest.approx(column["normal"], abs=1e-3)
+    assert found["normal"] @ UNITY_AXES * ("bone" not in case) == pytest.approx(column["normal"], abs=1e-3)
 
 
 def test_materials_keep_their_blending_their_light_and_their_texture_transforms(baked):

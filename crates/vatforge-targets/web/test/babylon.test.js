@@ -44,7 +44,12 @@ test("half floats, baked tangents and an animated colour look like the reference
 });
 
 test('bone mode looks like Babylon.js skinning the source', async () => {
-  assertAlike((await versus({ manifest: bake('bone', '--clip', 'Walk', '--mode', 'bone'), file: 'scout.glb', time: 0.3 })).same);
+  assertAlike((await versus({ manifest: bake('bone', '--clip', 'Walk', '--mode', 'bone', '--position-format', 'exr15'), file: 'scout.glb', time: 0.3 })).same);
+});
+
+test("basis mode looks like the reference decoder's pose", async () => {
+  const manifest = bake('basis', '--clip', 'Walk', '--fps', '10', '--mode', 'basis', '--max-error', '1%');
+  assertAlike((await versus({ manifest, file: sample(manifest, 'Walk', 0.34), time: 0.34 })).same);
 });
 
 test("a LOD looks like the reference decoder's, on the full mesh's materials", async () => {

@@ -72,6 +72,8 @@ const FORMATS = {
   'png8 without normals': ['--position-format', 'png8', '--normals', 'none'],
   'png8x2 with frames side by side, in another UV set': ['--position-format', 'png8x2', '--columns', '64', '--max-size', '512', '--index-uv', '4'],
   'baked tangents': ['--tangents', 'on'],
+  'png11 with paired directions': ['--position-format', 'png11', '--tangents', 'on'],
+  'basis mode': ['--mode', 'basis', '--max-error', '1%'],
 };
 
 for (const [name, flags] of Object.entries(FORMATS)) {
@@ -85,7 +87,7 @@ for (const [name, flags] of Object.entries(FORMATS)) {
   });
 }
 
-for (const format of ['png8x2', 'exr32']) {
+for (const format of ['png8x2', 'exr15']) {
   test(`bone mode in ${format} looks like three.js skinning the source, between frames`, async () => {
     const seen = await page.evaluate(
       async (manifest) => stage.versus(await stage.lone(manifest, 'Wave', { time: 0.41 }), await stage.skinned([['Wave', 0.41]]), manifest),

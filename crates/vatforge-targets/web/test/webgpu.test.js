@@ -5,8 +5,9 @@ import { test } from 'node:test';
 import { bake, bakeRanger, sample } from './support/bakes.js';
 import { assertAlike, assertUnlike, openStage } from './support/browser.js';
 
-const soft = bake('soft', '--clip', 'Walk', '--fps', '10');
-const bone = bakeRanger('bone', '--target', 'web', '--socket', 'hand.L');
+const soft = bake('soft', '--clip', 'Walk', '--fps', '10', '--position-format', 'png11');
+const basis = bake('basis', '--clip', 'Walk', '--fps', '10', '--mode', 'basis', '--max-error', '1%');
+const bone = bakeRanger('bone', '--target', 'web', '--position-format', 'exr15', '--socket', 'hand.L');
 
 for (const backend of ['webgpu', 'webgl']) {
   const { page } = await openStage('three', backend);
@@ -46,6 +47,14 @@ for (const backend of ['webgpu', 'webgl']) {
   });
 
   if (backend !== 'webgpu') continue;
+  test("three.js on webgpu: basis mode looks like the reference decoder's pose", async () => {
+    const seen = await page.evaluate(
+      async ([manifest, pose]) => stage.versus(await stage.lone(manifest, 'Walk', { time: 0.34 }), stage.placed((await stage.loadGltf(pose)).scene), 'nodes basis'),
+      [basis, sample(basis, 'Walk', 0.34)],
+    );
+    assertAlike(seen);
+  });
+
   test('three.js on webgpu: motion vectors follow the animation, and are zero while it is held', async () => {
     const moving = await page.evaluate(async (manifest) => {
       const { HalfFloatType, RenderTarget, Scene, TSL } = stage.NODES;
@@ -70,9 +79,9 @@ for (const backend of ['webgpu', 'webgl']) {
   });
 }
 
-test("Babylon.js on WebGPU: soft mode, and bone mode with parts, look like the reference decoder's pose", async () => {
+test("Babylon.js on WebGPU: soft and basis mode, and bone mode with parts, look like the reference decoder's pose", async () => {
   const { page } = await openStage('babylon', 'webgpu');
-  for (const [manifest, flags] of [[soft, []], [bone, ['--part', 'hat_cone']]]) {
+  for (const [manifest, flags] of [[soft, []], [basis, []], [bone, ['--part', 'hat_cone']]]) {
     const seen = await page.evaluate(async ([manifest, pose, parts]) => {
       const set = stage.createStage();
       const empty = await stage.draw(set);

@@ -23,6 +23,9 @@ func _initialize() -> void:
 	_stage.sun.shadow_enabled = true
 	if "own_multimesh" in wanted:
 		await _stage.shoot("own_multimesh", _own_multimesh())
+	if "stale_shader" in wanted:
+		await _stage.shoot("stale_shader", _wearing("stale"))
+		await _stage.shoot("stale_shader_reference", _wearing("bone"))
 	if "last_of_many" in wanted:
 		await _draw_the_last_of_many()
 	if "square" in wanted:
@@ -67,6 +70,13 @@ func _attribute_material(case: Dictionary) -> Material:
 	var material := ShaderMaterial.new()
 	material.shader = load("res://baked/%s_attributes.gdshader" % case["package"])
 	return material
+
+
+# The stale shader is a copy from a bake in another format.
+func _wearing(shader: String) -> Node:
+	var material := ShaderMaterial.new()
+	material.shader = load("res://baked/%s.gdshader" % shader)
+	return _stage.crowd_of("bone", 1, material)
 
 
 func _red_box(size: Vector3) -> Mesh:
