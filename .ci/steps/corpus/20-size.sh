@@ -1,4 +1,4 @@
-# Holds the searches to their sizes and errors on real characters.
+# Holds the searches to their sizes and errors on real characters and simulations.
 
 use_vatforge
 source .ci/prove.sh
@@ -28,6 +28,14 @@ holds "$report" "0.95 * 2**19 <= gpuBytes <= 2**19"
 status=0
 bake "$knight" --budget 512KiB --max-error 1mm || status=$?
 holds "$report" "$status == 1 and 'budget' in found"
+
+small="--mode auto --max-fetches 64 --check"
+bake "$CORPUS/simulations/abc/houdini_softbody.abc" $small --max-error 0.5% --limit normal-error=5
+holds "$report" "4 * gpuBytes <= 12 * 702 * 140 and maxErrorBetweenFrames <= errorLimit and maxNormalDegrees <= 5"
+python -B crates/dev/bench/scripts/make_face.py "$SCRATCH/face.glb"
+bake "$SCRATCH/face.glb" $small --max-error 0.1%
+holds "$report" "10 * gpuBytes <= 12 * 10000 * 300 and maxErrorBetweenFrames <= errorLimit and maxNormalDegrees <= 1"
+prove_by_sampling "$CORPUS/khronos/MorphStressTest.glb" "--mode auto" "--frames 8"
 
 # thins SOURCE MODE SHARE: keeps at most this share of the mode's default frames, and `check` finds no other clip over the limit.
 thins() {

@@ -18,6 +18,8 @@ prove $scout "" "$sampled"
 for format in exr32 png16 png8x2; do
   prove $scout "--normals packed --position-format $format" "$sampled"
 done
+prove_by_sampling $scout "--position-format png11" "--frames 8"
+prove_by_sampling $scout "--mode basis --lods 0.5" "--frames 8"
 prove_by_sampling $scout "--fps auto --max-error 1%" ""
 prove_by_sampling $scout "--budget 40KiB --lods 0.5" ""
 validate_glb "$SCRATCH"/*/model_mesh.glb

@@ -74,10 +74,15 @@ impl Bench {
 
     /// Makes `NAME.glb` for one of the characters that the script knows. It needs Python and numpy.
     pub fn character(&self, name: &str) -> Result<PathBuf> {
+        self.made_by("make_character.py", name, name)
+    }
+
+    /// Makes `NAME.glb` with a script whose last argument is the file to write.
+    pub fn made_by(&self, script: &str, arguments: &str, name: &str) -> Result<PathBuf> {
         let path = self.path(&format!("{name}.glb"));
         if !path.exists() {
-            let script = Path::new(SCRIPTS).join("make_character.py");
-            succeed(self.command("python3", "-B").arg(script).arg(name).arg(&path))?;
+            let script = Path::new(SCRIPTS).join(script);
+            succeed(self.command("python3", "-B").arg(script).args(arguments.split_whitespace()).arg(&path))?;
         }
         Ok(path)
     }

@@ -3,6 +3,7 @@
 mod bench;
 mod cases;
 mod measure;
+mod outcome;
 
 use std::path::PathBuf;
 

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
 use crate::measure::{Job, Measure, print_head};
+use crate::outcome::Outcome;
 use crate::{Bench, Result};
 
 const JOBS: [&str; 6] = [
@@ -40,17 +39,10 @@ fn compare(bench: &Bench, name: &str, source: &Path, lines: &[&str]) -> Result<(
     print_head(&format!("{name} | {} | Against the first | GPU memory | In play", Measure::HEADINGS));
     for (line, measure) in lines.iter().zip(&measures) {
         let ratio = measure.seconds / measures[0].seconds;
-        println!("| `{line}` | {} | {ratio:.2} | {} |", measure.cells(), result_cells(job(line))?);
+        // A bake is run once more, to show what its time bought.
+        let outcome = line.starts_with("bake").then(|| Outcome::of(job(line))).transpose()?;
+        let bought = outcome.map_or("|".into(), |own| format!("{} | {:.1} mm", own.memory(), own.in_play * 1e3));
+        println!("| `{line}` | {} | {ratio:.2} | {bought} |", measure.cells());
     }
     Ok(())
-}
-
-/// Runs a bake once more, to show what its time bought.
-fn result_cells(Job { mut command, output }: Job) -> Result<String> {
-    let Some(output) = output else { return Ok("|".into()) };
-    let report: Value = serde_json::from_slice(&command.args(["--report", "json"]).output()?.stdout)?;
-    std::fs::remove_dir_all(output)?;
-    let metric = |name: &str| report["assets"][0]["metrics"][name].as_f64().ok_or(format!("the report has no {name}"));
-    let (bytes, metres) = (metric("gpuBytes")?, metric("maxErrorBetweenFrames")?);
-    Ok(format!("{:.2} MiB | {:.1} mm", bytes / f64::from(1 << 20), metres * 1e3))
 }
