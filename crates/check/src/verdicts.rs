@@ -129,7 +129,7 @@ impl Verdicts<'_> {
             let is_coarse = self.standards.is_foreign && self.standards.settings.textures.normals == Normals::Packed;
             let fix = match self.manifest.has_texel_per_point() {
                 _ if self.is_damaged => REBAKE,
-                true if self.manifest.basis.is_some() => "bake again with this --limit, or raise it",
+                true if self.manifest.basis.is_some() => "bake again with this limit, or raise it",
                 false => "bake again in soft mode, or allow it with --limit normal-error=DEGREES",
                 true => "store normals in a texture of their own, or allow it with --limit normal-error=DEGREES",
             };

@@ -11,6 +11,7 @@ use vatforge_package::manifest;
 use crate::cast::{Models, stage_cast};
 use crate::input::Input;
 use crate::options::BakeOptions;
+use crate::options::record::NORMAL_LIMIT;
 use crate::replace::{Cleared, Placing};
 use crate::report::Asset;
 use crate::source::Source;
@@ -139,8 +140,10 @@ pub(crate) fn stage_package(
         let pose = |mesh, clip, time| bake.pose(mesh, clip, time);
         vatforge_targets::write_probes(target, name, &bake.manifest(), &bake.mesh, pose, &mut staging)?;
     }
-    let provenance =
-        Provenance { sources: source.for_manifest(), settings: options.to_record(bake.plan().error_limit()) };
+    let mut settings = options.to_record(bake.plan().error_limit());
+    let spent_degrees = options.limits.normal_error.filter(|_| bake.manifest().basis.is_some());
+    settings.extend(spent_degrees.map(|degrees| (NORMAL_LIMIT.into(), degrees.into())));
+    let provenance = Provenance { sources: source.for_manifest(), settings };
     let written = bake.write(provenance, &mut staging)?;
     let (manifest, path) = stage_manifest(written.manifest, name, options, shared, &mut staging)?;
 

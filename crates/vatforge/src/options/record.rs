@@ -16,6 +16,9 @@ pub(crate) const ERROR_LIMIT: &str = "error-limit";
 /// Says that `max-error` holds at every instant. Without it, a package promises that error on its frames only.
 const HOLDS_IN_PLAY: &str = "max-error-holds-in-play";
 
+/// The degrees that a basis bake was allowed to turn a direction by. It spends them, so a check must allow them too.
+pub(crate) const NORMAL_LIMIT: &str = "normal-limit";
+
 const SOURCE_FPS: &str = "source-fps";
 const RIGID_PIECES: &str = "rigid-pieces";
 
@@ -65,6 +68,7 @@ impl BakeOptions {
             fps: manifest.settings.get(SOURCE_FPS).and_then(Value::as_f64).and_then(source_rate),
             has_pieces: manifest.settings.contains_key(RIGID_PIECES),
         });
+        options.limits.normal_error = manifest.settings.get(NORMAL_LIMIT).and_then(Value::as_f64);
         if options.resolve().search.is_between_stated && !manifest.settings.contains_key(HOLDS_IN_PLAY) {
             let is_thinned = options.fps.is_some() || options.budget.is_some();
             options.limits.between_frames = options.max_error.filter(|_| is_thinned).or(Some(DEFAULT_BETWEEN_FRAMES));

@@ -6,7 +6,7 @@ use serde_json::json;
 use vatforge::{Mode, Severity};
 use vatforge_testdata::rig::Rig;
 
-use crate::harness::{assert_within, contents, refusal};
+use crate::harness::{assert_within, contents, options, refusal};
 use crate::sheet::{bake, checked, sheet, worst_errors};
 
 #[test]
@@ -45,6 +45,16 @@ fn a_budget_that_no_other_mode_fits_buys_the_finest_fit() {
     assert_eq!(baked.asset.mode, Some(Mode::Basis));
     assert!(baked.asset.metrics.gpu_bytes <= Some(8192) && worst_errors(&baked).0 < 1e-3);
     checked(&baked);
+}
+
+#[test]
+fn a_check_allows_the_degrees_that_the_bake_was_given() {
+    let mut loose = options(json!({"mode": "basis"}));
+    loose.limits.normal_error = Some(8.0);
+    let baked = bake(&sheet(), json!({"mode": "basis"}));
+    let asset = vatforge::bake(baked.folder.path().join("model.glb"), baked.file(""), &loose).unwrap();
+    assert!(asset.metrics.gpu_bytes < baked.asset.metrics.gpu_bytes);
+    assert!((1.0..=8.0).contains(&checked(&baked).metrics.max_normal_degrees.unwrap()));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::harness::{assert_directions, assert_within};
 #[test]
 fn version_1_packages_decode_to_the_same_values_and_pass_their_check() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/v1");
-    for name in ["soft", "packed", "bone", "exr15"] {
+    for name in ["soft", "packed", "bone", "exr15", "png11", "basis"] {
         let package = folder.join(format!("{name}.vat.json"));
         let mut decoder = Decoder::open(&package).unwrap();
         for (time, cosine, sine) in [(0.0, 1.0, 0.0), (1.0 / 3.0, 0.866_025, 0.5), (1.0, 0.0, 1.0)] {
