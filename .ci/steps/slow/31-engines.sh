@@ -14,8 +14,8 @@ export DOTNET_ROOT="$CACHE/dotnet/lib/dotnet" DOTNET_SYSTEM_GLOBALIZATION_INVARI
 mkdir "$SCRATCH/stub"
 python "$TARGETS/tests/python/unreal_stub.py" >"$SCRATCH/stub/unreal.pyi"
 (cd "$TARGETS/unreal" && MYPYPATH="$SCRATCH/stub" mypy --strict --no-site-packages --cache-dir "$SCRATCH/mypy" .)
-gdlint "$TARGETS/godot"
-gdformat --check "$TARGETS/godot"
+gdlint "$TARGETS/godot" crates/dev/bench/scripts
+gdformat --check "$TARGETS/godot" crates/dev/bench/scripts
 rustfmt --edition 2024 --check "$TARGETS/bevy/src/lib.rs" "$TARGETS/bevy/examples/crowd.rs"
 
 run_tests test_axes.py test_scripts.py test_unity_fbx.py test_unity.py test_unreal.py test_playback.py \
