@@ -10,7 +10,7 @@ use super::mode_search::{ModeSearch, unless_unfit};
 use super::trade_off::TradeOff;
 use crate::encoding::Tolerance;
 use crate::plan::Plan;
-use crate::settings::Pace;
+use crate::settings::{Pace, Settings};
 
 /// The error that rows with fewer frames are searched for when the user states none.
 const SHOWN_ERROR: Length = Length::Percent(1.0);
@@ -29,15 +29,12 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
         thinned.search.max_error = SHOWN_ERROR;
     }
     thinned.search.between_limit = thinned.search.max_error;
-    let modes = |settings| {
-        let mut plan = plan.clone();
-        plan.settings = settings;
-        let all = unless_unfit(ModeSearch::all(plan));
-        all.map(|all| all.map(|(modes, _)| modes).unwrap_or_default())
-    };
     let is_quick = plan.timeline.frame_count().saturating_mul(plan.model.frame_cost() as u64) <= MOST_SEARCHED_WORK;
     let mut rows = Vec::new();
-    for mode in modes(&full)?.into_iter().filter(|mode| !mode.is_fitted()) {
+    let at_usual_rate = modes(plan, &full)?;
+    // The survey and the still points do not depend on the pace, so they are found once.
+    let surveyed = at_usual_rate.first().map_or(plan, |mode| &mode.plan).clone();
+    for mode in at_usual_rate.into_iter().filter(|mode| !mode.is_fitted()) {
         // Blending costs about the same in every format but the coarsest, so it is measured in one.
         let mut wants_blends = is_quick;
         for format in mode.formats() {
@@ -48,7 +45,7 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
             rows.push(candidate.trade_off());
         }
     }
-    for mode in if is_quick { modes(&thinned)? } else { Vec::new() } {
+    for mode in if is_quick { modes(&surveyed, &thinned)? } else { Vec::new() } {
         let limit = mode.plan.error_limit();
         let limits = Limits { stored: Tolerance { metres: limit, ..Tolerance::ANY }, between: limit };
         if mode.is_fitted() {
@@ -59,7 +56,9 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
         }
         for format in mode.formats().into_iter().filter(|&format| format != Format::Png8) {
             if let Some(Some(mut candidate)) = unless_unfit(mode.meeting(format, limits))? {
-                candidate.measure(Tolerance::ANY)?;
+                if candidate.stored.is_none() {
+                    candidate.measure(Tolerance::ANY)?;
+                }
                 rows.push(candidate.trade_off());
                 break;
             }
@@ -68,4 +67,11 @@ pub fn trade_offs(plan: &Plan<'_>) -> Result<Vec<TradeOff>> {
     rows.sort_by_key(|row| row.gpu_bytes);
     rows.dedup();
     Ok(rows)
+}
+
+/// Gives none when these settings rule out every mode.
+fn modes<'a>(plan: &Plan<'a>, settings: &'a Settings) -> Result<Vec<ModeSearch<'a>>> {
+    let mut plan = plan.clone();
+    plan.settings = settings;
+    Ok(unless_unfit(ModeSearch::all(plan))?.map(|(modes, _)| modes).unwrap_or_default())
 }

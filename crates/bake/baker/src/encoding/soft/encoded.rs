@@ -101,6 +101,21 @@ struct EncodedPoints {
     rounding: Vec<f64>,
 }
 
+impl EncodedPoints {
+    /// Measures the clips whose bound on their error is wanted.
+    fn measure_some(
+        &self,
+        plan: &Plan<'_>,
+        tolerance: Tolerance,
+        is_wanted: impl Fn(f64) -> bool,
+    ) -> Result<Option<FrameErrors>> {
+        let clips = plan.timeline.clips.iter().zip(&self.rounding).filter(|(_, bound)| is_wanted(**bound));
+        let firsts: HashSet<u32> = clips.map(|(planned, _)| planned.clip.first_frame).collect();
+        let is_among = |planned: &PlannedClip| firsts.contains(&planned.clip.first_frame);
+        measure::position_error(plan, self.scheme.format(), tolerance.metres, is_among)
+    }
+}
+
 impl Encoded for EncodedPoints {
     fn storage(&self, plan: &Plan<'_>, name: &str) -> Storage {
         let scheme = &self.scheme;
@@ -130,17 +145,17 @@ impl Encoded for EncodedPoints {
         self.scheme.layout.index_uv(self.scheme.texel_of(point))
     }
 
+    /// Poses the clips whose bound is widest, and then only those whose bound leaves room for a worse error.
     fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
-        measure::position_error(plan, self.scheme.format(), tolerance.metres, |_| true)
+        let widest = self.rounding.iter().copied().fold(0.0, f64::max);
+        let Some(known) = self.measure_some(plan, tolerance, |bound| bound == widest)? else { return Ok(None) };
+        let could_be_worse = |bound| (f64::from(known.worst.position)..widest).contains(&bound);
+        Ok(self.measure_some(plan, tolerance, could_be_worse)?.map(|others| known.with(others)))
     }
 
     /// Poses only the clips that could miss the limit, which is usually none.
     fn passes_quickly(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<bool>> {
-        let clips = plan.timeline.clips.iter().zip(&self.rounding);
-        let doubtful = clips.filter(|(_, bound)| **bound > tolerance.metres);
-        let doubtful: HashSet<u32> = doubtful.map(|(planned, _)| planned.clip.first_frame).collect();
-        let is_doubtful = |planned: &PlannedClip| doubtful.contains(&planned.clip.first_frame);
-        Ok(Some(measure::position_error(plan, self.scheme.format(), tolerance.metres, is_doubtful)?.is_some()))
+        Ok(Some(self.measure_some(plan, tolerance, |bound| bound > tolerance.metres)?.is_some()))
     }
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {
