@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vatforge_core::names::list;
 use vatforge_core::{ByteSize, Finding, Rule, Severity};
 use vatforge_deform::Deviation;
-use vatforge_package::{Manifest, StaticMesh, half_uv};
+use vatforge_package::{Manifest, StaticMesh, half_uv, octahedral};
 use vatforge_scene::{Part, Scene};
 
 use crate::clips::PlannedClip;
@@ -179,7 +179,11 @@ pub(crate) fn turned_directions(plan: &Plan<'_>, encoded: &dyn Encoded, worst: D
     let turns = [("normal", baked.normals, worst.normal_degrees), ("tangent", baked.tangents, worst.tangent_degrees)];
     let report = |(noun, _, degrees): (&str, bool, f32)| {
         let message = format!("a {noun} is {degrees:.2} degrees from the source's; the limit is {limit}");
-        let fix = "bake with --mode soft and --normals texture, or allow it with --limit normal-error=DEGREES";
+        let cure = match limit < octahedral::WORST_DEGREES.into() {
+            true => "bake with --mode auto and no --position-format",
+            false => "bake with --mode soft and --normals texture",
+        };
+        let fix = format!("{cure}, or allow it with --limit normal-error=DEGREES");
         let finding = Finding::new(Rule::NormalError, 1, message, fix);
         let was_asked_for = encoded.has_excused_normals() && search.normal_degrees.is_none();
         if was_asked_for { finding.with_severity(Severity::Note) } else { finding }

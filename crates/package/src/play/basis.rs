@@ -1,7 +1,6 @@
 //! The decoder of basis mode, in which a point's motion is a weighted sum of a few vectors.
 
 use fearless_simd::Level;
-use glam::Vec3;
 use vatforge_core::{Error, Result};
 
 use super::decode::{Axes, Decode, Posed, Wanted, push, rgba, vector};
@@ -34,15 +33,18 @@ impl BasisDecoder {
         let mut taken = 0;
         let read_row = |own: &[UniqueVertex]| {
             let (row, points) = (own[0].texel / columns, (own[own.len() - 1].texel % columns) as usize + 1);
-            let header = Header::from_texel(rgba(&texels, row as usize).into());
+            let texel = rgba(&texels, row as usize).to_array();
+            let header = Header::from_texel(texel);
             let (start, groups) = (header.start as usize, header.group_count());
             taken += points * groups;
-            let is_sound = groups <= basis.groups as usize
+            let is_sound = header.to_texel() == texel
+                && (basis.tangents || header.groups[2] == 0)
+                && groups <= basis.groups as usize
                 && taken.max(start + points * groups) <= entries
                 && header.first_group as usize + groups <= FIELDS * basis.layout.points as usize
                 && header.scale.is_finite();
             if !is_sound {
-                let cause = format!("the header of row {row} points outside the textures");
+                let cause = format!("the header of row {row} does not agree with the manifest");
                 let error = Error::new(cause, "bake it again, and keep image tools away from it");
                 return Err(error.in_file(basis.vectors.files[0].as_ref()));
             }
@@ -56,7 +58,7 @@ impl BasisDecoder {
             simd: Level::new(),
             columns,
             rows: by_row(vertices, columns).map(read_row).collect::<Result<_>>()?,
-            has_tangents: vertices.list.iter().any(|vertex| vertex.tangent != Vec3::ZERO),
+            has_tangents: basis.tangents,
         })
     }
 }

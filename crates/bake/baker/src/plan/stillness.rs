@@ -10,12 +10,12 @@ use vatforge_deform::{Deformer, Detail, Deviation};
 use vatforge_package::Kernels;
 
 use super::frames::Plan;
-use super::ranges::farthest;
 use crate::clips::PlannedClip;
 
-/// A point that is keyed to stay where it is still moves by the rounding of float32, which is below this share of its
-/// distance from the origin, and this angle.
-const STILL_SHARE: f32 = 1e-6;
+/// A point that is keyed to stay where it is may still move by the rounding of float32. It counts as still within this share
+/// of the model's size, this length and this angle. More would freeze real motion, and part it from a neighbour that moves.
+const STILL_SHARE: f64 = 1e-6;
+const STILL_METRES: f64 = 1e-5;
 const STILL_DEGREES: f64 = 0.05;
 
 #[derive(Debug)]
@@ -39,7 +39,7 @@ impl Plan<'_> {
 
     fn measure_stillness(&self) -> Result<Stillness> {
         let (count, kernels) = (self.model.point_count(), Kernels(self.model.settings.level));
-        let metres = (STILL_SHARE * farthest(&self.rest_bounds()).length()).min(self.error_limit() as f32 / 4.0);
+        let metres = (STILL_SHARE * self.size()).min(STILL_METRES).min(self.error_limit() / 4.0) as f32;
         let chord = STILL_DEGREES.min(self.settings.search.normal_limit() / 2.0).to_radians() as f32;
         let limits = [metres, chord, chord].map(|length| length * length);
         let is_still = |all: &Travels, point: usize| (0..3).all(|kind| all[kind][point] <= limits[kind]);

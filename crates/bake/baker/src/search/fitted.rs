@@ -11,9 +11,9 @@ use crate::sockets::Sockets;
 
 /// Where blending leaves the frames less than this share of the limit, a finer fit would gain little and cost much.
 const LEAST_SHARE: f64 = 0.2;
-/// A budget's error is searched down to this share of the one to beat, or of the model's size, and to within 15%.
-const FINEST: f64 = 1e-4;
-const STEPS: usize = 6;
+/// A budget's error is searched down to this share of the model's size, until it is known to within a ratio.
+const FINEST: f64 = 1e-6;
+const CLOSE_ENOUGH: f64 = 1.15;
 
 /// Gives a candidate that has been measured, unless none meets the limit on the frames in so few bytes.
 pub(super) fn meeting<'a>(mode: &ModeSearch<'a>, limits: Limits, most_bytes: u64) -> Result<Option<Candidate<'a>>> {
@@ -52,13 +52,17 @@ pub(super) fn within_budget<'a>(mode: &ModeSearch<'a>, bytes: u64, to_beat: f64)
     let within =
         |metres: f64| meeting(mode, Limits { stored: Tolerance { metres, ..Tolerance::ANY }, between: metres }, bytes);
     let mut high = (to_beat / SAFETY).min(mode.plan.size());
-    let mut low = FINEST * high;
+    let mut low = FINEST * mode.plan.size();
     let Some(mut best) = within(high)? else { return Ok(None) };
-    for _ in 0..STEPS {
+    while high > CLOSE_ENOUGH * low && best.error_in_play() > low {
         let middle = (low * high).sqrt();
-        match within(middle)? {
-            Some(finer) if finer.error_in_play() < best.error_in_play() => (best, high) = (finer, middle),
-            _ => low = middle,
+        let Some(finer) = within(middle)? else {
+            low = middle;
+            continue;
+        };
+        high = middle;
+        if finer.error_in_play() < best.error_in_play() {
+            best = finer;
         }
     }
     Ok(Some(best))

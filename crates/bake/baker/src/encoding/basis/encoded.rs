@@ -17,11 +17,27 @@ const VECTORS: &str = "vectors";
 
 pub(super) struct EncodedBasis {
     pub tables: Tables,
-    /// How far it was allowed to put a point from the source, in metres.
-    pub aim: f32,
+    pub errors: FrameErrors,
 }
 
 impl EncodedBasis {
+    /// Adds up every point on every frame from the stored words, and so takes nothing on trust from the fit.
+    pub fn new(plan: &Plan<'_>, tables: Tables) -> Result<Self> {
+        let jobs = plan.frame_jobs(|_| true);
+        let scratch = || (Deformer::new(&plan.model, Detail::Shading), Axes::default());
+        let errors = plan.workers.run("measuring vectors", jobs.len(), scratch, |(source, offsets), job| {
+            let planned = &plan.timeline.clips[jobs[job].0];
+            jobs[job].1.clone().try_fold(FrameErrors::default(), |errors, k| {
+                source.set_pose(&planned.frame_pose(plan.model.scene, k))?;
+                let frame = planned.clip.first_frame + k;
+                let worst = Deviation::of_squares(misses(plan, &tables, frame, source, offsets));
+                Ok(errors.with(FrameErrors { worst, frame }))
+            })
+        })?;
+        let errors = errors.into_iter().fold(FrameErrors::default(), FrameErrors::with);
+        Ok(Self { tables, errors })
+    }
+
     fn layout(&self, holds: Holds) -> &Layout {
         if holds == Holds::Vectors { &self.tables.vector_layout } else { &self.tables.weight_layout }
     }
@@ -29,23 +45,23 @@ impl EncodedBasis {
     fn texel(&self, holds: Holds, point: usize, frame: u32) -> [f32; 4] {
         if holds == Holds::Vectors { self.tables.vector_texel(point) } else { self.tables.weight_texel(point, frame) }
     }
+}
 
-    /// The squares of the worst distance and chords on one frame, on which `source` is posed.
-    fn misses(&self, plan: &Plan<'_>, frame: u32, source: &mut Deformer<'_>, offsets: &mut Axes) -> [f32; 3] {
-        let (all, kernels) = (0..plan.model.point_count(), Kernels(plan.model.settings.level));
-        let (weights, mut worst) = (self.tables.weights_on(frame), [0.0; 3]);
-        let (mut played, mut squares) = (Axes::default(), Vec::new());
-        for (kind, (wanted, rest)) in source.span(all.clone()).kinds().zip(plan.model.rest(all).kinds()).enumerate() {
-            self.tables.offsets(kernels.0, kind, &weights, offsets);
-            for ((played, offsets), rest) in played.iter_mut().zip(&*offsets).zip(rest) {
-                kernels.positions(rest, [offsets; 2], 0.0, [0.0, 1.0], played);
-            }
-            let compare = if kind == 0 { Kernels::squared_distances } else { Kernels::squared_chords };
-            compare(kernels, played.each_ref().map(Vec::as_slice), wanted, &mut squares);
-            worst[kind] = squares.iter().copied().fold(0.0, f32::max);
+/// The squares of the worst distance and chords on one frame, on which `source` is posed.
+fn misses(plan: &Plan<'_>, tables: &Tables, frame: u32, source: &mut Deformer<'_>, offsets: &mut Axes) -> [f32; 3] {
+    let (all, kernels) = (0..plan.model.point_count(), Kernels(plan.model.settings.level));
+    let (weights, mut worst) = (tables.weights_on(frame), [0.0; 3]);
+    let (mut played, mut squares) = (Axes::default(), Vec::new());
+    for (kind, (wanted, rest)) in source.span(all.clone()).kinds().zip(plan.model.rest(all).kinds()).enumerate() {
+        tables.offsets(kernels.0, kind, &weights, offsets);
+        for ((played, offsets), rest) in played.iter_mut().zip(&*offsets).zip(rest) {
+            kernels.positions(rest, [offsets; 2], 0.0, [0.0, 1.0], played);
         }
-        worst
+        let compare = if kind == 0 { Kernels::squared_distances } else { Kernels::squared_chords };
+        compare(kernels, played.each_ref().map(Vec::as_slice), wanted, &mut squares);
+        worst[kind] = squares.iter().copied().fold(0.0, f32::max);
     }
+    worst
 }
 
 impl Encoded for EncodedBasis {
@@ -72,21 +88,8 @@ impl Encoded for EncodedBasis {
         self.tables.layout.index_uv(self.tables.texels[point as usize])
     }
 
-    /// Adds up every point on every frame from the stored words, and so takes nothing on trust from the fit.
-    fn measure(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
-        let jobs = plan.frame_jobs(|_| true);
-        let scratch = || (Deformer::new(&plan.model, Detail::Shading), Axes::default());
-        let errors = plan.workers.run("measuring vectors", jobs.len(), scratch, |(source, offsets), job| {
-            let planned = &plan.timeline.clips[jobs[job].0];
-            jobs[job].1.clone().try_fold(FrameErrors::default(), |errors, k| {
-                source.set_pose(&planned.frame_pose(plan.model.scene, k))?;
-                let frame = planned.clip.first_frame + k;
-                let worst = Deviation::of_squares(self.misses(plan, frame, source, offsets));
-                Ok(errors.with(FrameErrors { worst, frame }))
-            })
-        })?;
-        let errors = errors.into_iter().fold(FrameErrors::default(), FrameErrors::with);
-        Ok(Some(errors).filter(|errors| tolerance.allows(errors.worst, false)))
+    fn measure(&self, _: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
+        Ok(Some(self.errors).filter(|errors| tolerance.allows(errors.worst, false)))
     }
 
     fn replay<'a>(&'a self, plan: &'a Plan<'a>) -> Box<dyn Replay + 'a> {

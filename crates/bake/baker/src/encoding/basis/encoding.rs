@@ -4,6 +4,7 @@ use vatforge_core::{Error, Result};
 use vatforge_package::manifest::Basis;
 use vatforge_package::texture::Format;
 
+use super::collapses::hides_an_island;
 use super::encoded::EncodedBasis;
 use super::fitting::{self, Goal};
 use super::tables::Tables;
@@ -19,8 +20,6 @@ const MAX_SAMPLES: u64 = 1 << 28;
 const MAX_SEARCHED_SAMPLES: u64 = 1 << 24;
 /// It seldom gets below a byte for this many of them, so a mode that does is not worth challenging.
 const SAMPLES_PER_BYTE: u64 = 4;
-/// A joint that shrinks to this share of its largest scale hides its points.
-const HIDDEN_SCALE: f32 = 1e-2;
 
 fn refusal(reason: &str) -> Error {
     Error::options(format!("basis mode cannot play this model: {reason}"), "use --mode auto or --mode soft")
@@ -44,7 +43,7 @@ pub(in crate::encoding) fn prepare(plan: &mut Plan<'_>) -> Result<Box<dyn Encodi
     plan.require_affordable()?;
     plan.survey(&[])?;
     require_within_limits(plan)?;
-    if hides_points(plan)? {
+    if hides_an_island(plan)? {
         return Err(refusal("some of it is hidden at times, and would show as specks as large as the error"));
     }
     Ok(Box::new(BasisEncoding(plain_encoding())))
@@ -63,27 +62,6 @@ fn require_within_limits(plan: &mut Plan<'_>) -> Result<()> {
         "{points} points move on {frames} frames, and the limits are {MAX_POINTS} points, {MAX_FRAMES} frames, and \
          {MAX_SAMPLES} for the two multiplied"
     )))
-}
-
-fn hides_points(plan: &Plan<'_>) -> Result<bool> {
-    let (model, joints) = (&plan.model, plan.model.rig.joints.len() as u32);
-    let (jobs, unseen) = (plan.frame_jobs(|_| true), vec![[f32::INFINITY, 0.0]; joints as usize]);
-    let widen = |ends: &mut [f32; 2], [least, most]: [f32; 2]| *ends = [ends[0].min(least), ends[1].max(most)];
-    let scales_in = |(): &mut (), job: usize| {
-        let mut scales = unseen.clone();
-        for k in jobs[job].1.clone() {
-            let palette = model.palette(&plan.timeline.clips[jobs[job].0].frame_pose(model.scene, k))?;
-            let scale =
-                |joint| palette.matrix(joint).matrix3.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
-            scales.iter_mut().zip(0..joints).for_each(|(ends, joint)| widen(ends, [scale(joint); 2]));
-        }
-        Ok(scales)
-    };
-    let mut scales = unseen.clone();
-    for own in plan.workers.run("posing", jobs.len(), || (), scales_in)? {
-        scales.iter_mut().zip(own).for_each(|(ends, own)| widen(ends, own));
-    }
-    Ok(scales.into_iter().any(|[least, most]| least <= HIDDEN_SCALE * most))
 }
 
 /// Its points move in straight lines between frames, so it has soft mode choose those.
@@ -141,16 +119,20 @@ impl Fitted for BasisEncoding {
         let reach =
             plan.timeline.clips.iter().map(|planned| farthest(&planned.clip.bounds).length()).fold(0.0, f32::max);
         let most_groups = (0..=Basis::MAX_GROUPS).rfind(|&groups| Basis::fetches(groups) <= search.max_fetches);
+        // Adding an offset to the mesh rounds once more. Far from the origin that may take the whole limit, but there a
+        // sum that is off by a fraction of a step rounds to the source's very place.
+        let (metres, step) = (aim.metres as f32, f32::EPSILON * reach);
         let goal = Goal {
-            // Adding an offset to the mesh rounds once more.
-            metres: (aim.metres as f32 - 2.0 * f32::EPSILON * reach).max(0.0),
+            metres: (metres - step).max(metres.min(step) / 8.0),
             degrees: search.normal_limit() as f32,
             most_groups: most_groups.unwrap_or_default(),
             most_bytes: aim.most_bytes,
         };
         let Some(clusters) = fitting::fit(plan, &stillness, goal)? else { return Ok(None) };
         let tables = Tables::new(plan, &stillness, clusters)?;
-        let fits = tables.gpu_bytes() <= aim.most_bytes;
-        Ok(fits.then(|| Box::new(EncodedBasis { tables, aim: aim.metres as f32 }) as Box<dyn Encoded>))
+        if tables.gpu_bytes() > aim.most_bytes {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(EncodedBasis::new(plan, tables)?)))
     }
 }

@@ -1,5 +1,6 @@
 //! Basis mode: a few vectors for each point, and their weights on every frame.
 
+mod collapses;
 mod encoded;
 mod encoding;
 mod fitting;

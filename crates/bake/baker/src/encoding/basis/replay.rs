@@ -11,7 +11,7 @@ use vatforge_package::play::Axes;
 use super::encoded::EncodedBasis;
 use crate::clips::PlannedClip;
 use crate::encoding::contract::Replay;
-use crate::plan::Plan;
+use crate::plan::{Plan, farthest};
 
 pub(super) struct BasisReplay<'a> {
     plan: &'a Plan<'a>,
@@ -34,8 +34,8 @@ impl Replay for BasisReplay<'_> {
         true
     }
 
-    fn noise(&self, _: &PlannedClip) -> f32 {
-        self.encoded.aim
+    fn noise(&self, planned: &PlannedClip) -> f32 {
+        self.encoded.errors.worst.position + 4.0 * f32::EPSILON * farthest(&planned.clip.bounds).length()
     }
 
     fn load(&mut self, slot: usize, planned: &PlannedClip, k: u32) -> Result<()> {

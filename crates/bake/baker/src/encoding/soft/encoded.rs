@@ -18,6 +18,9 @@ use crate::encoding::contract::{Blame, Encoded, Encoding, FrameErrors, Replay, S
 use crate::plan::{Plan, Stillness};
 use crate::settings::{Normals, Pace};
 
+/// Eight bits a channel turn a normal by up to this.
+const BYTE_DEGREES: f32 = 0.39;
+
 pub(in crate::encoding) fn prepare(plan: &mut Plan<'_>) -> Result<Box<dyn Encoding>> {
     let is_compact = plan.settings.formats().into_iter().any(|format| plan.settings.is_compact(format));
     let require_fit = |plan: &Plan<'_>, stillness: Option<&Stillness>| match plan.settings.search.pace {
@@ -155,6 +158,9 @@ impl Encoded for EncodedPoints {
 
     /// Poses only the clips that could miss the limit, which is usually none.
     fn passes_quickly(&self, plan: &Plan<'_>, tolerance: Tolerance) -> Result<Option<bool>> {
+        if tolerance.normal_degrees < BYTE_DEGREES && self.scheme.image(Holds::Normals).is_some() {
+            return Ok(Some(false));
+        }
         Ok(Some(self.measure_some(plan, tolerance, |bound| bound > tolerance.metres)?.is_some()))
     }
 
