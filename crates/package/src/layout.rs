@@ -92,7 +92,7 @@ impl Layout {
     /// The point that a shader fetches for an index UV, if the UV is inside the block.
     pub fn point_at(&self, [u, v]: [f32; 2]) -> Option<u32> {
         let texel = |share: f32, count: u32| {
-            let texel = (share * count as f32).floor();
+            let texel = share * count as f32;
             (texel >= 0.0 && texel < count as f32).then_some(texel as u32)
         };
         Some(texel(v, self.rows_per_frame)? * self.columns + texel(u, self.columns)?)

@@ -37,16 +37,12 @@ impl<'a> Model<'a> {
             weld(scene, moving, &fans, &control_points, settings.tangents);
 
         // Within a section, points with the same joints go together, which keeps the SIMD blocks narrow.
-        let section = |point: &Point| control_points.get(point.control_point).section;
-        let joints =
-            |point: &Point| control_points.get(point.control_point).influences.iter().map(|influence| influence.joint);
+        let ranks = control_points.ranks_by_joints();
+        let rank = |point: &Point| ranks[point.control_point as usize];
         renumber(
             &mut parts,
             &sort_and_renumber(&mut points, |a, b| {
-                let by_joints = section(a).cmp(&section(b)).then_with(|| joints(a).cmp(joints(b)));
-                by_joints
-                    .then(a.control_point.cmp(&b.control_point))
-                    .then((a.color, a.attributes).cmp(&(b.color, b.attributes)))
+                (rank(a), a.color, a.attributes).cmp(&(rank(b), b.color, b.attributes))
             }),
         );
 

@@ -9,6 +9,7 @@ use vatforge_scene::{Influence, Part, Ragged, Scene};
 
 use crate::hiding::Drawing;
 use crate::rig::{Joint, Rig};
+use crate::weld::sort_and_renumber;
 
 /// One morph target's change to a position, a normal and a tangent.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,6 +75,7 @@ impl ControlPoints {
         self.positions.len()
     }
 
+    #[inline]
     pub fn get(&self, control_point: u32) -> ControlPoint<'_> {
         let index = control_point as usize;
         ControlPoint {
@@ -83,6 +85,15 @@ impl ControlPoints {
             cached: self.cached[index],
             section: self.sections[index],
         }
+    }
+
+    /// Gives each one's place when they are in order of section, then of joints, then of number.
+    pub fn ranks_by_joints(&self) -> Vec<u32> {
+        let mut keys: Vec<(u32, &[Influence])> = self.sections.iter().copied().zip(self.influences.iter()).collect();
+        let joint = |influence: &Influence| influence.joint;
+        sort_and_renumber(&mut keys, |a, b| {
+            a.0.cmp(&b.0).then_with(|| a.1.iter().map(joint).cmp(b.1.iter().map(joint)))
+        })
     }
 
     /// Gives the control point of each vertex that a triangle uses. `kinds` says whose deltas count: position, normal, tangent.
