@@ -7,13 +7,13 @@ use glam::Vec3;
 use vatforge_bake::SPAN;
 use vatforge_bake::instants::{Scrutiny, worst_instant};
 use vatforge_core::Result;
-use vatforge_deform::{Deformer, Detail, Span};
+use vatforge_deform::{Deformer, Detail, Gathered, Span};
 use vatforge_package::Kernels;
 use vatforge_package::manifest::{Box3, Clip};
 use vatforge_package::play::{Channels, Player, Posed, Texels, Wanted};
 
 use crate::matching::Matched;
-use crate::spans::{gather, span, straighten_tangents};
+use crate::spans::{span, straighten_tangents};
 use crate::tally::{Histogram, Measure, Moment, Peak, Worst};
 
 /// What all threads compare by.
@@ -28,7 +28,7 @@ pub(crate) struct Comparer<'a, 'p> {
     subject: Subject<'a, 'p>,
     /// With shading for the frames, and without for the moments between them.
     deformers: Option<[Deformer<'a>; 2]>,
-    gathered: Posed,
+    gathered: Gathered,
     squares: Vec<f32>,
     /// The moment of the clip that `posed` holds.
     time: f64,
@@ -47,7 +47,7 @@ impl<'a, 'p> Comparer<'a, 'p> {
             deformers: subject
                 .matched
                 .map(|matched| details.map(|one| Deformer::new(&matched.reference.plan.model, one))),
-            gathered: Posed::new(Wanted::Everything),
+            gathered: Gathered::default(),
             squares: Vec::new(),
             time: 0.0,
             skips_hidden: false,
@@ -198,13 +198,14 @@ fn source_span<'s>(
     matched: &Matched<'_>,
     deformer: &'s mut Deformer<'_>,
     vertices: Range<usize>,
-    scratch: &'s mut Posed,
+    scratch: &'s mut Gathered,
 ) -> Span<'s> {
     if matched.is_in_order {
         return deformer.span(vertices);
     }
-    gather(deformer.span(0..matched.reference.plan.model.point_count()), &matched.points[vertices.clone()], scratch);
-    span(scratch, 0..vertices.len())
+    let points = matched.points[vertices.clone()].iter().map(|&point| point as usize);
+    scratch.gather(deformer.span(0..matched.reference.plan.model.point_count()), points);
+    scratch.span(0..vertices.len())
 }
 
 /// Keeps each vertex's worst square and the moment's peak, and gives the largest of these squares.

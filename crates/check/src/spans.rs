@@ -19,17 +19,6 @@ fn cut(axes: &Axes, range: Range<usize>) -> Option<Vectors<'_>> {
     (!axes[0].is_empty()).then(|| axes.each_ref().map(|axis| &axis[range.clone()]))
 }
 
-/// Copies some points of a span.
-pub(crate) fn gather(from: Span<'_>, points: &[u32], out: &mut Posed) {
-    let kinds = [Some(from.positions), from.normals, from.tangents];
-    for (axes, from) in [&mut out.positions, &mut out.normals, &mut out.tangents].into_iter().zip(kinds) {
-        axes.iter_mut().for_each(Vec::clear);
-        for (axis, from) in axes.iter_mut().zip(from.into_iter().flatten()) {
-            axis.extend(points.iter().map(|&point| from[point as usize]));
-        }
-    }
-}
-
 /// Keeps only the part of each tangent that is across its normal, as shaders do.
 pub(crate) fn straighten_tangents(posed: &mut Posed) {
     for vertex in 0..posed.tangents[0].len() {

@@ -2,13 +2,13 @@
 
 use vatforge_core::{Result, Staging};
 use vatforge_deform::{Deformer, Detail, Deviation, Span};
+use vatforge_package::Kernels;
 use vatforge_package::manifest::{Basis, Mode, Texture};
-use vatforge_package::play::{Axes, Channels, FrameStream, Holds};
-use vatforge_package::texture::{Format, TextureWriter};
-use vatforge_package::{Kernels, Layout};
+use vatforge_package::play::{Axes, FrameStream, Holds};
+use vatforge_package::texture::Format;
 
 use super::replay::BasisReplay;
-use super::tables::{Tables, by_channel};
+use super::tables::Tables;
 use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Storage, Tolerance};
 use crate::plan::Plan;
 
@@ -36,14 +36,6 @@ impl EncodedBasis {
         })?;
         let errors = errors.into_iter().fold(FrameErrors::default(), FrameErrors::with);
         Ok(Self { tables, errors })
-    }
-
-    fn layout(&self, holds: Holds) -> &Layout {
-        if holds == Holds::Vectors { &self.tables.vector_layout } else { &self.tables.weight_layout }
-    }
-
-    fn texel(&self, holds: Holds, point: usize, frame: u32) -> [f32; 4] {
-        if holds == Holds::Vectors { self.tables.vector_texel(point) } else { self.tables.weight_texel(point, frame) }
     }
 }
 
@@ -75,7 +67,7 @@ impl Encoded for EncodedBasis {
         };
         Storage {
             basis: Some(basis),
-            still_points: self.tables.still_texels.clone(),
+            still_points: self.tables.still_cells.clone(),
             ..Storage::new(Mode::Basis, self.tables.layout, Texture::named(name, WEIGHTS, Format::Exr32))
         }
     }
@@ -85,7 +77,7 @@ impl Encoded for EncodedBasis {
     }
 
     fn index_uv(&self, point: u32) -> [f32; 2] {
-        self.tables.layout.index_uv(self.tables.texels[point as usize])
+        self.tables.layout.index_uv(self.tables.cells[point as usize])
     }
 
     fn measure(&self, _: &Plan<'_>, tolerance: Tolerance) -> Result<Option<FrameErrors>> {
@@ -97,33 +89,17 @@ impl Encoded for EncodedBasis {
     }
 
     fn stream<'a>(&'a self, _: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a> {
-        Box::new(TableStream { encoded: self, holds })
+        Box::new(self.tables.texels(holds))
     }
 
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
         for (holds, suffix) in [(Holds::Positions, WEIGHTS), (Holds::Vectors, VECTORS)] {
-            let layout = self.layout(holds);
-            let spec = layout.spec(Format::Exr32, 4, plan.settings.textures.compression);
-            let texel = |point, frame| self.texel(holds, point, frame);
-            TextureWriter::write_blocks(staging, &format!("{name}_{suffix}"), spec, layout, &texel)?;
+            self.tables.texels(holds).write(plan, Format::Exr32, &format!("{name}_{suffix}"), staging)?;
         }
         Ok(None)
     }
 
     fn blame(&self, plan: &Plan<'_>) -> Blame {
         Blame::format_or(plan, Format::Exr32, "basis mode".into(), "use --mode auto")
-    }
-}
-
-struct TableStream<'a> {
-    encoded: &'a EncodedBasis,
-    holds: Holds,
-}
-
-impl FrameStream for TableStream<'_> {
-    fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
-        let points = 0..self.encoded.layout(self.holds).points as usize;
-        *channels = by_channel(points.map(|point| self.encoded.texel(self.holds, point, frame)));
-        Ok(())
     }
 }

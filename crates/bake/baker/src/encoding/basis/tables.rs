@@ -4,11 +4,12 @@ use vatforge_core::{Error, Result};
 use vatforge_deform::Level;
 use vatforge_package::basis::{self, FIELDS, GROUP, Header, Row};
 use vatforge_package::manifest::Basis;
-use vatforge_package::play::{Axes, Channels};
+use vatforge_package::play::{Axes, Channels, Holds};
 use vatforge_package::texture::Format;
 use vatforge_package::{Layout, LayoutLimits, SAFE_SIDE, word};
 
 use super::fitting::FittedCluster;
+use crate::encoding::texel_table::TexelTable;
 use crate::plan::{Plan, Stillness};
 
 pub(super) struct Tables {
@@ -18,9 +19,9 @@ pub(super) struct Tables {
     pub vector_layout: Layout,
     /// Each row, with the points that are in it. All of a still row's points have its first texel.
     rows: Vec<(Row, Vec<u32>)>,
-    /// For each point, its texel in the layout.
-    pub texels: Vec<u32>,
-    pub still_texels: Vec<u32>,
+    /// For each point, its cell of the layout.
+    pub cells: Vec<u32>,
+    pub still_cells: Vec<u32>,
     /// For each group of every cluster, the levels of its weights on each frame.
     weights: Vec<Vec<[i16; GROUP]>>,
 }
@@ -51,14 +52,14 @@ impl Tables {
 
         let columns = limits.columns.unwrap_or(rows.iter().map(|(row, _)| row.points as u32).max().unwrap_or(1));
         let (height, mut entries) = (rows.len() as u32, rows.len() as u64);
-        let (mut texels, mut still_texels) = (vec![0; model.point_count()], Vec::new());
+        let (mut cells, mut still_cells) = (vec![0; model.point_count()], Vec::new());
         for (first, (row, points)) in (0..).step_by(columns as usize).zip(&mut rows) {
             row.header.start = entries as u32;
             entries += (row.points * row.header.group_count()) as u64;
             for (column, &point) in (0..).zip(&*points) {
-                texels[point as usize] = if is_still(point) { first } else { first + column };
+                cells[point as usize] = if is_still(point) { first } else { first + column };
             }
-            still_texels.extend(is_still(points[0]).then_some(first));
+            still_cells.extend(is_still(points[0]).then_some(first));
         }
         // The choice of columns is for the index UV, which addresses neither texture.
         let limits = LayoutLimits { columns: None, ..limits };
@@ -83,8 +84,8 @@ impl Tables {
             weight_layout: plan.layout_within(limits, weights.len().div_ceil(FIELDS).max(1), 0)?,
             vector_layout,
             rows,
-            texels,
-            still_texels,
+            cells,
+            still_cells,
             weights,
         })
     }
@@ -99,13 +100,13 @@ impl Tables {
     }
 
     /// A group or a frame that is past the last has no weight.
-    pub fn weight_texel(&self, texel: usize, frame: u32) -> [f32; 4] {
+    fn weight_texel(&self, texel: usize, frame: u32) -> [f32; 4] {
         let levels = |field: usize| self.weights.get(FIELDS * texel + field).and_then(|own| own.get(frame as usize));
         let levels = [0, 1, 2].map(|field| levels(field).copied().unwrap_or_default());
         [0, 1, 2, 3].map(|vector| word::to_float(basis::pack(levels.map(|own| own[vector]))))
     }
 
-    pub fn vector_texel(&self, entry: usize) -> [f32; 4] {
+    fn vector_texel(&self, entry: usize) -> [f32; 4] {
         if let Some((row, _)) = self.rows.get(entry) {
             return row.header.to_texel();
         }
@@ -118,13 +119,21 @@ impl Tables {
         [0, 1, 2, 3].map(|vector| word::to_float(row.vectors[(GROUP * group + vector) * row.points + point]))
     }
 
+    /// The vectors, or else the weights.
+    pub fn texels(&self, holds: Holds) -> TexelTable<'_> {
+        match holds {
+            Holds::Vectors => TexelTable::new(self.vector_layout, |entry, _| self.vector_texel(entry)),
+            _ => TexelTable::new(self.weight_layout, |texel, frame| self.weight_texel(texel, frame)),
+        }
+    }
+
     pub fn weights_on(&self, frame: u32) -> Channels {
-        by_channel((0..self.weight_layout.points as usize).map(|texel| self.weight_texel(texel, frame)))
+        self.texels(Holds::Positions).block(frame)
     }
 
     /// Gives what is added to every point's position (`kind` 0), normal (1) or tangent (2), as a player finds it.
     pub fn offsets(&self, simd: Level, kind: usize, weights: &Channels, out: &mut Axes) {
-        out.iter_mut().for_each(|axis| axis.resize(self.texels.len(), 0.0));
+        out.iter_mut().for_each(|axis| axis.resize(self.cells.len(), 0.0));
         let mut of_row = Axes::default();
         for (row, points) in &self.rows {
             row.offsets(simd, kind, [weights; 2], 0.0, &mut of_row);
@@ -133,9 +142,4 @@ impl Tables {
             }
         }
     }
-}
-
-pub(super) fn by_channel(texels: impl Iterator<Item = [f32; 4]>) -> Channels {
-    let texels: Vec<[f32; 4]> = texels.collect();
-    (0..4).map(|channel| texels.iter().map(|texel| texel[channel]).collect()).collect()
 }

@@ -8,8 +8,8 @@ use vatforge_core::{Error, Finding, Result, Rule, Staging, excerpt};
 use vatforge_deform::{Deformer, Detail, Deviation, Joint, Palette, Skinning, Span};
 use vatforge_package::Layout;
 use vatforge_package::manifest::{Bones, Mode, Texture};
-use vatforge_package::play::{Channels, FrameStream, Holds};
-use vatforge_package::texture::{Format, TextureWriter};
+use vatforge_package::play::{FrameStream, Holds};
+use vatforge_package::texture::Format;
 
 use super::joint_frames::{JointFrames, palettes};
 use super::layouts::{influence_layout, joint_layout};
@@ -18,6 +18,7 @@ use super::skin::{Skin, skinned};
 use super::table::JointTable;
 use crate::clips::PlannedClip;
 use crate::encoding::contract::{Blame, Encoded, FrameErrors, Replay, Shareable, Storage, Tolerance};
+use crate::encoding::texel_table::TexelTable;
 use crate::encoding::{FULL_TIER, Lightening, Shifts, TIERS};
 use crate::plan::Plan;
 
@@ -85,22 +86,20 @@ impl EncodedJoints {
     fn write_texture(&self, plan: &Plan<'_>, holds: Holds, name: &str, staging: &mut Staging) -> Result<()> {
         let (suffix, format) =
             if holds == Holds::Influences { (INFLUENCES, Format::Png8) } else { (JOINTS, self.format) };
-        let layout = self.layout(holds);
-        let spec = layout.spec(format, 4, plan.settings.textures.compression);
-        let texel = |point, block| self.texel(holds, point, block);
-        TextureWriter::write_blocks(staging, &format!("{name}_{suffix}"), spec, layout, &texel)
+        self.texels(holds).write(plan, format, &format!("{name}_{suffix}"), staging)
     }
 
-    fn layout(&self, holds: Holds) -> &Layout {
-        if holds == Holds::Influences { &self.influence_layout } else { &self.bones.layout }
-    }
-
-    /// One texel of one block: of a frame in the joint texture, or of an influence in the other.
-    fn texel(&self, holds: Holds, point: usize, block: u32) -> [f32; 4] {
-        match holds {
-            Holds::Influences => self.skin().influences.texel(point, block as usize, &self.skin().columns),
-            _ => self.table.texel(block as usize * self.bones.layout.points as usize + point).into(),
+    /// A block is a frame in the joint texture, and an influence in the other.
+    fn texels(&self, holds: Holds) -> TexelTable<'_> {
+        let (skin, joints) = (self.skin(), self.bones.layout);
+        if holds == Holds::Influences {
+            return TexelTable::new(self.influence_layout, |list, slot| {
+                skin.influences.texel(list, slot as usize, &skin.columns)
+            });
         }
+        TexelTable::new(joints, move |point, frame| {
+            self.table.texel(frame as usize * joints.points as usize + point).into()
+        })
     }
 }
 
@@ -160,7 +159,7 @@ impl Encoded for EncodedJoints {
     }
 
     fn stream<'a>(&'a self, _: &'a Plan<'a>, holds: Holds) -> Box<dyn FrameStream + 'a> {
-        Box::new(TableStream { encoded: self, holds })
+        Box::new(self.texels(holds))
     }
 
     fn write(&self, plan: &Plan<'_>, name: &str, staging: &mut Staging) -> Result<Option<FrameErrors>> {
@@ -282,19 +281,5 @@ impl Shareable for EncodedJoints {
 fn grow_bounds(plan: &mut Plan<'_>, swings: &[f32]) {
     for (planned, &swing) in plan.timeline.clips.iter_mut().zip(swings) {
         planned.clip.bounds = planned.clip.bounds.grown(swing);
-    }
-}
-
-struct TableStream<'a> {
-    encoded: &'a EncodedJoints,
-    holds: Holds,
-}
-
-impl FrameStream for TableStream<'_> {
-    fn read_frame(&mut self, frame: u32, channels: &mut Channels) -> Result<()> {
-        let points = 0..self.encoded.layout(self.holds).points as usize;
-        let texels: Vec<[f32; 4]> = points.map(|point| self.encoded.texel(self.holds, point, frame)).collect();
-        *channels = (0..4).map(|channel| texels.iter().map(|texel| texel[channel]).collect()).collect();
-        Ok(())
     }
 }
