@@ -179,6 +179,21 @@ fn an_edit_alone_is_no_change_to_a_build() {
 }
 
 #[test]
+fn an_edited_decoder_of_an_earlier_release_fails_a_bake_that_it_cannot_play() {
+    const DECODER: &str = "vatforge-godot/vat.gdshaderinc";
+    let project = flap();
+    let plain = format!("{GODOT} --mode soft");
+    project.exits(0, &plain);
+    let mut manifest: serde_json::Value = serde_json::from_str(&project.text("out/a.vat.json")).unwrap();
+    manifest["hashes"][DECODER] = "xxh3-128:00000000000000000000000000000000".into();
+    project.write("out/a.vat.json", manifest.to_string());
+    fs::remove_file(project.path(&format!("out/{DECODER}"))).unwrap();
+    project.write(&format!("out/{DECODER}"), "// An earlier decoder, edited.");
+    assert!(project.exits(0, &plain).contains("warning [edited-file]"));
+    assert!(project.exits(1, &format!("{GODOT} --mode basis")).contains("too old to play this package"));
+}
+
+#[test]
 fn a_rebake_repairs_our_textures_and_removes_import_settings_with_theirs() {
     const GODOT: &str = "bake a.gltf -o out --target godot --mode soft";
     let project = flap();

@@ -166,6 +166,12 @@ impl Staging {
         found.filter(|(name, hash)| hash.as_ref() != self.hashes.get(name)).collect()
     }
 
+    /// A text file that was added, if it can be read back.
+    pub fn text(&self, name: &str) -> Option<String> {
+        let (temporary, _) = self.staged.iter().find(|(_, staged)| staged == name)?;
+        fs::read_to_string(&temporary.0).ok()
+    }
+
     /// Leaves the file that is in this one's place.
     pub fn withdraw(&mut self, name: &str) {
         self.staged.retain(|(_, staged)| staged != name);

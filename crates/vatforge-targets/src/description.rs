@@ -232,8 +232,13 @@ fn packings(manifest: &Manifest) -> impl Iterator<Item = &'static str> {
     all.into_iter().filter_map(|(define, holds)| holds.then_some(define))
 }
 
+/// The defines without which a decoder would play a package as noise, and which not every release has had.
+pub fn later_defines(manifest: &Manifest) -> impl Iterator<Item = &'static str> {
+    packings(manifest).chain(manifest.basis.as_ref().map(|_| "VAT_BASIS"))
+}
+
 fn version(manifest: &Manifest) -> u32 {
-    if manifest.basis.is_some() || packings(manifest).next().is_some() {
+    if later_defines(manifest).next().is_some() {
         VERSION_WITH_PACKINGS
     } else if manifest.mode.is_transient() {
         VERSION_WITH_SIMULATIONS

@@ -22,6 +22,7 @@ use vatforge_core::{Result, Staging};
 use vatforge_package::Manifest;
 
 use crate::description::Description;
+pub use crate::description::later_defines;
 pub use crate::materials::Materials;
 pub use crate::preview::{ClipPlots, ErrorPlot, Preview};
 pub use crate::probes::write_probes;

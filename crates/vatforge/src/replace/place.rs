@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use vatforge_core::names::list;
 use vatforge_core::{
-    Error, Finding, Result, Rule, Staging, Stamp, excerpt, hash_file, head_has, in_the_way, path_from, read_head,
+    Error, Finding, Result, Rule, Severity, Staging, Stamp, excerpt, hash_file, head_has, in_the_way, path_from,
+    read_head,
 };
 use vatforge_package::Manifest;
+use vatforge_targets::later_defines;
 
 use super::cast_files::{is_cast_file, packages_in, require_no_other_user};
 use super::earlier::{BY_BAKE, Earlier};
@@ -102,10 +104,13 @@ impl<'a> Placing<'a> {
             found.iter().try_for_each(|found| require_no_other_user(&earlier.folder, name, found, self.replaced))?;
         }
 
-        let mut outdated = Vec::new();
+        let (mut outdated, mut unfit) = (Vec::new(), Vec::new());
         for (name, hash) in edited {
+            if hash != staging.hashes()[name] {
+                outdated.push(name);
+                unfit.extend(manifest.is_some_and(|manifest| cannot_play(staging, name, manifest)).then_some(name));
+            }
             staging.withdraw(name);
-            outdated.extend((hash != staging.hashes()[name]).then_some(name));
             // The new manifest has the hash of the file that was not written, so only a stamp can tell the next bake.
             Stamp { kind: self.writer.into(), hash, source: None }.write(&staging.path(name));
         }
@@ -114,10 +119,7 @@ impl<'a> Placing<'a> {
         let is_needed = |name: &str| staging.hashes().contains_key(name) || staging.is_input(&staging.path(name));
         leftovers.retain(|name, _| !is_needed(name) && !name.contains('/'));
 
-        let message = format!("these edited files were kept, but are out of date: {}", list(&outdated));
-        let fix = "move them away, bake again and carry your edits over, or replace them with --force";
-        let outdated = (!outdated.is_empty()).then(|| Finding::new(Rule::EditedFile, outdated.len(), message, fix));
-        Ok(Cleared { folder: earlier.folder, leftovers, outdated })
+        Ok(Cleared { folder: earlier.folder, leftovers, outdated: outdated_finding(&outdated, &unfit) })
     }
 
     /// A source that has been edited, moved or renamed is still the same one.
@@ -169,4 +171,23 @@ pub(crate) fn remove_unchanged<'a>(
         }
     }
     own().map(|(name, _)| name).filter(|name| folder.join(name).exists()).collect()
+}
+
+/// Whether a kept file of the player's lacks code that ours has for this package. A package's own shader does not count,
+/// since the player corrects its defines.
+fn cannot_play(staging: &Staging, name: &str, manifest: &Manifest) -> bool {
+    let texts = staging.text(name).zip(fs::read_to_string(staging.path(name)).ok()).filter(|_| name.contains('/'));
+    texts.is_some_and(|(ours, kept)| {
+        later_defines(manifest).any(|define| ours.contains(define) && !kept.contains(define))
+    })
+}
+
+fn outdated_finding(outdated: &[&String], unfit: &[&String]) -> Option<Finding> {
+    let (names, what, severity) = match unfit {
+        [] => (outdated, "are out of date", Severity::Warning),
+        _ => (unfit, "are too old to play this package", Severity::Error),
+    };
+    let message = format!("these edited files were kept, but {what}: {}", list(names));
+    let fix = "move them away, bake again and carry your edits over, or replace them with --force";
+    (!names.is_empty()).then(|| Finding::new(Rule::EditedFile, names.len(), message, fix).with_severity(severity))
 }

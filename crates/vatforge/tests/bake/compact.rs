@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde_json::json;
 use vatforge::Mode;
 use vatforge_package::manifest::Normals;
-use vatforge_testdata::rig::Rig;
+use vatforge_testdata::rig::{Rig, turn};
 
 use crate::harness::{Baked, assert_within, corners, options, refusal};
 use crate::sheet::{bake, checked, sheet, worst_errors};
@@ -97,6 +97,14 @@ fn the_cap_on_fetches_bounds_the_search() {
     let capped = bake(&rig, json!({"mode": "auto", "max-fetches": 7}));
     assert!(capped.asset.mode != Some(Mode::Bone) && capped.asset.metrics.fetches_per_vertex <= Some(7));
     assert!(capped.finding("bone-refused").unwrap().fix.contains("--max-fetches"));
+    // Fifteen bits miss this limit, and a plate of many points is far smaller as one joint.
+    let mut plate = Rig::default();
+    let fan: Vec<[f32; 3]> =
+        (0..300).map(|corner| [(corner / 3) as f32 / 99.0, (corner % 3) as f32, (corner % 3 / 2) as f32]).collect();
+    plate.mesh_node(None, json!({}), &fan);
+    plate.clip("Spin").keys(0, "rotation", &[0.0, 1.0], &[turn(0.0), turn(70.0)]);
+    let fine = bake(&plate, json!({"mode": "auto", "max-error": "0.01mm", "fps": 30, "max-fetches": 5}));
+    assert!(fine.finding("bone-refused").unwrap().fix.contains("--max-fetches 6"));
     let named = refusal(&rig, json!({"mode": "bone", "position-format": "png8x2", "max-fetches": 21}));
     assert!(named.remedy().contains("--max-fetches 22"), "{named}");
     assert!(refusal(&sheet(), json!({"max-fetches": 3})).remedy().contains("--max-fetches 4"));

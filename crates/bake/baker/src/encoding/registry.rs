@@ -55,6 +55,8 @@ const MODES: [Registration; 3] = [
 pub(crate) struct Ready {
     pub encoding: Box<dyn Encoding>,
     pub formats: Vec<Format>,
+    /// About the bytes of the lightest format that takes too many fetches, and the note for a bake that ends up larger.
+    pub passed_over: Option<(u64, Finding)>,
 }
 
 /// The modes that a search may choose from. There is at least one.
@@ -112,8 +114,15 @@ impl Registration {
         if may_fall_back && (formats.is_empty() || !search.goes_by_size()) {
             formats.extend(&heavy);
         }
-        match heavy.into_iter().map(fetches).min() {
-            _ if !formats.is_empty() => Ok(Ready { encoding, formats }),
+        let lightest =
+            heavy.into_iter().filter(|format| !formats.contains(format)).min_by_key(|&format| fetches(format));
+        let passed_over = lightest.zip(self.refusal).and_then(|(format, rule)| {
+            let error = search.too_many_fetches(self.mode, fetches(format));
+            let note = Finding::new(rule, 1, format!("in {format}, {}", error.cause), error.remedy);
+            Some((encoding.gpu_bytes(plan, format, plan.timeline.frame_count())?, note))
+        });
+        match lightest.map(fetches) {
+            _ if !formats.is_empty() => Ok(Ready { encoding, formats, passed_over }),
             Some(fewest) => Err(search.too_many_fetches(self.mode, fewest)),
             None => Err(Error::options(format!("{} mode has no such format", self.mode), "drop --position-format")),
         }

@@ -1,5 +1,7 @@
 //! Starts the search that the settings ask for.
 
+use std::sync::Arc;
+
 use vatforge_core::Result;
 use vatforge_package::manifest::ModeChoice;
 
@@ -21,6 +23,9 @@ pub(crate) fn choose(plan: Plan<'_>) -> Result<Candidate<'_>> {
         Some(budget) => budget::search(&modes, budget, limits)?,
         None => smallest(&modes, limits)?,
     };
-    chosen.findings.extend(refusals);
+    let bytes = chosen.trade_off().gpu_bytes;
+    let losers = modes.iter().filter(|mode| !Arc::ptr_eq(&mode.encoding, &chosen.encoding));
+    let passed_over = losers.filter_map(|mode| mode.passed_over.clone()).filter(|(own, _)| *own < bytes);
+    chosen.findings.extend(refusals.into_iter().chain(passed_over.map(|(_, note)| note)));
     Ok(chosen)
 }

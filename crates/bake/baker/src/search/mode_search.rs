@@ -23,6 +23,7 @@ pub(super) struct ModeSearch<'a> {
     pub plan: Plan<'a>,
     pub encoding: Arc<dyn Encoding>,
     formats: Vec<Format>,
+    pub passed_over: Option<(u64, Finding)>,
     frame_search: FrameSearch,
 }
 
@@ -30,7 +31,8 @@ impl<'a> ModeSearch<'a> {
     /// Gives a search for each mode that may be used, which is at least one, and the reasons why others may not.
     pub fn all(mut plan: Plan<'a>) -> Result<(Vec<Self>, Vec<Finding>)> {
         let prepared = encoding::prepare(&mut plan)?;
-        let search = |Ready { encoding, formats }| Self {
+        let search = |Ready { encoding, formats, passed_over }| Self {
+            passed_over,
             formats,
             plan: plan.clone(),
             encoding: encoding.into(),

@@ -88,8 +88,8 @@ impl Encoding for BoneEncoding {
     /// The formats of 16 bits take the memory that exr15 does, and more fetches.
     fn takes(&self, plan: &Plan<'_>, format: Format) -> bool {
         match format {
-            // Eight bits would shake what never moves, which exr15 plays exactly.
-            Format::Png8 => Arc::ptr_eq(&self.packed, &self.plain),
+            // Eight bits would shake what never moves, which exr15 plays exactly. A budget may have room for no more.
+            Format::Png8 => Arc::ptr_eq(&self.packed, &self.plain) || plan.settings.search.budget.is_some(),
             Format::Exr16 => !plan.settings.packs_joints(),
             Format::Png8x2 => !plan.settings.packs_joints() || self.may_need_16_bits(plan),
             _ => format.only_mode().is_none_or(|mode| mode == Mode::Bone),
