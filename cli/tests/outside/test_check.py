@@ -110,7 +110,9 @@ def test_the_figures_are_those_of_an_independent_decoder(tmp_path):
     assert metrics["rmsError"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
     assert metrics["p99Error"] == pytest.approx(np.quantile(errors, 0.99), rel=1e-2)
     assert metrics["maxErrorBetweenFrames"] == pytest.approx(between, rel=0.02)
-    assert asset["worst"]["time"] == pytest.approx(check_bake.clip_time(clip, errors.max(0).argmax()))
+    # The walk's two halves mirror each other, so two frames may be the worst but for the rounding of float32.
+    worst_times = [check_bake.clip_time(clip, k) for k in np.flatnonzero(errors.max(0) >= errors.max() - 1e-7)]
+    assert any(asset["worst"]["time"] == pytest.approx(time) for time in worst_times)
 
 
 def test_the_rate_that_is_named_passes(tmp_path):
