@@ -12,10 +12,12 @@ cd "$SCRATCH"
 git init --quiet --initial-branch main origin
 git -C origin --work-tree "$CHECKOUT" add --all
 git -C origin -c user.name=vatforge -c user.email=ci@vatforge.invalid commit --quiet --message Snapshot
-# The release build's dependencies serve as they are. Our own crates have a new path, and are compiled again unoptimised.
+# The release build's dependencies serve as they are, and our own crates are compiled again unoptimised.
+# Cargo takes a crate from git to be unchanged, and would reuse an earlier snapshot's. So each tree gets a profile of its own.
+units=$((16 + 0x$(git -C origin rev-parse 'HEAD^{tree}' | cut -c 1-6)))
 unoptimised=()
 for crate in $(cd "$CHECKOUT" && cargo tree -p vatforge-cli -e normal --prefix none | grep -o '^vatforge[a-z-]*' | sort -u); do
-  unoptimised+=(--config "profile.release.package.$crate.opt-level=0")
+  unoptimised+=(--config "profile.release.package.$crate.opt-level=0" --config "profile.release.package.$crate.codegen-units=$units")
 done
 cargo install --quiet --locked "${unoptimised[@]}" --git "file://$SCRATCH/origin" --root by-git vatforge-cli
 for install in by-path by-git; do
