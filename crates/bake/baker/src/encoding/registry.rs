@@ -55,7 +55,7 @@ const MODES: [Registration; 3] = [
 pub(crate) struct Ready {
     pub encoding: Box<dyn Encoding>,
     pub formats: Vec<Format>,
-    /// About the bytes of the lightest format that takes too many fetches, and the note for a bake that ends up larger.
+    /// About the bytes of the lightest finer format that takes too many fetches, and the note for a bake that ends up larger.
     pub passed_over: Option<(u64, Finding)>,
 }
 
@@ -114,8 +114,9 @@ impl Registration {
         if may_fall_back && (formats.is_empty() || !search.goes_by_size()) {
             formats.extend(&heavy);
         }
-        let lightest =
-            heavy.into_iter().filter(|format| !formats.contains(format)).min_by_key(|&format| fetches(format));
+        // A coarser format would not meet a limit that those which are left miss.
+        let is_finer = |own: &Format| formats.iter().all(|kept| own.rounding_error() < kept.rounding_error());
+        let lightest = heavy.into_iter().filter(is_finer).min_by_key(|&format| fetches(format));
         let passed_over = lightest.zip(self.refusal).and_then(|(format, rule)| {
             let error = search.too_many_fetches(self.mode, fetches(format));
             let note = Finding::new(rule, 1, format!("in {format}, {}", error.cause), error.remedy);
