@@ -41,9 +41,11 @@ pub(crate) fn describe(manifest: &mut Manifest, plan: &Plan<'_>, encoded: &dyn E
     let texel = |point: usize| manifest.layout.point_at(encoded.index_uv(point as u32));
     let mut sections: Vec<Section> =
         plan.sections.list.iter().map(|section| Section { first_point: u32::MAX, ..section.clone() }).collect();
-    for point in (0..model.point_count()).take_while(|_| !plan.sections.list.is_empty()) {
-        let first = &mut sections[model.section_of(point) as usize].first_point;
-        *first = texel(point).unwrap_or_default().min(*first);
+    if !sections.is_empty() {
+        for point in 0..model.point_count() {
+            let first = &mut sections[model.section_of(point) as usize].first_point;
+            *first = texel(point).unwrap_or_default().min(*first);
+        }
     }
     manifest.sections = sections;
     manifest.parts.clone_from(&plan.sections.parts);

@@ -16,6 +16,7 @@ use crate::plan::Plan;
 
 /// One mode, made ready for one model. It holds what all of its formats and frame counts have in common.
 pub(crate) trait Encoding: Send + Sync {
+    /// Whether a search should offer it this format. It is never asked about one that belongs to another mode.
     fn takes(&self, _plan: &Plan<'_>, _format: Format) -> bool {
         true
     }

@@ -108,7 +108,8 @@ impl Registration {
     fn make_ready(&self, plan: &mut Plan<'_>) -> Result<Ready> {
         let encoding = (self.prepare)(plan)?;
         let (search, fetches) = (&plan.settings.search, |format| encoding.fetches(plan, format));
-        let taken = plan.settings.formats().into_iter().filter(|&format| encoding.takes(plan, format));
+        let is_own = |format: &Format| format.only_mode().is_none_or(|mode| mode == self.mode);
+        let taken = plan.settings.formats().into_iter().filter(is_own).filter(|&format| encoding.takes(plan, format));
         let (mut formats, heavy): (Vec<_>, Vec<_>) = taken.partition(|&format| fetches(format) <= search.max_fetches);
         let may_fall_back = (search.mode.fixed().is_some() || search.is_format_stated) && !search.are_fetches_stated;
         if may_fall_back && (formats.is_empty() || !search.goes_by_size()) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vatforge_core::Result;
 use vatforge_deform::{Binding, Palette};
-use vatforge_package::manifest::{Bones, Mode};
+use vatforge_package::manifest::Bones;
 use vatforge_package::texture::Format;
 
 use super::encoded::EncodedJoints;
@@ -92,7 +92,7 @@ impl Encoding for BoneEncoding {
             Format::Png8 => Arc::ptr_eq(&self.packed, &self.plain) || plan.settings.search.budget.is_some(),
             Format::Exr16 => !plan.settings.packs_joints(),
             Format::Png8x2 => !plan.settings.packs_joints() || self.may_need_16_bits(plan),
-            _ => format.only_mode().is_none_or(|mode| mode == Mode::Bone),
+            _ => true,
         }
     }
 

@@ -57,9 +57,7 @@ impl Encoding for SoftEncoding {
     fn takes(&self, plan: &Plan<'_>, format: Format) -> bool {
         // png11 takes the same four bytes.
         let is_outdone = format == Format::Png8 && plan.settings.is_compact(format);
-        !is_outdone
-            && format.only_mode().is_none_or(|mode| mode == Mode::Soft)
-            && plan.settings.textures.normals.fit(format)
+        !is_outdone && plan.settings.textures.normals.fit(format)
     }
 
     fn gpu_bytes(&self, plan: &Plan<'_>, format: Format, frames: u64) -> Option<u64> {
